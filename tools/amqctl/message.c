@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "message.h"
+
+#define PROGRESS_INTERVAL_MS 200
+
+static bool progress_shown;
+
+void put_escaped(FILE *out, const char *text, size_t len)
+{
+	while (len) {
+		mbstate_t state = {};
+		wchar_t c;
+		size_t n = mbrtowc(&c, text, len, &state);
+
+		if (n && n <= len && iswprint(c)) {
+			fwrite(text, 1, n, out);
+		} else {
+			fprintf(out, "\\x%02x", (unsigned char)*text);
+			n = 1;
+		}
+		text += n;
+		len -= n;
+	}
+}
+
+static __attribute__((format(printf, 2, 0))) void
+report(const char *prefix, const char *fmt, va_list args)
+{
+	char text[8192];
+
+	vsnprintf(text, sizeof(text), fmt, args);
+	progress_end();
+	fflush(stdout);
+	fputs(prefix, stderr);
+	put_escaped(stderr, text, strlen(text));
+	fputc('\n', stderr);
+}
+
+int fail(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	report("amqctl: ", fmt, args);
+	va_end(args);
+	return -1;
+}
+
+void warning(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	report("amqctl: warning: ", fmt, args);
+	va_end(args);
+}
+
+void progress(const char *what, size_t done, size_t total)
+{
+	static long long due;
+	struct timespec clock;
+	long long now;
+	bool first = !due;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
+	now = clock.tv_sec * 1000LL + clock.tv_nsec / 1000000;
+	if (now < due)
+		return;
+	due = now + PROGRESS_INTERVAL_MS;
+	/* Work that ends within the first interval shows nothing. */
+	if (first || !isatty(STDERR_FILENO))
+		return;
+
+	fputs("\r\033[K", stderr);
+	put_escaped(stderr, what, strlen(what));
+	if (total)
+		fprintf(stderr, ": %.0f%%", 100.0 * done / total);
+	else
+		fprintf(stderr, ": %zu", done);
+	fflush(stderr);
+	progress_shown = true;
+}
+
+void progress_end(void)
+{
+	if (!progress_shown)
+		return;
+	fputs("\r\033[K", stderr);
+	fflush(stderr);
+	progress_shown = false;
+}

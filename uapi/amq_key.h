@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * Keys, as the exported calls and the netlink protocol both take them. A key
+ * is a string of bytes with one layout on every architecture, so that a
+ * snapshot answers alike everywhere.
+ */
+#ifndef _UAPI_AMQ_KEY_H
+#define _UAPI_AMQ_KEY_H
+
+#include <linux/types.h>
+
+/* The longest key of type AMQ_KEY_BYTES. */
+#define AMQ_MAX_KEY_LEN 4096
+
+/**
+ * enum amq_key_type - what the keys of a filter are
+ * @AMQ_KEY_IP: 4 bytes of IPv4 or 16 of IPv6, in network order. The address
+ *	::ffff:a.b.c.d is the same key as a.b.c.d.
+ * @AMQ_KEY_FLOW: a &struct amq_flow
+ * @AMQ_KEY_U64: a __le64
+ * @AMQ_KEY_BYTES: from 1 to %AMQ_MAX_KEY_LEN bytes
+ */
+enum amq_key_type {
+	AMQ_KEY_IP = 1,
+	AMQ_KEY_FLOW,
+	AMQ_KEY_U64,
+	AMQ_KEY_BYTES,
+};
+
+/**
+ * struct amq_flow - one direction of a conversation
+ * @src: source address; IPv4 is written ::ffff:a.b.c.d
+ * @dst: destination address, likewise
+ * @sport: source port, or zero unless amq_proto_has_ports()
+ * @dport: destination port, likewise
+ * @proto: the transport protocol, past any IPv6 extension headers
+ * @zero: must be zero, since all of the structure is hashed
+ */
+struct amq_flow {
+	__be32 src[4];
+	__be32 dst[4];
+	__be16 sport;
+	__be16 dport;
+	__u8 proto;
+	__u8 zero[3];
+};
+
+/* TCP, UDP, DCCP, SCTP and UDP-Lite. */
+static inline int amq_proto_has_ports(__u8 proto)
+{
+	return proto == 6 || proto == 17 || proto == 33 || proto == 132 ||
+	       proto == 136;
+}
+
+/**
+ * enum amq_match - which key to take from a packet
+ * @AMQ_MATCH_SRC: its source address, for %AMQ_KEY_IP
+ * @AMQ_MATCH_DST: its destination address, for %AMQ_KEY_IP
+ * @AMQ_MATCH_FLOW: its flow, for %AMQ_KEY_FLOW
+ */
+enum amq_match {
+	AMQ_MATCH_SRC = 1,
+	AMQ_MATCH_DST,
+	AMQ_MATCH_FLOW,
+};
+
+#endif /* _UAPI_AMQ_KEY_H */
