@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+# What every bats file starts from:
+#
+#	load ../helpers
+#
+# A test runs in an empty folder of its own and names its filters "${S}name",
+# which is a snapshot file on the host and a kernel filter in a guest. A file
+# with its own setup or teardown calls common_setup or common_teardown there.
+
+bats_require_minimum_version 1.5.0
+
+# shellcheck disable=SC2034 # for the tests
+TOP=${BASH_SOURCE[0]%/*}/../..
+
+# tools/vm/run sets AMQ_GUEST to the kernel's name, and has its own PATH.
+# shellcheck disable=SC2034
+if [[ ${AMQ_GUEST-} ]]; then
+	S=
+else
+	S=./
+	PATH=$TOP/build:$TOP/build/testing:$PATH
+fi
+
+common_setup()
+{
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# Forks are slow in a guest, so the names are picked out without jq, and only
+# a filter that will not go is detached.
+common_teardown()
+{
+	local json name pattern='"name": *"([^"]+)"(.*)'
+
+	[[ ${AMQ_GUEST-} && -d /sys/module/amq ]] || return 0
+	json=$(amqctl list --json) || return
+	while [[ $json =~ $pattern ]]; do
+		name=${BASH_REMATCH[1]} json=${BASH_REMATCH[2]}
+		amqctl destroy "$name" 2>/dev/null && continue
+		amqctl detach "$name" || :
+		eventually amqctl destroy "$name" || return
+	done
+}
+
+setup()
+{
+	common_setup
+}
+
+teardown()
+{
+	common_teardown
+}
+
+# eventually CMD...: CMD succeeds within about five seconds.
+eventually()
+{
+	local try
+
+	for ((try = 0; try < 25; try++)); do
+		"$@" 2>/dev/null && return
+		sleep 0.2
+	done
+	"$@"
+}
+
+# refused TEXT CMD...: CMD exits with 2 and says TEXT, in any case, on stderr.
+refused()
+{
+	local text=$1 message code=0
+
+	shift
+	message=$("$@" 2>&1 >/dev/null) || code=$?
+	[[ $code == 2 && ${message,,} == *"${text,,}"* ]] && return
+	echo "wanted status 2 and '$text' from: $*"
+	echo "got status $code and: $message"
+	return 1
+}
