@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "address.h"
+
+static const uint8_t mapped_prefix[IPV4_OFFSET] = { [10] = 0xff, 0xff };
+
+bool address_is_mapped(const void *bytes)
+{
+	return !memcmp(bytes, mapped_prefix, sizeof(mapped_prefix));
+}
+
+/* 00:11:22:33:44:55:66:77 is valid IPv6, but only ever names hardware. */
+static bool is_eui64(const char *p, size_t len)
+{
+	if (len != strlen("00:11:22:33:44:55:66:77"))
+		return false;
+	for (size_t i = 0; i < len; i++)
+		if ((p[i] == ':') != (i % 3 == 2))
+			return false;
+	return true;
+}
+
+static const char *scan_ipv6(const char *p, struct address *address)
+{
+	char text[INET6_ADDRSTRLEN + sizeof("0:0")];
+	size_t len, last_group = 0;
+	const char *end;
+	__be32 tail = 0;
+
+	for (len = 0; isxdigit((unsigned char)p[len]) || p[len] == ':'; len++) {
+		if (len == INET6_ADDRSTRLEN)
+			return NULL;
+		text[len] = p[len];
+		if (p[len] == ':')
+			last_group = len + 1;
+	}
+	if (!last_group || is_eui64(p, len))
+		return NULL;
+	text[len] = '\0';
+	end = p + len;
+
+	/* The tail is parsed apart, since inet_pton() refuses padded octets. */
+	address->dots = *end == '.';
+	if (address->dots) {
+		end = scan_ipv4(p + last_group, &tail);
+		memcpy(text + last_group, "0:0", sizeof("0:0"));
+	}
+	if (inet_pton(AF_INET6, text, address->bytes) != 1)
+		return NULL;
+	if (address->dots)
+		memcpy(address->bytes + IPV4_OFFSET, &tail, IPV4_LEN);
+	return end;
+}
+
+const char *scan_address(const char *p, struct address *address)
+{
+	__be32 ipv4;
+	const char *end = scan_ipv4(p, &ipv4);
+
+	address->colons = !end;
+	if (!end)
+		return scan_ipv6(p, address);
+	address->dots = true;
+	memcpy(address->bytes, mapped_prefix, IPV4_OFFSET);
+	memcpy(address->bytes + IPV4_OFFSET, &ipv4, IPV4_LEN);
+	return end;
+}
+
+const char *scan_port(const char *p, __be16 *port)
+{
+	unsigned int value;
+
+	p = *p == ':' ? scan_decimal(p + 1, UINT16_MAX, &value) : NULL;
+	if (p)
+		*port = htons(value);
+	return p;
+}
+
+const char *address_format(const void *bytes, size_t len,
+			   char buf[INET6_ADDRSTRLEN])
+{
+	const uint8_t *b = bytes;
+
+	if (len == IPV6_LEN && address_is_mapped(b))
+		snprintf(buf, INET6_ADDRSTRLEN, "::ffff:%x:%x",
+			 b[12] << 8 | b[13], b[14] << 8 | b[15]);
+	else
+		inet_ntop(len == IPV4_LEN ? AF_INET : AF_INET6, b, buf,
+			  INET6_ADDRSTRLEN);
+	return buf;
+}
