@@ -13,6 +13,26 @@ bool address_is_mapped(const void *bytes)
 	return !memcmp(bytes, mapped_prefix, sizeof(mapped_prefix));
 }
 
+const char *scan_ipv4(const char *p, __be32 *address)
+{
+	uint32_t sum = 0;
+
+	for (int i = 0; i < IPV4_LEN; i++) {
+		unsigned int octet;
+		const char *end;
+
+		if (i && *p++ != '.')
+			return NULL;
+		end = scan_decimal(p, UINT8_MAX, &octet);
+		if (!end || end - p > 3)
+			return NULL;
+		sum = sum << 8 | octet;
+		p = end;
+	}
+	*address = htonl(sum);
+	return p;
+}
+
 /* 00:11:22:33:44:55:66:77 is valid IPv6, but only ever names hardware. */
 static bool is_eui64(const char *p, size_t len)
 {

@@ -11,6 +11,10 @@
 #define IPV6_LEN 16
 #define IPV4_OFFSET (IPV6_LEN - IPV4_LEN)
 
+#define IPV4_BITS 32
+#define IPV6_BITS 128
+#define MAPPED_BITS (IPV6_BITS - IPV4_BITS)
+
 /**
  * struct address - an address, and how it was written
  * @bytes: with IPv4 as ::ffff:a.b.c.d
@@ -23,32 +27,11 @@ struct address {
 	bool dots;
 };
 
-/* Like inet_pton(), but zero-padded octets are decimal. Returns the end. */
-static inline const char *scan_ipv4(const char *p, __be32 *address)
-{
-	uint32_t sum = 0;
-
-#pragma GCC unroll 4
-	for (int i = 0; i < IPV4_LEN; i++) {
-		unsigned int octet;
-
-		if ((i && *p++ != '.') || !is_digit(*p))
-			return NULL;
-		octet = *p++ - '0';
-		if (is_digit(*p)) {
-			octet = octet * 10 + (*p++ - '0');
-			if (is_digit(*p))
-				octet = octet * 10 + (*p++ - '0');
-		}
-		if (octet > UINT8_MAX)
-			return NULL;
-		sum = sum << 8 | octet;
-	}
-	*address = htonl(sum);
-	return p;
-}
-
-/* Both return the end, or NULL. What follows is for the caller to judge. */
+/*
+ * These return the end, or NULL. What follows is for the caller to judge.
+ * Unlike inet_pton(), they take zero-padded octets, as decimal.
+ */
+const char *scan_ipv4(const char *p, __be32 *address);
 const char *scan_address(const char *p, struct address *address);
 const char *scan_port(const char *p, __be16 *port);
 

@@ -4,9 +4,15 @@
 #include "advice.h"
 #include "columns.h"
 #include "ip.h"
+#include "pair.h"
 
 #define SEVERAL "the line holds several entries; "
 #define SKIP "correct the line, or pass --skip-invalid"
+
+int advise_markup(const struct lines *in)
+{
+	return lines_fail(in, "this is HTML or XML, not a list; check the URL, and whether the download failed");
+}
 
 int advise_netmask(const struct lines *in)
 {
@@ -34,10 +40,10 @@ int advise_several(const struct lines *in, const struct list_options *options,
 	if (options->type == AMQ_KEY_IP) {
 		entry_format(AMQ_KEY_IP, a, from);
 		entry_format(AMQ_KEY_IP, b, to);
-		if (ip_pair_is_netmask(from, to))
+		if (pair_is_netmask(from, to))
 			return lines_fail(in, SEVERAL "join an address and its netmask as ADDRESS/NETMASK, or take the address alone with --column %u",
 					  first);
-		if (ip_scan_pair(from, to, &range) == SCAN_FOUND) {
+		if (pair_scan(from, to, &range) == SCAN_FOUND) {
 			if (range.entry.last && ip_prefix_len(&range.entry) >= 0)
 				return lines_fail(in, SEVERAL "read them as first and last address with --column %u-%u",
 						  first, second);
@@ -58,7 +64,7 @@ static bool starts_with_integer_range(char *line)
 
 	return columns_find(line, separator, 1, &first) &&
 	       columns_find(line, separator, 2, &last) &&
-	       ip_scan_pair(cell_text(&first), cell_text(&last), &range) ==
+	       pair_scan(cell_text(&first), cell_text(&last), &range) ==
 	       SCAN_FOUND;
 }
 

@@ -17,5 +17,6 @@ int advise_none(const struct lines *in, const struct list_options *options,
 		char *line);
 
 int advise_netmask(const struct lines *in);
+int advise_markup(const struct lines *in);
 
 #endif

@@ -48,12 +48,15 @@ static const char *skip_quoted(const char *p)
 char columns_separator(const char *line, char usual)
 {
 	size_t commas = 0, semicolons = 0;
+	bool paired = true;
 
 	for (const char *p = line; *p; p++) {
-		if (*p == '"' && (p == line || ends_field(p[-1]))) {
+		if (*p == '"' && paired && (p == line || ends_field(p[-1]))) {
 			const char *past = skip_quoted(p);
 
-			p = past - (past > p);
+			/* Searching again after a failure would be quadratic. */
+			paired = past > p;
+			p = paired ? past - 1 : p;
 		}
 		if (*p == '\t')
 			return '\t';

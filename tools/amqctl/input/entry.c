@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "address.h"
 #include "flow.h"
 #include "ip.h"
 #include "message.h"

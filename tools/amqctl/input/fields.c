@@ -25,6 +25,11 @@ bool word_is(const char *p, const char *word)
 	return !*word && (!*p || is_blank(*p));
 }
 
+bool field_is_numeric(const char *p)
+{
+	return ends_field(p[strspn(p, "0123456789.")]);
+}
+
 bool resembles_address(const char *p, const char *end)
 {
 	int dots = 0;

@@ -71,6 +71,9 @@ static inline const char *next_word(const char *p)
 
 bool word_is(const char *p, const char *word);
 
+/* Whether the field at @p is all digits and dots. */
+bool field_is_numeric(const char *p);
+
 /* Whether the text holds "::" or four dotted numbers. */
 bool resembles_address(const char *p, const char *end);
 

@@ -7,26 +7,18 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "address.h"
 #include "ip.h"
-
-#define IPV6_BITS 128
-#define MAPPED_BITS 96
-#define IPV4_BITS (IPV6_BITS - MAPPED_BITS)
 
 /* A download that is cut inside "/24" or "/128" leaves a length below these. */
 #define SHORT_IPV4_BITS 8
 #define SHORT_IPV6_BITS 16
-
-#define FIRST_MULTICAST_OCTET 224
 
 static bool bit_at(const uint8_t *bytes, unsigned int i)
 {
 	return bytes[i / 8] & 0x80 >> i % 8;
 }
 
-/* The length of a netmask, or -1 if its ones are not contiguous. */
-static int mask_len(const uint8_t *mask, size_t len)
+int ip_mask_len(const uint8_t *mask, size_t len)
 {
 	unsigned int ones = 0;
 
@@ -57,8 +49,8 @@ static enum verdict found(struct scanned *out, bool ipv4)
 	return SCAN_FOUND;
 }
 
-static enum verdict make_range(const struct address *first,
-			       const struct address *last, struct scanned *out)
+enum verdict ip_range(const struct address *first, const struct address *last,
+		      struct scanned *out)
 {
 	bool first_mapped = address_is_mapped(first->bytes);
 	bool last_mapped = address_is_mapped(last->bytes);
@@ -83,7 +75,7 @@ static enum verdict make_prefix(const struct address *address, const char *p,
 	bool ipv4;
 
 	if (!address->colons && scan_ipv4(p, &mask) == end) {
-		int ones = mask_len((const uint8_t *)&mask, IPV4_LEN);
+		int ones = ip_mask_len((const uint8_t *)&mask, IPV4_LEN);
 
 		if (ones < 0)
 			return scan_broken(out, "the netmask is not contiguous; write a prefix length, such as /24");
@@ -114,11 +106,6 @@ void ip_widen(struct scanned *out, unsigned int bits)
 	found(out, ipv4);
 }
 
-static bool is_numeric(const char *p)
-{
-	return ends_field(p[strspn(p, "0123456789.")]);
-}
-
 /* Where the length starts, if the address that ends at @p has one. */
 static const char *find_length(const char *p)
 {
@@ -128,7 +115,7 @@ static const char *find_length(const char *p)
 		return NULL;
 	p = skip_blanks(p + 1);
 	/* Anything else is a path, as in a web server's log. */
-	return is_digit(*p) ? (is_numeric(p) ? p : NULL) : (*p ? NULL : p);
+	return !*p || (is_digit(*p) && field_is_numeric(p)) ? p : NULL;
 }
 
 /* Where a last address would start. Between tabs, "-" is an empty cell. */
@@ -142,15 +129,17 @@ static const char *find_last(const char *p)
 /* Whether "FIRST - LAST" is a range gone wrong, and not a remark on FIRST. */
 static bool meant_as_range(const char *first, const char *last)
 {
-	const char *end = field_end(last);
+	const char *end = last + strspn(last, "0123456789abcdefABCDEF.:/");
+	unsigned int octet;
 
-	if (last == end)
+	if (!ends_field(*end))
 		return false;
-	if (ends_field(last[strspn(last, "0123456789abcdefABCDEF.:/")]) &&
-	    resembles_address(last, end))
+	if (resembles_address(last, end))
 		return true;
 	/* "192.0.2.10 - 20", or a line that was cut off. */
-	return !*end && (is_numeric(last) || !strncmp(first, last, 4));
+	return !*end && (!strncmp(first, last, 4) ||
+			 (field_is_numeric(last) &&
+			  scan_decimal(last, UINT8_MAX, &octet)));
 }
 
 static enum verdict scan_unnamed(const char *p, struct scanned *out)
@@ -175,16 +164,16 @@ static enum verdict scan_unnamed(const char *p, struct scanned *out)
 		out->entry.text_len = field_end(rest) - p;
 		stop = scan_address(rest, &last);
 		if (stop && ends_field(*stop) && !find_length(stop))
-			return make_range(&first, &last, out);
+			return ip_range(&first, &last, out);
 		if (stop == field_end(rest) || meant_as_range(p, rest))
-			return scan_broken(out, "a range ends in one whole address, as in 192.0.2.10-192.0.2.20");
+			return scan_broken(out, "a range ends in one whole address, as in 192.0.2.10-192.0.2.20; if the rest is a remark, start it with #");
 	}
 
 	end = scan_port(end, &port) ?: end;
 	if (!ends_field(*end))
 		return SCAN_NONE;
 	out->entry.text_len = end - p;
-	return make_range(&first, &first, out);
+	return ip_range(&first, &first, out);
 }
 
 static enum verdict scan_named(const char *colon, struct scanned *out)
@@ -196,6 +185,20 @@ static enum verdict scan_named(const char *colon, struct scanned *out)
 	return verdict;
 }
 
+/* Else "192.0.2.999 - 192.0.3.9" would be a remark and a single address. */
+static bool starts_range_badly(const char *p, struct scanned *out)
+{
+	const char *end = field_end(p), *rest = find_last(end);
+	struct address last;
+
+	if (!rest || !field_is_numeric(p) || !resembles_address(p, end) ||
+	    !scan_address(rest, &last))
+		return false;
+	out->entry.text = p;
+	out->entry.text_len = field_end(rest) - p;
+	return true;
+}
+
 enum verdict ip_scan(const char *p, struct scanned *out)
 {
 	enum verdict verdict = scan_unnamed(p, out);
@@ -204,6 +207,9 @@ enum verdict ip_scan(const char *p, struct scanned *out)
 
 	if (verdict != SCAN_NONE)
 		return verdict;
+
+	if (starts_range_badly(p, out))
+		return scan_broken(out, "the range starts with something that is not an address");
 
 	/* NAME: ends at the last colon before IPv4, the first before IPv6. */
 	len = field_end(p) - p;
@@ -216,90 +222,6 @@ enum verdict ip_scan(const char *p, struct scanned *out)
 	return verdict;
 }
 
-static bool scan_whole_address(const char *p, struct address *address)
-{
-	p = scan_address(field_start(p), address);
-	return p && ends_field(*p) && !*field_start(p);
-}
-
-static bool scan_integer(const char *p, struct address *address)
-{
-	*address = (struct address){};
-	if (!*p)
-		return false;
-	for (; is_digit(*p); p++) {
-		unsigned int carry = *p - '0';
-
-		for (int i = IPV6_LEN - 1; i >= 0; i--) {
-			carry += address->bytes[i] * 10;
-			address->bytes[i] = carry;
-			carry >>= 8;
-		}
-		if (carry)
-			return false;
-	}
-	return !*p;
-}
-
-static bool has_leading_zeros(const struct address *address, size_t len)
-{
-	static const uint8_t zeros[IPV6_LEN];
-
-	return !memcmp(address->bytes, zeros, len);
-}
-
-static enum verdict integer_range(struct address *first, struct address *last,
-				  struct scanned *out)
-{
-	if (has_leading_zeros(first, IPV4_OFFSET) &&
-	    has_leading_zeros(last, IPV4_OFFSET)) {
-		memset(first->bytes + IPV4_OFFSET - 2, 0xff, 2);
-		memset(last->bytes + IPV4_OFFSET - 2, 0xff, 2);
-	} else if (has_leading_zeros(last, IPV4_OFFSET - 1) ||
-		   (has_leading_zeros(first, IPV4_OFFSET) &&
-		    !has_leading_zeros(first, IPV6_LEN))) {
-		/* No IPv6 table has such a row; an IPv4 one has overflowed. */
-		return scan_broken(out, "an integer is above 4294967295, the last IPv4 address");
-	}
-	return make_range(first, last, out);
-}
-
-enum verdict ip_scan_pair(const char *first, const char *last,
-			  struct scanned *out)
-{
-	struct address from, to;
-
-	out->entry.text = NULL;
-	out->entry.text_len = 0;
-	if (scan_integer(first, &from) && scan_integer(last, &to))
-		return integer_range(&from, &to, out);
-	if (!scan_whole_address(first, &from))
-		return SCAN_NONE;
-	if (!scan_whole_address(last, &to))
-		return scan_broken(out, "the second column is not a last address; write a length or netmask as ADDRESS/LENGTH");
-	return make_range(&from, &to, out);
-}
-
-bool ip_pair_is_netmask(const char *first, const char *last)
-{
-	struct address from, to;
-	int ones;
-
-	if (!scan_whole_address(last, &to))
-		return false;
-	ones = to.colons ? mask_len(to.bytes, IPV6_LEN) :
-			   mask_len(to.bytes + IPV4_OFFSET, IPV4_LEN);
-	if (ones <= 0 || ones == IPV6_BITS ||
-	    !scan_whole_address(first, &from) ||
-	    !memcmp(from.bytes, to.bytes, IPV6_LEN))
-		return false;
-	if (to.colons || ones < IPV4_BITS)
-		return true;
-	/* Tables of the whole space end in 255.255.255.255, from no host. */
-	return from.bytes[IPV4_OFFSET] &&
-	       from.bytes[IPV4_OFFSET] < FIRST_MULTICAST_OCTET;
-}
-
 int ip_prefix_len(const struct entry *entry)
 {
 	const uint8_t *first = entry->key, *last = entry->last ?: first;
@@ -310,7 +232,7 @@ int ip_prefix_len(const struct entry *entry)
 		if (first[i] & ~mask[i])
 			return -1;
 	}
-	return mask_len(mask, entry->len);
+	return ip_mask_len(mask, entry->len);
 }
 
 void ip_format(const struct entry *entry, char buf[ENTRY_TEXT_SIZE])

@@ -3,16 +3,16 @@
 #ifndef AMQCTL_IP_H
 #define AMQCTL_IP_H
 
-#include "scan.h"
+#include "address.h"
 
 enum verdict ip_scan(const char *p, struct scanned *out);
 
-/* The range between two columns, which hold addresses or integers. */
-enum verdict ip_scan_pair(const char *first, const char *last,
-			  struct scanned *out);
+/* Checks the range between two addresses, and sets all but its text. */
+enum verdict ip_range(const struct address *first, const struct address *last,
+		      struct scanned *out);
 
-/* Whether a range is more likely an address and its netmask. */
-bool ip_pair_is_netmask(const char *first, const char *last);
+/* The length of a netmask, or -1 if its ones are not contiguous. */
+int ip_mask_len(const uint8_t *mask, size_t len);
 
 /* Widens the single address in @out to its prefix of @bits. */
 void ip_widen(struct scanned *out, unsigned int bits);

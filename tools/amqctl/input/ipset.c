@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "address.h"
 #include "ip.h"
 #include "ipset.h"
 
@@ -37,6 +36,11 @@ static bool is_type(const char *word)
 	       !strncmp(word, "list:", 5);
 }
 
+static bool read_netmask(struct ipset *set, const char *word)
+{
+	return scan_decimal(word, IPV6_BITS, &set->netmask) == word_end(word);
+}
+
 static int check_create(struct ipset *set, const struct lines *in,
 			const char *type)
 {
@@ -47,9 +51,7 @@ static int check_create(struct ipset *set, const struct lines *in,
 		return lines_fail(in, "a set of type %.*s holds more than addresses; only hash:ip, hash:net and bitmap:ip can be read",
 				  (int)(word_end(type) - type), type);
 	if (find_option(type, "bitmask") ||
-	    (netmask && scan_decimal(next_word(netmask), IPV6_LEN * 8,
-				     &set->netmask) !=
-			word_end(next_word(netmask))))
+	    (netmask && !read_netmask(set, next_word(netmask))))
 		return lines_fail(in, "a set with a bitmask cannot be read; give its netmask as a prefix length");
 	set->created = true;
 	return 0;

@@ -10,7 +10,6 @@
 
 #define CHUNK (64 * 1024)
 #define MAX_LEN ((size_t)LINES_MAX_MIB << 20)
-#define MAX_QUOTED 100
 
 #define GZIP_MAGIC "\x1f\x8b"
 #define GZIP_WINDOW (MAX_WBITS + 16)
@@ -107,7 +106,7 @@ int lines_open(struct lines *in, const char *path)
 		in->size = st.st_size;
 
 	/* Only the pages that the longest line reaches are ever touched. */
-	in->buf = malloc(MAX_LEN + CHUNK + sizeof("\r"));
+	in->buf = calloc(1, MAX_LEN + strlen("\r") + CHUNK + LINES_SLACK);
 	if (!in->buf)
 		return fail("out of memory");
 	in->next = in->buf;
@@ -188,7 +187,8 @@ int lines_fail(const struct lines *in, const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(cause, sizeof(cause), fmt, args);
 	va_end(args);
-	return fail("%s:%zu: '%.*s%s': %s", in->name, in->number, MAX_QUOTED,
-		    in->text, in->len > MAX_QUOTED || in->has_nul ? "..." : "",
+	return fail("%s:%zu: '%.*s%s': %s", in->name, in->number,
+		    LINES_MAX_SHOWN, in->text,
+		    in->len > LINES_MAX_SHOWN || in->has_nul ? "..." : "",
 		    cause);
 }

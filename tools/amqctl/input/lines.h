@@ -9,6 +9,12 @@
 
 #define LINES_MAX_MIB 64
 
+/* A message quotes at most so many bytes of a line. */
+#define LINES_MAX_SHOWN 100
+
+/* So many bytes may be loaded from anywhere up to the end of what is read. */
+#define LINES_SLACK 16
+
 struct lines {
 	const char *name;
 
