@@ -23,7 +23,7 @@ int list_column_parse(const char *arg, struct list_column *column)
 			p = NULL;
 	}
 	if (!p || *p || !column->first)
-		return fail("bad --column '%s': give a column counting from 1, two different ones as N-M, or all",
+		return fail("bad --column '%s': give N (from 1), N-M (two columns) or all",
 			    arg);
 	return 0;
 }
@@ -47,7 +47,7 @@ static const char *skip_quoted(const char *p)
  */
 char columns_separator(const char *line, char usual)
 {
-	size_t commas = 0, semicolons = 0;
+	size_t tabs = 0, commas = 0, semicolons = 0;
 	bool paired = true;
 
 	for (const char *p = line; *p; p++) {
@@ -58,15 +58,16 @@ char columns_separator(const char *line, char usual)
 			paired = past > p;
 			p = paired ? past - 1 : p;
 		}
-		if (*p == '\t')
-			return '\t';
+		if (*p == usual && usual != COLUMNS_AWK)
+			return usual;
+		tabs += *p == '\t';
 		commas += *p == ',';
 		semicolons += *p == ';';
 	}
+	if (tabs)
+		return '\t';
 	if (!commas && !semicolons)
 		return COLUMNS_AWK;
-	if (commas && semicolons && (usual == ',' || usual == ';'))
-		return usual;
 	return commas > semicolons ? ',' : ';';
 }
 

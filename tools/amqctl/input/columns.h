@@ -14,7 +14,7 @@ struct cell {
 	bool quoted;
 };
 
-/* @usual is what earlier lines had, or 0; it settles commas and semicolons. */
+/* @usual is what earlier lines had, or 0; it wins where a line has two. */
 char columns_separator(const char *line, char usual);
 
 /* The last double quote of a line that has an odd number, or else NULL. */

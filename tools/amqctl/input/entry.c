@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <endian.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +26,8 @@ static enum verdict u64_scan(const char *p, struct scanned *out)
 	if (digits != p)
 		return scan_broken(out, "a u64 key has no sign");
 	if (errno)
-		return scan_broken(out, "the number is above 18446744073709551615, the largest u64 key");
+		return scan_broken(out,
+				   "the number is above 18446744073709551615, the largest u64 key");
 	return SCAN_FOUND;
 }
 
@@ -107,8 +107,8 @@ const char *entry_format(enum amq_key_type type, const struct entry *entry,
 		flow_format(entry, buf);
 	} else {
 		memcpy(&number, entry->key, sizeof(number));
-		snprintf(buf, ENTRY_TEXT_SIZE, "%" PRIu64,
-			 (uint64_t)le64toh(number));
+		snprintf(buf, ENTRY_TEXT_SIZE, "%llu",
+			 (unsigned long long)le64toh(number));
 	}
 	return buf;
 }

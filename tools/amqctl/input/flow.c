@@ -70,7 +70,8 @@ enum verdict flow_scan(const char *p, struct scanned *out)
 		return SCAN_NONE;
 	out->entry = (struct entry){ flow, NULL, sizeof(*flow), p, strlen(p) };
 	if (!scan_protocol(p, &flow->proto))
-		return scan_broken(out, "a flow starts with its protocol: tcp, udp, icmp or the like, or a number up to 255");
+		return scan_broken(out,
+				   "a flow starts with its protocol: tcp, udp, icmp or the like, or a number up to 255");
 
 	ports = amq_proto_has_ports(flow->proto);
 	end = scan_endpoint(source, &src, ports ? &flow->sport : NULL);
@@ -78,7 +79,8 @@ enum verdict flow_scan(const char *p, struct scanned *out)
 		end = scan_endpoint(next_part(end), &dst,
 				    ports ? &flow->dport : NULL);
 	if (!end && ports)
-		return scan_broken(out, "this protocol takes two addresses with ports up to 65535, such as 192.0.2.1:443 or [2001:db8::1]:443");
+		return scan_broken(out,
+				   "this protocol takes two addresses with ports up to 65535, such as 192.0.2.1:443 or [2001:db8::1]:443");
 	if (!end)
 		return scan_broken(out, "this protocol takes two addresses without ports");
 	if (src.colons != dst.colons &&

@@ -78,23 +78,27 @@ static enum verdict make_prefix(const struct address *address, const char *p,
 		int ones = ip_mask_len((const uint8_t *)&mask, IPV4_LEN);
 
 		if (ones < 0)
-			return scan_broken(out, "the netmask is not contiguous; write a prefix length, such as /24");
+			return scan_broken(out,
+					   "the netmask is not contiguous; write a prefix length, such as /24");
 		bits = ones;
 	} else if (scan_decimal(p, IPV6_BITS - base, &bits) != end) {
-		return scan_broken(out, "a prefix length is 0 to 32 for IPv4, and 0 to 128 for IPv6");
+		return scan_broken(out,
+				   "a prefix length is 0 to 32 for IPv4, and 0 to 128 for IPv6");
 	}
 	bits += base;
 	ipv4 = base || (bits > MAPPED_BITS && address_is_mapped(address->bytes));
 	if (!ipv4 && bits <= IPV4_BITS && address->dots &&
 	    address_is_mapped(address->bytes))
-		return scan_broken(out, "the prefix is IPv6 but its length suits IPv4; drop the ::ffff:");
+		return scan_broken(out,
+				   "the prefix is IPv6 but its length suits IPv4; drop the ::ffff:");
 
 	memcpy(out->ends[0], address->bytes, IPV6_LEN);
 	memcpy(out->ends[1], address->bytes, IPV6_LEN);
 	fill_prefix(out, bits);
 	if (bits < (ipv4 ? MAPPED_BITS + SHORT_IPV4_BITS : SHORT_IPV6_BITS) &&
 	    memcmp(out->ends[0], address->bytes, IPV6_LEN))
-		return scan_broken(out, "host bits are set under a very short prefix, as in a cut-off download; fetch it again, or clear those bits");
+		return scan_broken(out,
+				   "host bits are set under a very short prefix, as in a cut-off download; fetch it again, or clear those bits");
 	return found(out, ipv4);
 }
 
@@ -166,7 +170,8 @@ static enum verdict scan_unnamed(const char *p, struct scanned *out)
 		if (stop && ends_field(*stop) && !find_length(stop))
 			return ip_range(&first, &last, out);
 		if (stop == field_end(rest) || meant_as_range(p, rest))
-			return scan_broken(out, "a range ends in one whole address, as in 192.0.2.10-192.0.2.20; if the rest is a remark, start it with #");
+			return scan_broken(out,
+					   "a range ends in one whole address, as in 192.0.2.10-192.0.2.20; if the rest is a remark, start it with #");
 	}
 
 	end = scan_port(end, &port) ?: end;

@@ -25,7 +25,8 @@ static int check_name(struct ipset *set, const struct lines *in,
 	if (!set->name[0])
 		memcpy(set->name, name, sizeof(name));
 	if (strcmp(name, set->name))
-		return lines_fail(in, "the file holds several sets, %s and %s; save one with 'ipset save NAME'",
+		return lines_fail(in,
+				  "the file holds several sets, %s and %s; save one with 'ipset save NAME'",
 				  set->name, name);
 	return 0;
 }
@@ -48,11 +49,13 @@ static int check_create(struct ipset *set, const struct lines *in,
 
 	if (!word_is(type, "hash:ip") && !word_is(type, "hash:net") &&
 	    !word_is(type, "bitmap:ip"))
-		return lines_fail(in, "a set of type %.*s holds more than addresses; only hash:ip, hash:net and bitmap:ip can be read",
+		return lines_fail(in,
+				  "a set of type %.*s holds more than addresses; only hash:ip, hash:net and bitmap:ip can be read",
 				  (int)(word_end(type) - type), type);
 	if (find_option(type, "bitmask") ||
 	    (netmask && !read_netmask(set, next_word(netmask))))
-		return lines_fail(in, "a set with a bitmask cannot be read; give its netmask as a prefix length");
+		return lines_fail(in,
+				  "a set with a bitmask cannot be read; give its netmask as a prefix length");
 	set->created = true;
 	return 0;
 }
@@ -60,9 +63,11 @@ static int check_create(struct ipset *set, const struct lines *in,
 static int check_add(const struct lines *in, const char *element)
 {
 	if (*field_end(element) == ',')
-		return lines_fail(in, "this is an entry of a compound set type; only hash:ip, hash:net and bitmap:ip can be read");
+		return lines_fail(in,
+				  "this is an entry of a compound set type; only hash:ip, hash:net and bitmap:ip can be read");
 	if (find_option(element, "nomatch"))
-		return lines_fail(in, "nomatch entries cannot be loaded; take them out, and give them to 'amqctl exempt'");
+		return lines_fail(in,
+				  "nomatch entries cannot be loaded; take them out, and give them to 'amqctl exempt'");
 	return 0;
 }
 

@@ -54,7 +54,8 @@ static int read_lines(struct reader *r)
 		if (make_room(r))
 			return -1;
 		if (r->in.has_nul)
-			status = reader_invalid(r, "a NUL byte: the file is binary, damaged or UTF-16, and a list is UTF-8 text");
+			status = reader_invalid(r,
+						"a NUL byte: the file is binary, damaged or UTF-16, and a list is UTF-8 text");
 		else if (type == AMQ_KEY_BYTES)
 			status = bytes_read_line(r);
 		else
@@ -76,7 +77,7 @@ int list_read(const char *path, const struct list_options *options,
 
 	*stats = (struct list_stats){};
 	if (options->column.last && type != AMQ_KEY_IP)
-		return fail("--column N-M is a range of addresses, and needs ip keys; name one column");
+		return fail("--column N-M is a range, and needs ip keys; name one column");
 	if (options->column.all && type != AMQ_KEY_IP && type != AMQ_KEY_U64)
 		return fail("--column all needs ip or u64 keys; name one column");
 

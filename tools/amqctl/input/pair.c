@@ -65,7 +65,8 @@ enum verdict pair_scan(const char *first, const char *last, struct scanned *out)
 	if (!scan_whole_address(first, &from))
 		return SCAN_NONE;
 	if (!scan_whole_address(last, &to))
-		return scan_broken(out, "the second column is not a last address; write a length or netmask as ADDRESS/LENGTH");
+		return scan_broken(out,
+				   "the second column is not a last address; write a length or netmask as ADDRESS/LENGTH");
 	return ip_range(&from, &to, out);
 }
 

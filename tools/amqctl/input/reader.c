@@ -19,7 +19,8 @@ int reader_check_quote(struct reader *r, const char *quote)
 	if (!quote || r->options->skip_invalid)
 		return 0;
 	if (r->quote_line)
-		return lines_fail(&r->in, "a quoted cell runs from line %zu to here; take the line breaks out of it",
+		return lines_fail(&r->in,
+				  "a quoted cell runs from line %zu to here; take the line breaks out of it",
 				  r->quote_line);
 
 	while (quote > r->in.text && quote[-1] == ' ')
@@ -27,7 +28,8 @@ int reader_check_quote(struct reader *r, const char *quote)
 	if (quote > r->in.text && !strchr(",;\t[:", quote[-1]))
 		return 0;
 	if (r->in.unfinished)
-		return lines_fail(&r->in, "the file ends inside quotes, as if cut off; download it again");
+		return lines_fail(&r->in,
+				  "the file ends inside quotes, as if cut off; download it again");
 	r->quote_line = r->in.number;
 	return 0;
 }

@@ -24,14 +24,14 @@ static void warn_ignored(struct reader *r, const char *p, const char *end)
 }
 
 /* Acts on what the line was found to hold. */
-static int conclude(struct reader *r, enum verdict verdict,
+static int conclude(struct reader *r, enum verdict found,
 		    const struct scanned *key)
 {
 	char why[384];
 
-	if (verdict == SCAN_FOUND)
+	if (found == SCAN_FOUND)
 		return reader_emit(r, &key->entry);
-	if (verdict == SCAN_NONE) {
+	if (found == SCAN_NONE) {
 		r->near_miss = NULL;
 		if (r->may_be_title || r->options->skip_invalid)
 			return reader_skip(r);
@@ -104,7 +104,8 @@ static int read_flow(struct reader *r, const char *text)
 
 	if (verdict == SCAN_FOUND &&
 	    *field_start(key.entry.text + key.entry.text_len))
-		verdict = scan_broken(&key, "text follows the flow; start it with #, or name the flow's --column");
+		verdict = scan_broken(&key,
+				      "text follows the flow; start it with #, or name the flow's --column");
 	return conclude(r, verdict, &key);
 }
 
@@ -135,7 +136,8 @@ static int read_columns(struct reader *r)
 	    (column->last &&
 	     !columns_find(r->line, separator, column->last, &last)))
 		return conclude(r, SCAN_NONE, NULL);
-	if (!r->may_be_title)
+	/* A title's punctuation says nothing about the rows. */
+	if (r->stats->entries || is_digit(*field_start(first.start)))
 		r->separator = separator;
 	if (column->last)
 		return read_pair(r, cell_text(&first), cell_text(&last));
@@ -168,7 +170,8 @@ static int read_addresses(struct reader *r)
 	struct scanned key;
 
 	if ((column->first != 1 || column->last) && foreign_hosts_line(r->line))
-		return lines_fail(&r->in, "this is a hosts file; read its names with --key bytes --column 2, or its addresses with --column 1");
+		return lines_fail(&r->in,
+				  "this is a hosts file; read its names with --key bytes --column 2, or its addresses with --column 1");
 
 	switch (ipset_check(&r->ipset, &r->in, r->line)) {
 	case IPSET_ERROR:

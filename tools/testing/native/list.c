@@ -194,7 +194,7 @@ static void a_bad_number_is_no_title(void **state)
 static void a_bytes_key_is_the_whole_line(void **state)
 {
 	assert_gives(AMQ_KEY_BYTES, NULL,
-		     "\357\273\277a b \r\n# c\n \n; d #e\n\"\xff\xc2\xa0\n<b>",
+		     "\357\273\277a b \r\n# c\n \r; d #e\n\"\xff\xc2\xa0\n<b>",
 		     "a b |; d #e|\"\xff\xc2\xa0|<b>|");
 }
 
@@ -206,6 +206,7 @@ static void a_bytes_key_may_be_a_column(void **state)
 	assert_gives(AMQ_KEY_BYTES, "2",
 		     "0.0.0.0 a.example # b, c\n::1\t\tlocalhost\n",
 		     "a.example|localhost|");
+	assert_gives(AMQ_KEY_BYTES, "1", "a,b\nc,d\te;f;g\n", "a|c|");
 	assert_refused(AMQ_KEY_BYTES, "2", "a,b\nc,,d\n", ":2:");
 	assert_refused(AMQ_KEY_BYTES, "1", "a,\"b\nc\"\n", "line breaks");
 }
