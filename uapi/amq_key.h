@@ -64,4 +64,28 @@ enum amq_match {
 	AMQ_MATCH_FLOW,
 };
 
+/**
+ * enum amq_answer - the result of a lookup
+ * @AMQ_NO: the key is not in the filter, or is exempt
+ * @AMQ_MAYBE: an approximate table holds the key, or another that looks like it
+ * @AMQ_YES: an exact table or a range holds the key
+ */
+enum amq_answer {
+	AMQ_NO,
+	AMQ_MAYBE,
+	AMQ_YES,
+};
+
+/**
+ * enum amq_backend - the instructions that answer a batch of keys
+ * @AMQ_BACKEND_SCALAR: general registers alone
+ * @AMQ_BACKEND_AVX2: 256-bit vectors
+ * @AMQ_BACKEND_AVX512: 512-bit vectors
+ */
+enum amq_backend {
+	AMQ_BACKEND_SCALAR,
+	AMQ_BACKEND_AVX2,
+	AMQ_BACKEND_AVX512,
+};
+
 #endif /* _UAPI_AMQ_KEY_H */

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the table code refuses, allocates and copies. */
+#ifndef AMQ_TABLE_BASE_H
+#define AMQ_TABLE_BASE_H
+
+#include <linux/errno.h>
+#include <linux/kernel.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
+#include <linux/string.h>
+#include <linux/stringify.h>
+#include <linux/types.h>
+
+#include "compat.h"
+#include "uapi/amq.h"
+
+/* The bytes that a long loop handles between chances to yield. */
+#define AMQ_PIECE 16384
+
+/*
+ * A function with a @why returns a negative error and points @why at a
+ * constant sentence for the user. -ENOMEM needs no sentence.
+ */
+static inline int amq_refuse(const char **why, int err, const char *text)
+{
+	*why = text;
+	return err;
+}
+
+/*
+ * Zeroed memory of a size that the user chose. Asking for more than the
+ * machine can spare must fail, and not wake the OOM killer on a router.
+ */
+static inline void *amq_alloc(size_t size)
+{
+	if ((long)(size >> PAGE_SHIFT) > si_mem_available())
+		return NULL;
+	return kvzalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+}
+
+static inline void amq_copy(void *to, const void *from, size_t len)
+{
+	size_t at;
+
+	for (at = 0; at < len; at += AMQ_PIECE) {
+		memcpy(to + at, from + at, min_t(size_t, len - at, AMQ_PIECE));
+		cond_resched();
+	}
+}
+
+#endif

@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The writer's side of a cuckoo hash table. buckets.h has the theory. */
+#include <linux/bits.h>
+#include <linux/irqflags.h>
+#include <linux/math64.h>
+
+#include "buckets.h"
+#include "semisort.h"
+
+/* A search this long fills a large table to nearly 97%. */
+#define QUEUE_LEN 2048
+
+/* Room at 95% load, and more in small tables, where chance weighs more. */
+u32 amq_buckets_for(u32 capacity)
+{
+	u32 slots = DIV_ROUND_UP_ULL(capacity * 20ULL, 19) +
+		    2 * int_sqrt(capacity) + 16;
+
+	return 2 * DIV_ROUND_UP(slots, 2 * AMQ_SLOTS);
+}
+
+bool amq_buckets_valid(const struct amq_shape *shape)
+{
+	return !shape->probes && !(shape->cells & 1) &&
+	       (u64)shape->cells * AMQ_SLOTS >= shape->capacity;
+}
+
+/* The odd bit of a semisort tag is the one that sorting saves. */
+static u32 bucket_bytes(const struct amq_shape *shape)
+{
+	return shape->width / 2;
+}
+
+u64 amq_buckets_size(const struct amq_shape *shape)
+{
+	return (u64)shape->cells * bucket_bytes(shape);
+}
+
+static bool is_sorted(const struct amq_table *t)
+{
+	return t->head.shape.kind == AMQ_KIND_SEMISORT;
+}
+
+int amq_buckets_init(struct amq_table *t)
+{
+	u32 i, width = t->head.shape.width;
+
+	if (is_sorted(t))
+		width -= AMQ_SORTED_BITS;
+	for (i = 0; i < (width > AMQ_NARROW_WIDTH ? 2 : AMQ_SLOTS); i++)
+		t->lanes |= BIT_ULL(i * width);
+	t->stride = bucket_bytes(&t->head.shape);
+	t->queue = amq_alloc(QUEUE_LEN * sizeof(*t->queue));
+	return t->queue ? 0 : -ENOMEM;
+}
+
+static __always_inline void bucket_read(const struct amq_table *t, u32 bucket,
+					u32 *tags)
+{
+	const u8 *at = amq_bucket_at(t, bucket);
+	u32 width = t->head.shape.width, mask = U32_MAX >> (32 - width);
+	u64 word = get_unaligned_le64(at);
+
+	if (is_sorted(t)) {
+		amq_semisort_unpack(word, width, tags);
+		return;
+	}
+	tags[0] = word & mask;
+	tags[1] = word >> width & mask;
+	if (width > AMQ_NARROW_WIDTH)
+		word = get_unaligned_le64(at + width / 4);
+	else
+		word >>= 2 * width;
+	tags[2] = word & mask;
+	tags[3] = word >> width & mask;
+}
+
+/* Only for the writer, or for a table that has none. */
+void amq_bucket_read(const struct amq_table *t, u32 bucket, u32 *tags)
+{
+	bucket_read(t, bucket, tags);
+}
+
+/* Stores the low @bytes of @word, and rewrites the bytes above unchanged. */
+static void store(u8 *at, u64 word, u32 bytes)
+{
+	u64 keep = ~(U64_MAX >> (64 - 8 * bytes));
+
+	put_unaligned_le64((get_unaligned_le64(at) & keep) | word, at);
+}
+
+static void bucket_write(struct amq_table *t, u32 bucket, const u32 *tags)
+{
+	u32 width = t->head.shape.width;
+	u64 low = tags[0] | (u64)tags[1] << width;
+	u64 high = tags[2] | (u64)tags[3] << width;
+	u8 *at = amq_bucket_at(t, bucket);
+
+	if (is_sorted(t)) {
+		store(at, amq_semisort_pack(tags, width), t->stride);
+	} else if (width > AMQ_NARROW_WIDTH) {
+		store(at, low, t->stride / 2);
+		store(at + t->stride / 2, high, t->stride / 2);
+	} else {
+		store(at, low | high << 2 * width, t->stride);
+	}
+	if (unlikely(t->mirror))
+		memcpy(t->mirror + (at - t->data), at, t->stride);
+}
+
+/* One bit for each slot that holds @tag. */
+static __always_inline unsigned int slots_with(const u32 *tags, u32 tag)
+{
+	return (tags[0] == tag) | (tags[1] == tag) << 1 |
+	       (tags[2] == tag) << 2 | (tags[3] == tag) << 3;
+}
+
+static bool has_room(const struct amq_table *t, u32 bucket)
+{
+	u32 tags[AMQ_SLOTS];
+
+	if (!is_sorted(t))
+		return amq_bucket_match(t, bucket, 0);
+	bucket_read(t, bucket, tags);
+	return slots_with(tags, 0);
+}
+
+/*
+ * Turns one @old into @new, if the bucket has one. Interrupts are off for the
+ * write, so that no reader spins on top of it.
+ */
+static bool bucket_replace(struct amq_table *t, u32 bucket, u32 old, u32 new)
+{
+	u32 tags[AMQ_SLOTS];
+	unsigned long flags;
+	unsigned int slots;
+
+	bucket_read(t, bucket, tags);
+	slots = slots_with(tags, old);
+	if (!slots)
+		return false;
+	tags[__builtin_ctz(slots)] = new;
+
+	local_irq_save(flags);
+	raw_write_seqcount_begin(&t->seq);
+	bucket_write(t, bucket, tags);
+	raw_write_seqcount_end(&t->seq);
+	local_irq_restore(flags);
+	return true;
+}
+
+/* The low bit of an exact tag says which of its buckets it is in. */
+static u32 side_bit(const struct amq_table *t)
+{
+	return t->head.shape.kind == AMQ_KIND_EXACT;
+}
+
+/*
+ * The search is breadth-first, and its queue is a complete tree: entries 0 and
+ * 1 are the key's own buckets, and the tags of entry i lead to entries 4i + 2
+ * to 4i + 5. Returns the first entry with room, or -ENOSPC. A shortest path
+ * never meets a bucket twice, so the tags that it found stay put until moved.
+ */
+static int search(struct amq_table *t, union amq_spot spot)
+{
+	u32 tags[AMQ_SLOTS], *queue = t->queue;
+	int head, slot, tail = 2;
+
+	queue[0] = spot.home;
+	queue[1] = spot.other;
+	for (head = 0; head < tail; head++) {
+		if (has_room(t, queue[head]))
+			return head;
+		if (tail + AMQ_SLOTS > QUEUE_LEN)
+			continue;
+		bucket_read(t, queue[head], tags);
+		for (slot = 0; slot < AMQ_SLOTS; slot++, tail++) {
+			queue[tail] = amq_other_bucket(t->head.shape.cells,
+						       queue[head],
+						       tags[slot] >> side_bit(t));
+			__builtin_prefetch(amq_bucket_at(t, queue[tail]));
+		}
+	}
+	return -ENOSPC;
+}
+
+static bool is_full_of(const struct amq_table *t, u32 bucket, u32 tag)
+{
+	u32 tags[AMQ_SLOTS];
+
+	bucket_read(t, bucket, tags);
+	return slots_with(tags, tag) == BIT(AMQ_SLOTS) - 1;
+}
+
+/*
+ * Finds a whole path before it writes, so a refusal has changed nothing. Then
+ * it works back from the free slot, and copies each tag before it overwrites
+ * the original, so no tag is ever out of the table.
+ */
+static int make_room_and_insert(struct amq_table *t, union amq_spot spot)
+{
+	u32 tags[AMQ_SLOTS], vacant = 0;
+	int at;
+
+	if (is_full_of(t, spot.home, spot.tag) &&
+	    is_full_of(t, spot.other, spot.tag))
+		return -EMLINK;
+	at = search(t, spot);
+	if (at < 0)
+		return at;
+
+	while (at >= 2) {
+		int parent = (at - 2) / AMQ_SLOTS;
+		u32 tag;
+
+		bucket_read(t, t->queue[parent], tags);
+		tag = tags[(at - 2) % AMQ_SLOTS];
+		bucket_replace(t, t->queue[at], vacant, tag ^ side_bit(t));
+		vacant = tag;
+		at = parent;
+	}
+	bucket_replace(t, t->queue[at], vacant, spot.tag ^ (at & side_bit(t)));
+	return 0;
+}
+
+int amq_buckets_insert(struct amq_table *t, union amq_spot spot)
+{
+	if (!bucket_replace(t, spot.home, 0, spot.tag) &&
+	    !bucket_replace(t, spot.other, 0, spot.tag ^ side_bit(t))) {
+		int err = make_room_and_insert(t, spot);
+
+		if (err)
+			return err;
+	}
+	t->head.count[0]++;
+	return 0;
+}
+
+int amq_buckets_remove(struct amq_table *t, union amq_spot spot)
+{
+	if (!bucket_replace(t, spot.home, spot.tag, 0) &&
+	    !bucket_replace(t, spot.other, spot.tag ^ side_bit(t), 0))
+		return -ENOENT;
+	t->head.count[0]--;
+	return 0;
+}
+
+bool amq_buckets_verify(const struct amq_table *t)
+{
+	u32 bucket, tags[AMQ_SLOTS];
+	u64 count = 0;
+
+	for (bucket = 0; bucket < t->head.shape.cells; bucket++) {
+		bucket_read(t, bucket, tags);
+		count += !!tags[0] + !!tags[1] + !!tags[2] + !!tags[3];
+		if (!(bucket % AMQ_PIECE))
+			cond_resched();
+	}
+	return count == t->head.count[0];
+}

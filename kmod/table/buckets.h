@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The cuckoo hash table under the cuckoo, semisort and exact kinds.
+ *
+ * A key is a nonzero tag in one of two buckets of four slots. With m buckets,
+ * a tag in bucket i has its other bucket at (h(tag) - i) mod m, so it can move
+ * without its key. m is even and h is odd, which keeps the two buckets apart.
+ * With m = 10 and h = 7, buckets 2 and 5 are partners, and so are 8 and 9.
+ *
+ * Buckets are packed end to end, little-endian, the first slot lowest.
+ */
+#ifndef AMQ_TABLE_BUCKETS_H
+#define AMQ_TABLE_BUCKETS_H
+
+#include "batch.h"
+
+#define AMQ_SLOTS 4
+
+/* Up to this width a bucket fits a word; above it, each half does. */
+#define AMQ_NARROW_WIDTH 16
+
+u32 amq_buckets_for(u32 capacity);
+bool amq_buckets_valid(const struct amq_shape *shape);
+u64 amq_buckets_size(const struct amq_shape *shape);
+int amq_buckets_init(struct amq_table *t);
+bool amq_buckets_verify(const struct amq_table *t);
+
+void amq_bucket_read(const struct amq_table *t, u32 bucket, u32 *tags);
+int amq_buckets_insert(struct amq_table *t, union amq_spot spot);
+int amq_buckets_remove(struct amq_table *t, union amq_spot spot);
+
+/* @name is the part of a tag that is the same in both of its buckets. */
+static __always_inline u32 amq_other_bucket(u32 cells, u32 bucket, u32 name)
+{
+	/* A linear h leaves the buckets in small closed groups. */
+	u32 h = name * 0x9e3779b1;
+
+	h = amq_scale((h ^ h >> 15) * 0x85ebca77, cells) | 1;
+	return h - bucket + (h < bucket ? cells : 0);
+}
+
+static __always_inline u8 *amq_bucket_at(const struct amq_table *t, u32 bucket)
+{
+	return t->data + (size_t)bucket * t->stride;
+}
+
+static __always_inline void amq_buckets_fetch(const struct amq_table *t,
+					      union amq_spot spot)
+{
+	__builtin_prefetch(amq_bucket_at(t, spot.home));
+	__builtin_prefetch(amq_bucket_at(t, spot.other));
+}
+
+/*
+ * Nonzero if a lane of @word is zero: only then does taking one from each lane
+ * set a top bit that was clear. Bits above the last lane do not matter.
+ */
+static __always_inline u64 amq_zero_lane(u64 word, u64 lanes, u32 width)
+{
+	return (word - lanes) & ~word & lanes << (width - 1);
+}
+
+/* Nonzero if a bucket of plain tags holds @tag. */
+static __always_inline u64 amq_bucket_match(const struct amq_table *t,
+					    u32 bucket, u32 tag)
+{
+	const u8 *at = amq_bucket_at(t, bucket);
+	u32 width = t->head.shape.width;
+	u64 match, tags = tag * t->lanes;
+
+	match = amq_zero_lane(get_unaligned_le64(at) ^ tags, t->lanes, width);
+	if (width > AMQ_NARROW_WIDTH)
+		match |= amq_zero_lane(get_unaligned_le64(at + width / 4) ^ tags,
+				       t->lanes, width);
+	return match;
+}
+
+/*
+ * A reader can look in one bucket before a tag arrives and in the other after
+ * it has left, or see a bucket half written. So it retries if any bucket
+ * changed meanwhile. Pairs with the write sections of buckets.c.
+ */
+static __always_inline u8 amq_buckets_probe(const struct amq_table *t,
+					    union amq_spot spot,
+					    amq_probe_fn *probe)
+{
+	unsigned int seq;
+	u8 answer;
+
+	do {
+		seq = raw_read_seqcount_begin(&t->seq);
+		answer = probe(t, spot);
+	} while (read_seqcount_retry(&t->seq, seq));
+	return answer;
+}
+
+/*
+ * A batch checks once for a writer. After one it goes key by key, because a
+ * busy writer could spoil every try at the whole batch.
+ */
+static __always_inline void
+amq_buckets_contains(const struct amq_table *t, struct amq_keys keys,
+		     u8 *answers, amq_locate_fn *locate, amq_probe_fn *probe)
+{
+	unsigned int i, seq = raw_read_seqcount_begin(&t->seq);
+
+	amq_batch_contains(t, keys, answers, locate, amq_buckets_fetch, probe);
+	if (!read_seqcount_retry(&t->seq, seq))
+		return;
+	for (i = 0; i < keys.count; i++) {
+		union amq_spot spot = locate(t, amq_key_at(keys, i), keys.len);
+
+		answers[i] = amq_buckets_probe(t, spot, probe);
+	}
+}
+
+#endif

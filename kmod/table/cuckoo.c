@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The cuckoo filter of Fan, Andersen, Kaminsky and Mitzenmacher. It is a
+ * multiset: two keys can share buckets and a tag, so an add that was skipped
+ * because the tag "is there" would let one delete remove them both.
+ */
+#include "cuckoo.h"
+
+void amq_cuckoo_fit(struct amq_shape *shape, unsigned int bits)
+{
+	shape->width = min_t(unsigned int, bits, U8_MAX);
+	shape->cells = amq_buckets_for(shape->capacity);
+}
+
+static bool cuckoo_valid(const struct amq_shape *shape)
+{
+	u8 width = shape->width;
+
+	return (width == 8 || width == 12 || width == 16 || width == 32) &&
+	       amq_buckets_valid(shape);
+}
+
+static __always_inline u8 cuckoo_probe(const struct amq_table *t,
+				       union amq_spot spot)
+{
+	return !!(amq_bucket_match(t, spot.home, spot.tag) |
+		  amq_bucket_match(t, spot.other, spot.tag));
+}
+
+bool amq_cuckoo_contains(const struct amq_table *t, const void *key, size_t len)
+{
+	return amq_buckets_probe(t, amq_cuckoo_locate(t, key, len),
+				 cuckoo_probe);
+}
+
+static void cuckoo_contains(const struct amq_table *t, struct amq_keys keys,
+			    u8 *answers)
+{
+	amq_buckets_contains(t, keys, answers, amq_cuckoo_locate, cuckoo_probe);
+}
+
+int amq_cuckoo_add(struct amq_table *t, struct amq_keys keys, unsigned int *done)
+{
+	return amq_batch_add(t, keys, done, amq_cuckoo_locate,
+			     amq_buckets_fetch, amq_buckets_insert);
+}
+
+int amq_cuckoo_del(struct amq_table *t, const void *key, size_t len)
+{
+	return amq_buckets_remove(t, amq_cuckoo_locate(t, key, len));
+}
+
+const struct amq_table_ops amq_cuckoo_ops = {
+	.fit		= amq_cuckoo_fit,
+	.valid		= cuckoo_valid,
+	.size		= amq_buckets_size,
+	.init		= amq_buckets_init,
+	.verify		= amq_buckets_verify,
+	.add		= amq_cuckoo_add,
+	.del		= amq_cuckoo_del,
+	.contains	= cuckoo_contains,
+};

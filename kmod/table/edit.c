@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Edits of a set's table. They may sleep, and the caller holds the mutex. */
+#include <linux/err.h>
+
+#include "bloom.h"
+#include "exact.h"
+#include "set.h"
+#include "window.h"
+
+/* A table that is rebuilt from itself would lose the adds made meanwhile. */
+static int grow(struct amq_set *set, const char **why)
+{
+	const struct amq_table *t = amq_set_locked(set)->table;
+
+	if (t->head.shape.kind != AMQ_KIND_EXACT)
+		return amq_refuse(why, -ENOSPC,
+				  "the table is full; load it again with a larger capacity");
+	if (set->has_writer)
+		return amq_refuse(why, -ENOSPC,
+				  "the table is full, and cannot grow while a module writes to it");
+	return amq_set_replace_table(set, amq_exact_grow(t, why), why);
+}
+
+/* Adds any number of keys. @done says how many went in. */
+int amq_set_insert(struct amq_set *set, struct amq_keys keys,
+		   unsigned int *done, const char **why)
+{
+	int err = 0;
+
+	for (*done = 0; *done < keys.count && !err; cond_resched()) {
+		unsigned int added;
+
+		err = amq_set_add_chunk(set, amq_chunk_at(keys, *done), &added);
+		*done += added;
+		if (err == -ENOSPC)
+			err = grow(set, why);
+	}
+	if (err == -EMLINK)
+		return amq_refuse(why, err,
+				  "a key has too many copies: a table holds 8 at most");
+	if (err == -EAFNOSUPPORT)
+		return amq_refuse(why, -EOPNOTSUPP,
+				  "an exact filter takes IPv6 addresses as ranges");
+	return err;
+}
+
+/* Deletes any number of keys. @done says how many were in the table. */
+int amq_set_remove(struct amq_set *set, struct amq_keys keys,
+		   unsigned int *done, const char **why)
+{
+	unsigned int i;
+
+	*done = 0;
+	for (i = 0; i < keys.count; i++) {
+		int err = amq_set_del(set, amq_key_at(keys, i), keys.len);
+
+		if (err == -EOPNOTSUPP)
+			return amq_refuse(why, err,
+					  "block, bloom and window cannot delete a key; use cuckoo or exact");
+		*done += !err;
+		cond_resched();
+	}
+	return 0;
+}
+
+int amq_set_flush(struct amq_set *set, const char **why)
+{
+	const struct amq_contents *old = amq_set_locked(set);
+	const struct amq_head *head = &old->table->head;
+	struct amq_contents parts = { .exempt = old->exempt };
+
+	parts.table = amq_table_new(&head->shape, why);
+	if (IS_ERR(parts.table))
+		return PTR_ERR(parts.table);
+	return amq_set_replace(set, &parts, why);
+}
+
+int amq_set_compress(struct amq_set *set, unsigned int percent, const char **why)
+{
+	const struct amq_table *t = amq_set_locked(set)->table;
+
+	if (set->has_writer)
+		return amq_refuse(why, -EBUSY,
+				  "a rule, attachment or module adds to the filter, so it cannot be compressed");
+	return amq_set_replace_table(set, amq_bloom_compress(t, percent, why),
+				     why);
+}
+
+/* Starts the next generation of a window. */
+void amq_set_age(struct amq_set *set)
+{
+	struct amq_table *t = amq_set_locked(set)->table;
+
+	spin_lock_bh(&set->lock);
+	amq_window_rotate(t);
+	spin_unlock_bh(&set->lock);
+
+	synchronize_rcu();
+	amq_window_clear_spare(t);
+}

@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A true set of IPv4 addresses, in far less than 32 bits each. A keyed
+ * permutation turns the address into y. The m buckets share out the values of
+ * y in runs, so a bucket number already spells most of y, and a slot keeps
+ * only the place in the run:
+ *
+ *	home = y * m >> 32	r = (y * m mod 2^32) / m
+ *	tag = 2 * (r + 1), plus 1 if it sits in its other bucket
+ *
+ * With a million addresses m is about 2^18, so r has 14 bits. Nothing is lost:
+ * y = ceil(home * 2^32 / m) + r, so the table can be listed and grown.
+ */
+#include <linux/err.h>
+#include <linux/math64.h>
+
+#include "exact.h"
+
+/* Wellons's multipliers for a 32-bit hash, and their inverses. */
+#define MUL1		0x21f0aaad
+#define MUL2		0x735a2d97
+#define MUL1_INVERSE	0x333c4925
+#define MUL2_INVERSE	0x97132227
+
+#define FEISTEL_ROUNDS	6
+
+static u32 feistel_round(const struct amq_hasher *h, u32 round, u32 half)
+{
+	__le32 in = cpu_to_le32(round << 16 | half);
+
+	return amq_hash_other(h, &in, sizeof(in)) & 0xffff;
+}
+
+/* Makes a permutation of SipHash. The rounds in reverse undo it. */
+static u32 feistel(const struct amq_hasher *h, u32 x, bool undo)
+{
+	u32 i;
+
+	for (i = 0; i < FEISTEL_ROUNDS; i++) {
+		u32 round = undo ? FEISTEL_ROUNDS - 1 - i : i;
+
+		if (round & 1)
+			x ^= feistel_round(h, round, x >> 16);
+		else
+			x ^= feistel_round(h, round, x & 0xffff) << 16;
+	}
+	return x;
+}
+
+/* One multiplication would leave consecutive addresses in step. */
+static __always_inline u32 permute(const struct amq_hasher *h, u32 x)
+{
+	if (unlikely(h->hash != AMQ_HASH_FAST))
+		return feistel(h, x, false);
+	x ^= h->key[0];
+	x = (x ^ x >> 16) * MUL1;
+	x = ((x ^ x >> 16) + h->key[1]) * MUL2;
+	return x ^ x >> 16;
+}
+
+static u32 unpermute(const struct amq_hasher *h, u32 y)
+{
+	if (h->hash != AMQ_HASH_FAST)
+		return feistel(h, y, true);
+	y = (y ^ y >> 16) * MUL2_INVERSE - h->key[1];
+	y = (y ^ y >> 16) * MUL1_INVERSE;
+	return y ^ y >> 16 ^ h->key[0];
+}
+
+/* A bucket, or half of a wide one, must be whole bytes. */
+static bool width_valid(u32 width)
+{
+	return width >= 8 && width <= 32 &&
+	       !(width % (width > AMQ_NARROW_WIDTH ? 4 : 2));
+}
+
+/* The fewest buckets at which every r fits a slot. */
+static u32 least_buckets(u32 width)
+{
+	return round_up(U32_MAX / ((1U << (width - 1)) - 1) + 1, 2);
+}
+
+static void exact_fit(struct amq_shape *shape, unsigned int bits)
+{
+	u32 width, needed = amq_buckets_for(shape->capacity);
+	u64 best = U64_MAX;
+
+	for (width = 8; width <= 32; width += 2) {
+		u32 cells = max(needed, least_buckets(width));
+
+		if (!width_valid(width) || (u64)cells * width >= best)
+			continue;
+		best = (u64)cells * width;
+		shape->cells = cells;
+		shape->width = width;
+	}
+}
+
+static bool exact_valid(const struct amq_shape *shape)
+{
+	return width_valid(shape->width) && amq_buckets_valid(shape) &&
+	       shape->cells >= least_buckets(shape->width);
+}
+
+static __always_inline union amq_spot exact_locate(const struct amq_table *t,
+						   const u8 *key, size_t len)
+{
+	u32 cells = t->head.shape.cells;
+	u64 product = (u64)permute(&t->hasher, get_unaligned_be32(key)) * cells;
+	u32 name = (u32)product / cells + 1;
+	union amq_spot spot;
+
+	spot.tag = 2 * name;
+	spot.home = product >> 32;
+	spot.other = amq_other_bucket(cells, spot.home, name);
+	return spot;
+}
+
+static __always_inline u8 exact_probe(const struct amq_table *t,
+				      union amq_spot spot)
+{
+	return AMQ_YES * !!(amq_bucket_match(t, spot.home, spot.tag) |
+			    amq_bucket_match(t, spot.other, spot.tag | 1));
+}
+
+static __always_inline int exact_insert(struct amq_table *t,
+					union amq_spot spot)
+{
+	return exact_probe(t, spot) ? 0 : amq_buckets_insert(t, spot);
+}
+
+bool amq_exact_contains(const struct amq_table *t, const void *key, size_t len)
+{
+	return len == sizeof(__be32) &&
+	       amq_buckets_probe(t, exact_locate(t, key, len), exact_probe);
+}
+
+static void exact_contains(const struct amq_table *t, struct amq_keys keys,
+			   u8 *answers)
+{
+	if (keys.len == sizeof(__be32))
+		amq_buckets_contains(t, keys, answers, exact_locate, exact_probe);
+	else
+		memset(answers, AMQ_NO, keys.count);
+}
+
+static int exact_add(struct amq_table *t, struct amq_keys keys,
+		     unsigned int *done)
+{
+	*done = 0;
+	if (keys.len != sizeof(__be32))
+		return -EAFNOSUPPORT;
+	return amq_batch_add(t, keys, done, exact_locate, amq_buckets_fetch,
+			     exact_insert);
+}
+
+static int exact_del(struct amq_table *t, const void *key, size_t len)
+{
+	if (len != sizeof(__be32))
+		return -ENOENT;
+	return amq_buckets_remove(t, exact_locate(t, key, len));
+}
+
+static u32 home_of(u32 cells, u32 bucket, u32 tag)
+{
+	return tag & 1 ? amq_other_bucket(cells, bucket, tag >> 1) : bucket;
+}
+
+/* The y of a tag, which is past its run if no address has that tag. */
+static u64 value_of(u32 cells, u32 home, u32 tag)
+{
+	return DIV_ROUND_UP_ULL((u64)home << 32, cells) + ((tag >> 1) - 1U);
+}
+
+static bool tag_possible(u32 cells, u32 bucket, u32 tag)
+{
+	u32 home;
+
+	/* Only the last place differs from run to run. */
+	if (!tag || (tag >> 1) - 1 < U32_MAX / cells)
+		return true;
+	home = home_of(cells, bucket, tag);
+	return value_of(cells, home, tag) * cells >> 32 == home;
+}
+
+static bool exact_verify(const struct amq_table *t)
+{
+	u32 bucket, slot, tags[AMQ_SLOTS], cells = t->head.shape.cells;
+
+	for (bucket = 0; bucket < cells; bucket++) {
+		amq_bucket_read(t, bucket, tags);
+		for (slot = 0; slot < AMQ_SLOTS; slot++)
+			if (!tag_possible(cells, bucket, tags[slot]))
+				return false;
+		if (!(bucket % AMQ_PIECE))
+			cond_resched();
+	}
+	return amq_buckets_verify(t);
+}
+
+/* Gives the addresses that sit in a bucket, and returns their number. */
+unsigned int amq_exact_list(const struct amq_table *t, u32 bucket,
+			    __be32 addrs[AMQ_SLOTS])
+{
+	u32 slot, tags[AMQ_SLOTS], cells = t->head.shape.cells;
+	unsigned int count = 0;
+
+	amq_bucket_read(t, bucket, tags);
+	for (slot = 0; slot < AMQ_SLOTS; slot++) {
+		u32 y, tag = tags[slot];
+
+		if (!tag)
+			continue;
+		y = value_of(cells, home_of(cells, bucket, tag), tag);
+		addrs[count++] = cpu_to_be32(unpermute(&t->hasher, y));
+	}
+	return count;
+}
+
+/* Returns a copy with room for twice as many addresses, or an ERR_PTR(). */
+struct amq_table *amq_exact_grow(const struct amq_table *t, const char **why)
+{
+	struct amq_shape shape = t->head.shape;
+	u64 held = max_t(u64, shape.capacity, t->head.count[0]);
+	struct amq_table *large;
+	u32 bucket;
+	int err;
+
+	/* Doubling stops at the limit, and past it the check refuses. */
+	shape.capacity = clamp_t(u64, AMQ_MAX_CAPACITY, held + 1, 2 * held);
+	err = amq_shape_fit(&shape, 0, why);
+	if (err)
+		return ERR_PTR(err);
+	large = amq_table_new(&shape, why);
+	if (IS_ERR(large))
+		return large;
+
+	for (bucket = 0; bucket < t->head.shape.cells; bucket++) {
+		__be32 addrs[AMQ_SLOTS];
+		struct amq_keys keys = { (u8 *)addrs, sizeof(*addrs) };
+		unsigned int done;
+
+		keys.count = amq_exact_list(t, bucket, addrs);
+		err = exact_add(large, keys, &done);
+		if (err) {
+			amq_table_free(large);
+			return ERR_PTR(amq_refuse(why, err, "the table is full"));
+		}
+		if (!(bucket % AMQ_CHUNK))
+			cond_resched();
+	}
+	return large;
+}
+
+const struct amq_table_ops amq_exact_ops = {
+	.fit		= exact_fit,
+	.valid		= exact_valid,
+	.size		= amq_buckets_size,
+	.init		= amq_buckets_init,
+	.verify		= exact_verify,
+	.add		= exact_add,
+	.del		= exact_del,
+	.contains	= exact_contains,
+};

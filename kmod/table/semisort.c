@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The cuckoo filter on semi-sorted buckets, which semisort.h explains. */
+#include <linux/cache.h>
+
+#include "cuckoo.h"
+#include "semisort.h"
+
+u16 amq_sorted_nibbles[AMQ_SORTED_CODE_MASK + 1] __ro_after_init;
+
+void amq_semisort_init(void)
+{
+	u32 n;
+
+	for (n = 0; n <= U16_MAX; n++) {
+		u32 a = n & 15, b = n >> 4 & 15, c = n >> 8 & 15, d = n >> 12;
+
+		if (a <= b && b <= c && c <= d)
+			amq_sorted_nibbles[amq_sorted_code(a, b, c, d)] = n;
+	}
+}
+
+static bool semisort_valid(const struct amq_shape *shape)
+{
+	u8 width = shape->width;
+
+	return (width == 9 || width == 13 || width == 17) &&
+	       amq_buckets_valid(shape);
+}
+
+static bool semisort_verify(const struct amq_table *t)
+{
+	u32 bucket;
+
+	for (bucket = 0; bucket < t->head.shape.cells; bucket++) {
+		u64 word = get_unaligned_le64(amq_bucket_at(t, bucket));
+
+		if (amq_sorted_code_of(word, t->head.shape.width) >=
+		    AMQ_SORTED_CODES)
+			return false;
+		if (!(bucket % AMQ_PIECE))
+			cond_resched();
+	}
+	return amq_buckets_verify(t);
+}
+
+/* Moves each nibble under its own rest, so that one test covers both. */
+static __always_inline u64 sorted_match(const struct amq_table *t, u32 bucket,
+					u32 tag)
+{
+	u32 width = t->head.shape.width, rest = width - AMQ_SORTED_BITS;
+	u64 word = get_unaligned_le64(amq_bucket_at(t, bucket));
+	u64 nibbles = amq_sorted_nibbles[amq_sorted_code_of(word, width)];
+	u64 even = 15 | 15ULL << 2 * rest;
+
+	nibbles ^= (tag & 15) * 0x1111;
+	nibbles = (nibbles & 0xff) | nibbles >> 8 << 2 * rest;
+	nibbles = (nibbles & even) | (nibbles >> 4 & even) << rest;
+	return amq_zero_lane((word ^ (tag >> 4) * t->lanes) | nibbles, t->lanes,
+			     rest);
+}
+
+static __always_inline u8 semisort_probe(const struct amq_table *t,
+					 union amq_spot spot)
+{
+	return !!(sorted_match(t, spot.home, spot.tag) |
+		  sorted_match(t, spot.other, spot.tag));
+}
+
+bool amq_semisort_contains(const struct amq_table *t, const void *key,
+			   size_t len)
+{
+	return amq_buckets_probe(t, amq_cuckoo_locate(t, key, len),
+				 semisort_probe);
+}
+
+static void semisort_contains(const struct amq_table *t, struct amq_keys keys,
+			      u8 *answers)
+{
+	amq_buckets_contains(t, keys, answers, amq_cuckoo_locate,
+			     semisort_probe);
+}
+
+const struct amq_table_ops amq_semisort_ops = {
+	.fit		= amq_cuckoo_fit,
+	.valid		= semisort_valid,
+	.size		= amq_buckets_size,
+	.init		= amq_buckets_init,
+	.verify		= semisort_verify,
+	.add		= amq_cuckoo_add,
+	.del		= amq_cuckoo_del,
+	.contains	= semisort_contains,
+};

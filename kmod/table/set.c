@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Lookups, adds and deletes: what a set does without sleeping. */
+#include "set.h"
+#include "window.h"
+
+static __always_inline bool is_mapped(const u8 *addr)
+{
+	return !get_unaligned_be64(addr) && get_unaligned_be32(addr + 8) == 0xffff;
+}
+
+/* Puts the lesser end of a flow first, so that both directions are alike. */
+void amq_flow_order(struct amq_flow *flow)
+{
+	int i, order = memcmp(flow->src, flow->dst, sizeof(flow->src));
+
+	if (!order)
+		order = be16_to_cpu(flow->sport) - be16_to_cpu(flow->dport);
+	if (order <= 0)
+		return;
+	for (i = 0; i < 4; i++)
+		swap(flow->src[i], flow->dst[i]);
+	swap(flow->sport, flow->dport);
+}
+
+/* The one form of a key that tables and ranges see. It may lie in @room. */
+static __always_inline const u8 *canonical(const struct amq_table *t,
+					   const u8 *key, size_t *len,
+					   struct amq_flow *room)
+{
+	const struct amq_shape *shape = &t->head.shape;
+
+	if (*len == 16 && shape->key_type == AMQ_KEY_IP && is_mapped(key)) {
+		*len = 4;
+		return key + 12;
+	}
+	if (!shape->symmetric)
+		return key;
+	memcpy(room, key, sizeof(*room));
+	amq_flow_order(room);
+	return (const u8 *)room;
+}
+
+/* Whether the table can take these keys as they lie. */
+static bool all_canonical(const struct amq_table *t, struct amq_keys keys)
+{
+	unsigned int i;
+
+	if (keys.len == 16 && t->head.shape.key_type == AMQ_KEY_IP)
+		for (i = 0; i < keys.count; i++)
+			if (is_mapped(amq_key_at(keys, i)))
+				return false;
+	return !t->head.shape.symmetric;
+}
+
+static __always_inline bool is_exact(const struct amq_table *t)
+{
+	return t->head.shape.kind == AMQ_KIND_EXACT;
+}
+
+/* Takes the table's @answer past the ranges and the exemptions. */
+static __always_inline u8 refine(const struct amq_contents *c, const u8 *key,
+				 size_t len, u8 answer)
+{
+	if (c->ranges && answer != AMQ_YES &&
+	    amq_ranges_search(c->ranges, key, len))
+		answer = AMQ_YES;
+	if (c->exempt && answer && amq_ranges_search(c->exempt, key, len))
+		answer = AMQ_NO;
+	return answer;
+}
+
+static __always_inline u8 lookup(const struct amq_contents *c, const u8 *key,
+				 size_t len)
+{
+	struct amq_flow room;
+	u8 answer;
+
+	key = canonical(c->table, key, &len, &room);
+	answer = amq_table_contains(c->table, key, len) *
+		 (is_exact(c->table) ? AMQ_YES : AMQ_MAYBE);
+	return refine(c, key, len, answer);
+}
+
+enum amq_answer amq_set_lookup(const struct amq_set *set, const void *key,
+			       size_t len)
+{
+	enum amq_answer answer;
+
+	rcu_read_lock();
+	answer = lookup(rcu_dereference(set->contents), key, len);
+	rcu_read_unlock();
+	return answer;
+}
+
+void amq_set_lookup_chunk(const struct amq_set *set, struct amq_keys keys,
+			  u8 *answers, struct amq_tally *tally)
+{
+	const struct amq_contents *c;
+	unsigned int i, hits = 0;
+
+	rcu_read_lock();
+	c = rcu_dereference(set->contents);
+	if (all_canonical(c->table, keys)) {
+		if (amq_table_contains_batch(c->table, keys, answers) !=
+		    AMQ_BACKEND_SCALAR)
+			tally->vectored += keys.count;
+		if (c->ranges || c->exempt)
+			for (i = 0; i < keys.count; i++)
+				answers[i] = refine(c, amq_key_at(keys, i),
+						    keys.len, answers[i]);
+	} else {
+		for (i = 0; i < keys.count; i++)
+			answers[i] = lookup(c, amq_key_at(keys, i), keys.len);
+	}
+	rcu_read_unlock();
+
+	for (i = 0; i < keys.count; i++)
+		hits += !!answers[i];
+	tally->hits += hits;
+}
+
+static int add_one(const struct amq_contents *c, const u8 *key, size_t len)
+{
+	struct amq_flow room;
+	unsigned int done;
+
+	key = canonical(c->table, key, &len, &room);
+	/* Only a true set may skip an add: see cuckoo.c. */
+	if (is_exact(c->table) && amq_ranges_contain(c->ranges, key, len))
+		return 0;
+	return amq_table_add(c->table, amq_one_key(key, len), &done);
+}
+
+/* Fails as amq_table_add() does. */
+int amq_set_add_chunk(struct amq_set *set, struct amq_keys keys,
+		      unsigned int *done)
+{
+	const struct amq_contents *c;
+	int err = 0;
+
+	spin_lock_bh(&set->lock);
+	c = amq_set_locked(set);
+	if (all_canonical(c->table, keys) && !(is_exact(c->table) && c->ranges)) {
+		err = amq_table_add(c->table, keys, done);
+	} else {
+		for (*done = 0; *done < keys.count; ++*done) {
+			err = add_one(c, amq_key_at(keys, *done), keys.len);
+			if (err)
+				break;
+		}
+	}
+	spin_unlock_bh(&set->lock);
+	return err;
+}
+
+/* Whether adding the key would change no answer, now or later. */
+static bool is_settled(const struct amq_contents *c, const u8 *key, size_t len)
+{
+	const struct amq_table *t = c->table;
+	struct amq_flow room;
+
+	key = canonical(t, key, &len, &room);
+	if (t->head.shape.kind == AMQ_KIND_WINDOW ?
+	    amq_window_is_fresh(t, key, len) : amq_table_contains(t, key, len))
+		return true;
+	return amq_ranges_contain(c->ranges, key, len) ||
+	       amq_ranges_contain(c->exempt, key, len);
+}
+
+/*
+ * Returns 1 if the key was there or is exempt, 0 if it is new, or an error. Of
+ * callers that race with one new key, exactly one gets 0. A window gives a key
+ * that it already has a new lifetime.
+ */
+int amq_set_test_and_add(struct amq_set *set, const void *key, size_t len)
+{
+	const struct amq_contents *c;
+	int ret;
+
+	rcu_read_lock();
+	ret = is_settled(rcu_dereference(set->contents), key, len);
+	rcu_read_unlock();
+	if (ret)
+		return ret;
+
+	spin_lock_bh(&set->lock);
+	c = amq_set_locked(set);
+	ret = is_settled(c, key, len);
+	if (!ret) {
+		bool known = lookup(c, key, len);
+
+		ret = add_one(c, key, len) ?: known;
+	}
+	spin_unlock_bh(&set->lock);
+	return ret;
+}
+
+/*
+ * An address that a range covers gives -ERANGE. It may never have been in the
+ * table, where deleting it could take away another key's tag.
+ */
+int amq_set_del(struct amq_set *set, const void *key, size_t len)
+{
+	const struct amq_contents *c;
+	struct amq_flow room;
+	int err = -ERANGE;
+
+	spin_lock_bh(&set->lock);
+	c = amq_set_locked(set);
+	key = canonical(c->table, key, &len, &room);
+	if (!amq_ranges_contain(c->ranges, key, len))
+		err = amq_table_del(c->table, key, len);
+	spin_unlock_bh(&set->lock);
+	return err;
+}

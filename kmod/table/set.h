@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A set is a filter without its name: a table, ranges and exemptions, and the
+ * rules for changing them while others look. The module keeps one for each
+ * filter and amqctl one for each snapshot file, so the two cannot disagree.
+ *
+ * Lookups run under RCU. Whatever writes to the table holds the spinlock, and
+ * reads the contents pointer under it. Edits, which may sleep and may replace
+ * the contents, also hold the mutex.
+ */
+#ifndef AMQ_TABLE_SET_H
+#define AMQ_TABLE_SET_H
+
+#include <linux/mutex.h>
+#include <linux/rcupdate.h>
+#include <linux/spinlock.h>
+
+#include "ranges.h"
+#include "table.h"
+
+/*
+ * One pointer covers all three, so that no lookup sees new keys under old
+ * exemptions. An edit replaces some parts and carries the others over.
+ */
+struct amq_contents {
+	struct amq_table *table;
+	struct amq_ranges *ranges;
+	struct amq_ranges *exempt;
+};
+
+/**
+ * struct amq_set - what a filter holds
+ * @contents: changes under both locks
+ * @key_type: never changes
+ * @lock: keeps writers of the table apart
+ * @mutex: keeps edits apart
+ * @has_writer: under @mutex: someone may add keys without taking @mutex
+ * @has_packet_writer: under @mutex: and relies on adds that cannot fail
+ */
+struct amq_set {
+	struct amq_contents __rcu *contents;
+	enum amq_key_type key_type;
+	spinlock_t lock ____cacheline_aligned;
+	struct mutex mutex;
+	bool has_writer;
+	bool has_packet_writer;
+};
+
+/* What the keys of a batch came to. */
+struct amq_tally {
+	unsigned int hits;
+	unsigned int vectored;
+};
+
+/* The contents, for a holder of either lock. */
+static inline struct amq_contents *amq_set_locked(const struct amq_set *set)
+{
+	return rcu_dereference_protected(set->contents,
+					 lockdep_is_held(&set->lock) ||
+					 lockdep_is_held(&set->mutex));
+}
+
+static inline bool amq_key_len_valid(enum amq_key_type type, size_t len)
+{
+	if (type == AMQ_KEY_IP)
+		return len == 4 || len == 16;
+	if (type == AMQ_KEY_FLOW)
+		return len == sizeof(struct amq_flow);
+	if (type == AMQ_KEY_U64)
+		return len == sizeof(__le64);
+	return len && len <= AMQ_MAX_KEY_LEN;
+}
+
+void amq_flow_order(struct amq_flow *flow);
+
+/*
+ * In set.c. These never sleep, and take keys of a valid length. Those for a
+ * batch take one chunk, from amq_chunk_at().
+ */
+enum amq_answer amq_set_lookup(const struct amq_set *set, const void *key,
+			       size_t len);
+void amq_set_lookup_chunk(const struct amq_set *set, struct amq_keys keys,
+			  u8 *answers, struct amq_tally *tally);
+int amq_set_add_chunk(struct amq_set *set, struct amq_keys keys,
+		      unsigned int *done);
+int amq_set_test_and_add(struct amq_set *set, const void *key, size_t len);
+int amq_set_del(struct amq_set *set, const void *key, size_t len);
+
+/* In contents.c. */
+int amq_set_init(struct amq_set *set, const struct amq_contents *parts);
+void amq_set_destroy(struct amq_set *set);
+void amq_contents_free(const struct amq_contents *parts);
+int amq_set_replace(struct amq_set *set, const struct amq_contents *parts,
+		    const char **why);
+int amq_set_replace_table(struct amq_set *set, struct amq_table *table,
+			  const char **why);
+int amq_set_swap(struct amq_set *a, struct amq_set *b, const char **why);
+
+/* In edit.c. All that follows needs the mutex. */
+int amq_set_insert(struct amq_set *set, struct amq_keys keys,
+		   unsigned int *done, const char **why);
+int amq_set_remove(struct amq_set *set, struct amq_keys keys,
+		   unsigned int *done, const char **why);
+int amq_set_flush(struct amq_set *set, const char **why);
+int amq_set_compress(struct amq_set *set, unsigned int percent,
+		     const char **why);
+void amq_set_age(struct amq_set *set);
+
+/* In commit.c. */
+int amq_set_commit(struct amq_set *set, enum amq_op op, const void *data,
+		   size_t size, const char **why);
+
+/* In algebra.c. */
+int amq_tables_alike(const struct amq_table *a, const struct amq_table *b,
+		     const char **why);
+int amq_set_combine(struct amq_set *set, enum amq_op op,
+		    const struct amq_contents *other, const char **why);
+
+#endif

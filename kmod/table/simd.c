@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The choice of a vector back end, and the one guard around them. A file that
+ * is built with vector flags may use those registers anywhere, so the guard
+ * lives here, in a file that is built without them.
+ */
+#include <asm/cpufeature.h>
+#include <asm/fpu/api.h>
+#include <linux/preempt.h>
+
+#include "simd.h"
+
+enum amq_backend amq_simd_best(void)
+{
+	const u64 avx = XFEATURE_MASK_SSE | XFEATURE_MASK_YMM;
+
+	if (!boot_cpu_has(X86_FEATURE_AVX2) || !cpu_has_xfeatures(avx, NULL))
+		return AMQ_BACKEND_SCALAR;
+	if (boot_cpu_has(X86_FEATURE_AVX512F) &&
+	    boot_cpu_has(X86_FEATURE_AVX512DQ) &&
+	    boot_cpu_has(X86_FEATURE_AVX512VL) &&
+	    cpu_has_xfeatures(avx | XFEATURE_MASK_AVX512, NULL))
+		return AMQ_BACKEND_AVX512;
+	return AMQ_BACKEND_AVX2;
+}
+
+static bool run_guarded(const struct amq_table *t, const struct amq_keys *keys,
+			u8 *answers)
+{
+	/*
+	 * irq_fpu_usable() warns in an NMI. kernel_fpu_end() enables bottom
+	 * halves in some kernels, which is not allowed with interrupts off.
+	 */
+	if (keys->count < AMQ_SIMD_MIN_KEYS || in_nmi() || irqs_disabled() ||
+	    !irq_fpu_usable())
+		return false;
+
+	kernel_fpu_begin();
+	if (t->backend == AMQ_BACKEND_AVX512)
+		amq_block_avx512(t, keys, answers);
+	else
+		amq_block_avx2(t, keys, answers);
+	kernel_fpu_end();
+	return true;
+}
+
+bool amq_simd_contains(const struct amq_table *t, struct amq_keys keys,
+		       u8 *answers)
+{
+	return run_guarded(t, &keys, answers);
+}
+
+bool amq_simd_add(struct amq_table *t, struct amq_keys keys)
+{
+	return run_guarded(t, &keys, NULL);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The vector back ends of the block kind. */
+#ifndef AMQ_TABLE_SIMD_H
+#define AMQ_TABLE_SIMD_H
+
+#include "table.h"
+
+/* Fewer keys than this do not repay saving the user's vector registers. */
+#define AMQ_SIMD_MIN_KEYS 16
+
+#ifdef CONFIG_AMQ_X86_SIMD
+
+enum amq_backend amq_simd_best(void);
+
+/* Both return false, with nothing done, if the scalar path must run. */
+bool amq_simd_contains(const struct amq_table *t, struct amq_keys keys,
+		       u8 *answers);
+bool amq_simd_add(struct amq_table *t, struct amq_keys keys);
+
+/* Only for simd.c, inside its guard. Without @answers, they add the keys. */
+void amq_block_avx2(const struct amq_table *t, const struct amq_keys *keys,
+		    u8 *answers);
+void amq_block_avx512(const struct amq_table *t, const struct amq_keys *keys,
+		      u8 *answers);
+
+#else
+
+static inline enum amq_backend amq_simd_best(void)
+{
+	return AMQ_BACKEND_SCALAR;
+}
+
+static inline bool amq_simd_contains(const struct amq_table *t,
+				     struct amq_keys keys, u8 *answers)
+{
+	return false;
+}
+
+static inline bool amq_simd_add(struct amq_table *t, struct amq_keys keys)
+{
+	return false;
+}
+
+#endif
+#endif

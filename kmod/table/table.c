@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What all kinds of table share: shapes, memory and dispatch. */
+#include <linux/err.h>
+
+#include "semisort.h"
+#include "simd.h"
+#include "table.h"
+
+#define LINE_BYTES 64
+
+static const struct amq_table_ops *const kinds[] = {
+	[AMQ_KIND_BLOCK]	= &amq_block_ops,
+	[AMQ_KIND_BLOOM]	= &amq_bloom_ops,
+	[AMQ_KIND_CUCKOO]	= &amq_cuckoo_ops,
+	[AMQ_KIND_SEMISORT]	= &amq_semisort_ops,
+	[AMQ_KIND_EXACT]	= &amq_exact_ops,
+	[AMQ_KIND_WINDOW]	= &amq_window_ops,
+};
+
+void amq_tables_init(void)
+{
+	amq_semisort_init();
+}
+
+static int check_keys(const struct amq_shape *shape, const char **why)
+{
+	if (shape->key_type < AMQ_KEY_IP || shape->key_type > AMQ_KEY_BYTES)
+		return amq_refuse(why, -EINVAL, "unknown key type");
+	if (shape->symmetric && shape->key_type != AMQ_KEY_FLOW)
+		return amq_refuse(why, -EINVAL,
+				  "only flow keys can be symmetric");
+	if (shape->kind == AMQ_KIND_EXACT && shape->key_type != AMQ_KEY_IP)
+		return amq_refuse(why, -EINVAL,
+				  "the exact kind takes ip keys only");
+	return amq_hash_check(shape->hash, shape->key_type, why);
+}
+
+/* The fields that a caller chooses, as against the geometry. */
+static int check_request(const struct amq_shape *shape, const char **why)
+{
+	int err;
+
+	if (shape->kind < AMQ_KIND_BLOCK || shape->kind >= ARRAY_SIZE(kinds))
+		return amq_refuse(why, -EINVAL, "unknown kind");
+	err = check_keys(shape, why);
+	if (err)
+		return err;
+	if (shape->kind == AMQ_KIND_EXACT && shape->hash > AMQ_HASH_SIPHASH)
+		return amq_refuse(why, -EINVAL,
+				  "the exact kind takes the hashes fast and siphash only");
+	if (!shape->capacity)
+		return amq_refuse(why, -EINVAL, "the capacity is zero");
+	if (shape->capacity > AMQ_MAX_CAPACITY)
+		return amq_refuse(why, -E2BIG,
+				  "the capacity is past the limit of "
+				  __stringify(AMQ_MAX_CAPACITY) " keys");
+	if ((shape->kind == AMQ_KIND_WINDOW) != !!shape->lifetime)
+		return amq_refuse(why, -EINVAL,
+				  "a window needs a lifetime, and no other kind has one");
+	if (shape->lifetime > AMQ_MAX_LIFETIME)
+		return amq_refuse(why, -E2BIG,
+				  "the lifetime is past the limit of 30 days");
+	return 0;
+}
+
+static bool goal_valid(const struct amq_goal *goal)
+{
+	return le64_to_cpu(goal->rate) < AMQ_RATE_ONE &&
+	       !(goal->rate && goal->bits) &&
+	       le16_to_cpu(goal->bits) <= AMQ_MAX_BITS &&
+	       le32_to_cpu(goal->min_bytes) <= AMQ_MAX_TABLE_BYTES &&
+	       le32_to_cpu(goal->max_bytes) <= AMQ_MAX_TABLE_BYTES &&
+	       goal->min_probes <= AMQ_MAX_PROBES &&
+	       goal->max_probes <= AMQ_MAX_PROBES &&
+	       !get_unaligned_le32(goal->zero);
+}
+
+int amq_shape_check(const struct amq_shape *shape, const char **why)
+{
+	int err = check_request(shape, why);
+
+	if (err)
+		return err;
+	if (!shape->cells || !kinds[shape->kind]->valid(shape))
+		return amq_refuse(why, -EINVAL,
+				  "this kind cannot have that geometry");
+	if (!goal_valid(&shape->goal))
+		return amq_refuse(why, -EINVAL, "the sizing goal is impossible");
+	if (amq_shape_size(shape) > AMQ_MAX_TABLE_BYTES)
+		return amq_refuse(why, -E2BIG,
+				  "the table is past the limit of 1 GiB");
+	return 0;
+}
+
+/*
+ * Gives @shape the geometry for its capacity. @bits is the tag width, or the
+ * bits a key in the Bloom kinds; exact picks its own width.
+ */
+int amq_shape_fit(struct amq_shape *shape, unsigned int bits, const char **why)
+{
+	int err = check_request(shape, why);
+
+	if (err)
+		return err;
+	if (bits > AMQ_MAX_BITS)
+		return amq_refuse(why, -E2BIG, "the bits are past the limit of "
+				  __stringify(AMQ_MAX_BITS));
+	shape->width = 0;
+	shape->probes = 0;
+	kinds[shape->kind]->fit(shape, bits);
+	return amq_shape_check(shape, why);
+}
+
+u64 amq_shape_size(const struct amq_shape *shape)
+{
+	return kinds[shape->kind]->size(shape);
+}
+
+/* Returns an empty table, or an ERR_PTR(). */
+struct amq_table *amq_table_new(const struct amq_shape *shape, const char **why)
+{
+	struct amq_table *t;
+	int err;
+
+	err = amq_shape_check(shape, why);
+	if (err)
+		return ERR_PTR(err);
+	t = amq_alloc(sizeof(*t));
+	if (!t)
+		return ERR_PTR(-ENOMEM);
+
+	t->head.shape = *shape;
+	t->ops = kinds[shape->kind];
+	t->size = amq_shape_size(shape);
+	seqcount_init(&t->seq);
+	err = amq_hasher_init(&t->hasher, shape->hash, shape->seed, why);
+	if (err)
+		goto fail;
+
+	err = -ENOMEM;
+	t->memory = amq_alloc(LINE_BYTES + t->size + sizeof(u64));
+	if (!t->memory)
+		goto fail;
+	t->data = PTR_ALIGN(t->memory, LINE_BYTES);
+
+	err = t->ops->init ? t->ops->init(t) : 0;
+	if (err)
+		goto fail;
+	return t;
+
+fail:
+	amq_table_free(t);
+	return ERR_PTR(err);
+}
+
+void amq_table_free(struct amq_table *t)
+{
+	if (!t)
+		return;
+	amq_hasher_destroy(&t->hasher);
+	kvfree(t->queue);
+	kvfree(t->memory);
+	kvfree(t);
+}
+
+/*
+ * Adds one chunk of keys. @done says how many went in. The key after those
+ * changed nothing: -ENOSPC if the table is full, -EMLINK if it has too many
+ * copies of the key, -EAFNOSUPPORT for IPv6 in an exact table.
+ */
+int amq_table_add(struct amq_table *t, struct amq_keys keys, unsigned int *done)
+{
+	if (t->backend != AMQ_BACKEND_SCALAR && amq_simd_add(t, keys)) {
+		t->head.count[0] += keys.count;
+		*done = keys.count;
+		return 0;
+	}
+	return t->ops->add(t, keys, done);
+}
+
+int amq_table_del(struct amq_table *t, const void *key, size_t len)
+{
+	return t->ops->del ? t->ops->del(t, key, len) : -EOPNOTSUPP;
+}
+
+/* Answers one chunk of keys, and returns the back end that did. */
+enum amq_backend amq_table_contains_batch(const struct amq_table *t,
+					  struct amq_keys keys, u8 *answers)
+{
+	if (t->backend != AMQ_BACKEND_SCALAR &&
+	    amq_simd_contains(t, keys, answers))
+		return t->backend;
+	t->ops->contains(t, keys, answers);
+	return AMQ_BACKEND_SCALAR;
+}

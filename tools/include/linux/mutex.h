@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SHIM_LINUX_MUTEX_H
+#define SHIM_LINUX_MUTEX_H
+
+struct mutex {};
+
+#define mutex_init(mutex)	((void)(mutex))
+#define mutex_destroy(mutex)	((void)(mutex))
+
+#endif

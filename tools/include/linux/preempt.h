@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SHIM_LINUX_PREEMPT_H
+#define SHIM_LINUX_PREEMPT_H
+
+#include <linux/irqflags.h>
+
+#define in_nmi() 0
+
+#endif

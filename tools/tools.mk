@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Userspace: the table code on its shim, amqctl, and the test programs.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+PACKAGES := libnl-genl-3.0 jansson libsodium zlib libmd
+AMQ_CFLAGS = -std=gnu11 -D_GNU_SOURCE -fno-strict-aliasing -MMD -MP \
+	-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
+	$(if $(WERROR),-Werror) -I. -Ikmod -Iuapi -Itools/include -Itools/amqctl \
+	$(PACKAGE_CFLAGS)
+PACKAGE_CFLAGS := $(shell pkg-config --silence-errors --cflags $(PACKAGES))
+AMQ_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+SIMD_SOURCES := $(addprefix kmod/table/,simd.c block_avx2.c block_avx512.c)
+TABLE_SOURCES := $(wildcard kmod/table/*.c) tools/include/shim.c
+ifeq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+TABLE_SOURCES := $(filter-out $(SIMD_SOURCES),$(TABLE_SOURCES))
+else
+AMQ_CFLAGS += -DCONFIG_AMQ_X86_SIMD
+endif
+$(BUILD)/obj/kmod/table/block_avx2.o: AMQ_CFLAGS += -mavx2
+$(BUILD)/obj/kmod/table/block_avx512.o: AMQ_CFLAGS += -mavx512f -mavx512dq -mavx512vl
+
+# All of amqctl but main(), for it and for tests, fuzzers and benchmarks.
+LIBRARY := $(BUILD)/libamq.a
+LIBRARY_SOURCES := $(TABLE_SOURCES) $(filter-out tools/amqctl/main.c, \
+	$(wildcard tools/amqctl/*.c tools/amqctl/*/*.c))
+
+NATIVE_TESTS := $(patsubst tools/testing/%.c,$(BUILD)/%,$(wildcard tools/testing/native/*.c))
+TEST_PROGRAMS := $(patsubst tools/testing/programs/%.c,$(BUILD)/testing/%, \
+	$(wildcard tools/testing/programs/*.c))
+
+LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(AMQ_LIBS)
+
+.PHONY: tools test-programs
+tools: $(BUILD)/amqctl
+test-programs: $(NATIVE_TESTS) $(TEST_PROGRAMS)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(AMQ_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/amqctl: $(call objects,tools/amqctl/main.c) $(LIBRARY)
+	$(LINK)
+
+$(NATIVE_TESTS): $(BUILD)/native/%: $(BUILD)/obj/tools/testing/native/%.o $(LIBRARY)
+	$(LINK) -lcmocka
+
+$(TEST_PROGRAMS): $(BUILD)/testing/%: $(BUILD)/obj/tools/testing/programs/%.o $(LIBRARY)
+	$(LINK) -pthread
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The generic-netlink protocol of amq
+ * ===================================
+ *
+ * The family is AMQ_GENL_NAME, and has no header of its own. A request acts on
+ * the network namespace of its socket, and needs CAP_NET_ADMIN in the initial
+ * user namespace. An attribute that a command does not take, or one given
+ * twice, is refused. Every refusal by the family carries an extended-ack
+ * message for people; programs should go by the error number:
+ *
+ *	ENOENT		no filter has the name
+ *	EEXIST		the name is taken
+ *	EBUSY		a rule, attachment or module holds the filter
+ *	ENOSPC		the table is full
+ *	EMLINK		a cuckoo table holds eight copies of the key
+ *	EOPNOTSUPP	this kind of filter cannot do that
+ *	E2BIG		the request is past a limit
+ *	EBADMSG		the snapshot or range list is damaged
+ *	ENODATA		the socket has nothing staged
+ *	EINVAL, ENOMEM	as usual
+ *
+ * A refused request has changed nothing, except as AMQ_CMD_ADD says. Below,
+ * attributes lack their AMQ_A_ prefix, and optional ones are in brackets.
+ *
+ * Filters
+ * -------
+ *
+ * AMQ_CMD_CREATE: NAME, SHAPE. Makes an empty filter.
+ *
+ * AMQ_CMD_GET: NAME; or nothing, with NLM_F_DUMP. Replies for each filter with
+ * NAME, HEADER, BYTES, RANGES, EXEMPTIONS, BACKEND, LOOKUPS, HITS,
+ * VECTOR_LOOKUPS, LOADED and an ATTACHMENT for each attachment. Clients must
+ * ignore attributes that they do not know. A dump goes in order of creation,
+ * and shows once each filter that exists throughout.
+ *
+ * AMQ_CMD_FLUSH: NAME. Empties a filter, and keeps its exemptions.
+ *
+ * AMQ_CMD_DESTROY: NAME. AMQ_CMD_RENAME: NAME, OTHER. Both refuse a filter
+ * that is held. One that rules alone hold gets a few seconds, since nftables
+ * lets go of a deleted rule late.
+ *
+ * AMQ_CMD_SWAP: NAME, OTHER. Exchanges the contents of two filters of one key
+ * type. Exemptions, counters and holders stay with the names.
+ *
+ * AMQ_CMD_COMPRESS: NAME, PERCENT. Shrinks a bloom filter by that much.
+ *
+ * Keys
+ * ----
+ *
+ * KEYS holds keys of KEY_LEN bytes each, end to end; see amq_key.h. Keys of
+ * another length go in another request.
+ *
+ * AMQ_CMD_TEST: NAME, KEY_LEN, KEYS. Replies with ANSWERS.
+ *
+ * AMQ_CMD_ADD: NAME, KEY_LEN, KEYS. Adds the keys in order, and grows an exact
+ * table that is full. Replies with DONE, the number of keys that went in. If a
+ * key is refused, the keys before it stay, and the error follows that reply.
+ * An exact filter takes IPv6 addresses as ranges only.
+ *
+ * AMQ_CMD_DEL: NAME, KEY_LEN, KEYS. Removes one copy of each key from the
+ * table, and replies with DONE, the number that were there. It passes over an
+ * address that a range covers: AMQ_OP_DEL_RANGES removes those.
+ *
+ * Snapshots and ranges
+ * --------------------
+ *
+ * These are too large for a message, so each socket has one staging buffer.
+ * Starting an upload or a download drops the old buffer, as does closing the
+ * socket. amq_snapshot.h has the formats.
+ *
+ * AMQ_CMD_UPLOAD: OFFSET, DATA, [SIZE]. The first piece has OFFSET 0 and the
+ * SIZE of the whole. Each later piece starts where the last one ended.
+ *
+ * AMQ_CMD_COMMIT: NAME, OP. Applies a complete upload as enum amq_op says, and
+ * drops it, whether or not that succeeds.
+ *
+ * AMQ_CMD_SAVE: NAME. Stages a snapshot, and replies with its SIZE. It has
+ * every key that the filter held throughout the request.
+ *
+ * AMQ_CMD_DOWNLOAD: OFFSET. Replies with DATA: up to AMQ_MAX_DATA bytes of the
+ * staged snapshot. Reading the last byte drops the buffer.
+ *
+ * Packets
+ * -------
+ *
+ * AMQ_CMD_ATTACH: NAME, ATTACHMENT. Runs arriving packets past the filter, in
+ * place of any attachment that it has to the same device.
+ *
+ * AMQ_CMD_DETACH: NAME, [DEV]. Removes the filter's attachment to that device,
+ * or all of its attachments.
+ */
+#ifndef _UAPI_AMQ_H
+#define _UAPI_AMQ_H
+
+#include "amq_key.h"
+#include "amq_snapshot.h"
+
+#define AMQ_GENL_NAME		"amq"
+#define AMQ_GENL_VERSION	1
+
+/* A name is printable ASCII without spaces or slashes. */
+#define AMQ_MAX_NAME_LEN	63
+
+#define AMQ_MAX_DATA		61440		/* bytes of KEYS or DATA */
+#define AMQ_MAX_FILTERS		4096		/* in a namespace */
+#define AMQ_MAX_STAGED		2147483647	/* bytes, in a namespace */
+#define AMQ_MAX_ATTACHMENTS	256		/* in a namespace */
+
+enum amq_cmd {
+	AMQ_CMD_UNSPEC,
+	AMQ_CMD_CREATE,
+	AMQ_CMD_GET,
+	AMQ_CMD_FLUSH,
+	AMQ_CMD_DESTROY,
+	AMQ_CMD_RENAME,
+	AMQ_CMD_SWAP,
+	AMQ_CMD_COMPRESS,
+	AMQ_CMD_TEST,
+	AMQ_CMD_ADD,
+	AMQ_CMD_DEL,
+	AMQ_CMD_UPLOAD,
+	AMQ_CMD_COMMIT,
+	AMQ_CMD_SAVE,
+	AMQ_CMD_DOWNLOAD,
+	AMQ_CMD_ATTACH,
+	AMQ_CMD_DETACH,
+};
+
+enum amq_attr {
+	AMQ_A_UNSPEC,
+	AMQ_A_PAD,
+	AMQ_A_NAME,		/* string */
+	AMQ_A_OTHER,		/* string: a second name */
+	AMQ_A_SHAPE,		/* struct amq_snapshot_shape */
+	AMQ_A_PERCENT,		/* u32: 1 to 99 */
+	AMQ_A_KEY_LEN,		/* u32 */
+	AMQ_A_KEYS,		/* binary */
+	AMQ_A_ANSWERS,		/* binary: a byte of enum amq_answer a key */
+	AMQ_A_DONE,		/* u32 */
+	AMQ_A_SIZE,		/* u32 */
+	AMQ_A_OFFSET,		/* u32 */
+	AMQ_A_DATA,		/* binary */
+	AMQ_A_OP,		/* u32: enum amq_op */
+	AMQ_A_HEADER,		/* struct amq_snapshot_header */
+	AMQ_A_BYTES,		/* u64: of the table and the ranges */
+	AMQ_A_RANGES,		/* u32: their number */
+	AMQ_A_EXEMPTIONS,	/* u32: the number of exempt ranges */
+	AMQ_A_BACKEND,		/* u32: enum amq_backend */
+	AMQ_A_LOOKUPS,		/* u64 */
+	AMQ_A_HITS,		/* u64 */
+	AMQ_A_VECTOR_LOOKUPS,	/* u64: the LOOKUPS that vectors answered */
+	AMQ_A_LOADED,		/* u64: Unix time of the last replacement */
+	AMQ_A_ATTACHMENT,	/* nest of enum amq_attachment_attr */
+	AMQ_A_DEV,		/* string */
+	__AMQ_A_MAX
+};
+
+#define AMQ_A_MAX (__AMQ_A_MAX - 1)
+
+/**
+ * enum amq_op - what a commit does with the upload
+ * @AMQ_OP_RESTORE: a snapshot replaces the contents and the exemptions in one
+ *	step, and makes the filter if need be. The key type cannot change.
+ * @AMQ_OP_LOAD: likewise, but a filter that exists keeps its exemptions
+ * @AMQ_OP_UNION: a snapshot of the same shape is ORed into a block or bloom
+ *	table, and its ranges are added
+ * @AMQ_OP_INTERSECT: it is ANDed; neither side may have ranges
+ * @AMQ_OP_XOR: it is XORed, after which keys can be missed; likewise no ranges
+ * @AMQ_OP_ADD_RANGES: a range list is added to the ranges
+ * @AMQ_OP_DEL_RANGES: a range list is cut out of the ranges, and out of the
+ *	table of an exact filter
+ * @AMQ_OP_EXEMPT: a range list replaces the exemptions
+ */
+enum amq_op {
+	AMQ_OP_RESTORE = 1,
+	AMQ_OP_LOAD,
+	AMQ_OP_UNION,
+	AMQ_OP_INTERSECT,
+	AMQ_OP_XOR,
+	AMQ_OP_ADD_RANGES,
+	AMQ_OP_DEL_RANGES,
+	AMQ_OP_EXEMPT,
+};
+
+enum amq_action {
+	AMQ_ACTION_COUNT = 1,
+	AMQ_ACTION_DROP,
+	AMQ_ACTION_MARK,	/* mark = (mark & ~MASK) | MARK */
+};
+
+enum amq_attachment_attr {
+	AMQ_ATTACH_A_UNSPEC,
+	AMQ_ATTACH_A_PAD,
+	AMQ_ATTACH_A_DEV,	/* string; without it, every device */
+	AMQ_ATTACH_A_MATCH,	/* u32: enum amq_match */
+	AMQ_ATTACH_A_ACTION,	/* u32: enum amq_action */
+	AMQ_ATTACH_A_MARK,	/* u32: for AMQ_ACTION_MARK */
+	AMQ_ATTACH_A_MASK,	/* u32: likewise; without it, every bit */
+	AMQ_ATTACH_A_FIRST_SEEN, /* flag: add each key, and act if it is new */
+	AMQ_ATTACH_A_PACKETS,	/* u64, in replies: the packets seen */
+	AMQ_ATTACH_A_MATCHED,	/* u64, in replies: those acted on */
+	AMQ_ATTACH_A_KEYLESS,	/* u64, in replies: those that had no key */
+	__AMQ_ATTACH_A_MAX
+};
+
+#define AMQ_ATTACH_A_MAX (__AMQ_ATTACH_A_MAX - 1)
+
+#endif /* _UAPI_AMQ_H */
