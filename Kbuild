@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+
+# $(src) is relative to the source tree in some kernels and absolute in others.
+amq-root := $(dir $(lastword $(MAKEFILE_LIST)))
+ccflags-y := -I$(amq-root) -I$(amq-root)kmod
+
+# Outside a kernel tree Kconfig does not run, so its defaults are repeated here.
+ifneq ($(KBUILD_EXTMOD),)
+CONFIG_AMQ := m
+CONFIG_AMQ_X86_SIMD := $(if $(CONFIG_UML),,$(CONFIG_X86_64))
+CONFIG_AMQ_EXTRA_HASHES ?= $(if $(CONFIG_CRYPTO_HASH2),y)
+CONFIG_AMQ_XTABLES ?= $(if $(CONFIG_NETFILTER_XTABLES),m)
+ccflags-$(CONFIG_AMQ_X86_SIMD) += -DCONFIG_AMQ_X86_SIMD=1
+ccflags-$(CONFIG_AMQ_EXTRA_HASHES) += -DCONFIG_AMQ_EXTRA_HASHES=1
+endif
+
+amq-objects = $(patsubst $(amq-root)%.c,%.o,$(sort $(wildcard $(amq-root)$(1)/*.c)))
+
+obj-$(CONFIG_AMQ) += amq.o
+
+amq-y := kmod/main.o
+amq-y += $(addprefix kmod/table/, algebra.o block.o bloom.o buckets.o commit.o \
+	contents.o cuckoo.o edit.o exact.o hash.o header.o ranges.o semisort.o \
+	set.o snapshot.o table.o window.o)
+amq-y += $(addprefix kmod/core/, api.o filter.o hold.o names.o)
+amq-y += $(addprefix kmod/netlink/, describe.o family.o keys.o manage.o staging.o)
+amq-$(CONFIG_AMQ_EXTRA_HASHES) += kmod/table/hash_extra.o
+amq-$(CONFIG_AMQ_X86_SIMD) += $(addprefix kmod/table/, simd.o block_avx2.o block_avx512.o)
+amq-$(CONFIG_AMQ_KUNIT_TEST) += $(call amq-objects,kunit)
+
+CFLAGS_kmod/table/block_avx2.o := -mavx2
+CFLAGS_kmod/table/block_avx512.o := -mavx512f -mavx512dq -mavx512vl
+
+# The example, and the modules that tests load.
+ifeq ($(AMQ_TESTING),y)
+obj-m += $(call amq-objects,tools/testing/modules)
+endif

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The exported calls, which include/amq.h documents. */
+#include <linux/export.h>
+#include <linux/random.h>
+
+#include "names.h"
+
+struct amq *amq_create(struct net *net, const char *name,
+		       const struct amq_params *params, unsigned int flags)
+{
+	bool window = params->kind == AMQ_KIND_WINDOW;
+	struct amq_shape shape = {
+		.kind		= params->kind,
+		.key_type	= params->key_type,
+		.hash		= params->hash ?:
+				  window ? AMQ_HASH_SIPHASH : AMQ_HASH_FAST,
+		.symmetric	= params->symmetric,
+		.capacity	= params->capacity,
+		.lifetime	= params->lifetime,
+		.seed		= params->seed ?: get_random_u64(),
+		.goal.bits	= cpu_to_le16(params->bits),
+	};
+	struct amq_filter *f;
+	const char *why;
+	struct amq *amq;
+	int err;
+
+	err = amq_shape_fit(&shape, params->bits, &why);
+	if (err)
+		return ERR_PTR(err);
+	f = amq_filter_new_empty(&shape, &why);
+	if (IS_ERR(f))
+		return ERR_CAST(f);
+
+	amq = amq_hold_new(f, flags);
+	if (!IS_ERR(amq)) {
+		err = amq_names_insert(net, name, f, &why);
+		if (err) {
+			amq_put(amq);
+			amq = ERR_PTR(err);
+		}
+	}
+	amq_filter_put(f);
+	return amq;
+}
+EXPORT_SYMBOL_GPL(amq_create);
+
+struct get_request {
+	enum amq_key_type key_type;
+	unsigned int flags;
+	struct amq *amq;
+};
+
+static int take_hold(struct amq_filter *f, void *ctx)
+{
+	struct get_request *get = ctx;
+
+	if (f->set.key_type != get->key_type)
+		return -EPROTOTYPE;
+	get->amq = amq_hold_new(f, get->flags);
+	return 0;
+}
+
+struct amq *amq_get(struct net *net, const char *name,
+		    enum amq_key_type key_type, unsigned int flags)
+{
+	struct get_request get = { key_type, flags };
+	const char *why;
+	int err;
+
+	err = amq_names_visit(net, name, take_hold, &get, &why);
+	return err ? ERR_PTR(err) : get.amq;
+}
+EXPORT_SYMBOL_GPL(amq_get);
+
+bool amq_contains(const struct amq *amq, const void *key, size_t len)
+{
+	const struct amq_filter *f = amq->filter;
+	bool found = likely(amq_key_len_valid(f->set.key_type, len)) &&
+		     amq_set_lookup(&f->set, key, len);
+
+	this_cpu_inc(f->counters->answers[found]);
+	return found;
+}
+EXPORT_SYMBOL_GPL(amq_contains);
+
+unsigned int amq_contains_batch(const struct amq *amq, const void *keys,
+				size_t len, unsigned int count, u8 *answers)
+{
+	if (!amq_key_len_valid(amq->filter->set.key_type, len)) {
+		memset(answers, AMQ_NO, count);
+		return 0;
+	}
+	return amq_filter_lookup(amq->filter,
+				 (struct amq_keys){ keys, len, count }, answers);
+}
+EXPORT_SYMBOL_GPL(amq_contains_batch);
+
+/* Whether every key is found, or every key is not, as @found says. */
+static bool all_agree(const struct amq *amq, struct amq_keys keys, bool found,
+		      unsigned int *which)
+{
+	u8 answers[AMQ_CHUNK];
+	unsigned int i;
+
+	for (i = 0; i < keys.count; i++) {
+		if (!(i % AMQ_CHUNK))
+			amq_contains_batch(amq, amq_key_at(keys, i), keys.len,
+					   min_t(unsigned int, keys.count - i,
+						 AMQ_CHUNK), answers);
+		if (!!answers[i % AMQ_CHUNK] != found)
+			break;
+	}
+	if (which)
+		*which = i;
+	return i == keys.count;
+}
+
+bool amq_contains_all(const struct amq *amq, const void *keys, size_t len,
+		      unsigned int count, unsigned int *which)
+{
+	return all_agree(amq, (struct amq_keys){ keys, len, count }, true, which);
+}
+EXPORT_SYMBOL_GPL(amq_contains_all);
+
+bool amq_contains_none(const struct amq *amq, const void *keys, size_t len,
+		       unsigned int count, unsigned int *which)
+{
+	return all_agree(amq, (struct amq_keys){ keys, len, count }, false, which);
+}
+EXPORT_SYMBOL_GPL(amq_contains_none);
+
+static int check_write(const struct amq *amq, size_t len)
+{
+	if (!(amq->flags & AMQ_WRITE))
+		return -EPERM;
+	return amq_key_len_valid(amq->filter->set.key_type, len) ? 0 : -EINVAL;
+}
+
+int amq_add_batch(struct amq *amq, const void *keys, size_t len,
+		  unsigned int count, unsigned int *done)
+{
+	const struct amq_keys all = { keys, len, count };
+	int err = check_write(amq, len);
+	unsigned int i, added;
+
+	for (i = 0; i < count && !err; i += added)
+		err = amq_set_add_chunk(&amq->filter->set, amq_chunk_at(all, i),
+					&added);
+	if (done)
+		*done = i;
+	return err;
+}
+EXPORT_SYMBOL_GPL(amq_add_batch);
+
+int amq_add(struct amq *amq, const void *key, size_t len)
+{
+	return amq_add_batch(amq, key, len, 1, NULL);
+}
+EXPORT_SYMBOL_GPL(amq_add);
+
+int amq_test_and_add(struct amq *amq, const void *key, size_t len)
+{
+	struct amq_filter *f = amq->filter;
+	int ret = check_write(amq, len);
+
+	if (ret)
+		return ret;
+	ret = amq_set_test_and_add(&f->set, key, len);
+	this_cpu_inc(f->counters->answers[ret > 0]);
+	return ret;
+}
+EXPORT_SYMBOL_GPL(amq_test_and_add);
+
+int amq_del(struct amq *amq, const void *key, size_t len)
+{
+	return check_write(amq, len) ?: amq_set_del(&amq->filter->set, key, len);
+}
+EXPORT_SYMBOL_GPL(amq_del);
+
+int amq_clear(struct amq *amq)
+{
+	const char *why;
+
+	if (!(amq->flags & AMQ_WRITE))
+		return -EPERM;
+	return amq_filter_flush(amq->filter, &why);
+}
+EXPORT_SYMBOL_GPL(amq_clear);
+
+void amq_info(const struct amq *amq, struct amq_info *info)
+{
+	amq_filter_describe(amq->filter, info, NULL);
+}
+EXPORT_SYMBOL_GPL(amq_info);

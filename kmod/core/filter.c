@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One filter: its life, its replacements, its ageing and its counters. */
+#include <linux/jiffies.h>
+#include <linux/ktime.h>
+
+#include "filter.h"
+#include "table/window.h"
+
+static const struct amq_shape *shape_of(const struct amq_filter *f)
+{
+	return &amq_set_locked(&f->set)->table->head.shape;
+}
+
+/* The jiffy under way may be nearly over, so it does not count. */
+static void start_generation(struct amq_filter *f)
+{
+	unsigned long period;
+
+	period = msecs_to_jiffies(amq_window_period(shape_of(f))) + 1;
+	f->due = jiffies + period;
+	mod_delayed_work(system_unbound_wq, &f->ageing, period);
+}
+
+static void age(struct work_struct *work)
+{
+	struct amq_filter *f = container_of(work, typeof(*f), ageing.work);
+	unsigned long now;
+
+	mutex_lock(&f->set.mutex);
+	now = jiffies;
+	if (shape_of(f)->kind != AMQ_KIND_WINDOW)
+		goto out;
+	/* A very long timer fires early, and a reload may have overtaken us. */
+	if (time_before(now, f->due)) {
+		mod_delayed_work(system_unbound_wq, &f->ageing, f->due - now);
+		goto out;
+	}
+	amq_set_age(&f->set);
+	start_generation(f);
+out:
+	mutex_unlock(&f->set.mutex);
+}
+
+static void note_new_table(struct amq_filter *f)
+{
+	WRITE_ONCE(f->loaded, ktime_get_real_seconds());
+	if (shape_of(f)->kind == AMQ_KIND_WINDOW)
+		start_generation(f);
+}
+
+/* Takes over @parts. Returns a filter with no name yet, or an ERR_PTR(). */
+struct amq_filter *amq_filter_new(const struct amq_contents *parts)
+{
+	struct amq_filter *f = kzalloc(sizeof(*f), GFP_KERNEL_ACCOUNT);
+
+	if (!f) {
+		amq_contents_free(parts);
+		return ERR_PTR(-ENOMEM);
+	}
+	if (amq_set_init(&f->set, parts)) {
+		kfree(f);
+		return ERR_PTR(-ENOMEM);
+	}
+	kref_init(&f->ref);
+	INIT_LIST_HEAD(&f->holds);
+	INIT_DELAYED_WORK(&f->ageing, age);
+	f->counters = alloc_percpu_gfp(struct amq_counters, GFP_KERNEL_ACCOUNT);
+	if (!f->counters) {
+		amq_filter_put(f);
+		return ERR_PTR(-ENOMEM);
+	}
+
+	mutex_lock(&f->set.mutex);
+	note_new_table(f);
+	mutex_unlock(&f->set.mutex);
+	return f;
+}
+
+struct amq_filter *amq_filter_new_empty(const struct amq_shape *shape,
+					const char **why)
+{
+	struct amq_contents parts = { .table = amq_table_new(shape, why) };
+
+	if (IS_ERR(parts.table))
+		return ERR_CAST(parts.table);
+	return amq_filter_new(&parts);
+}
+
+static void release(struct kref *ref)
+{
+	struct amq_filter *f = container_of(ref, struct amq_filter, ref);
+
+	cancel_delayed_work_sync(&f->ageing);
+	amq_set_destroy(&f->set);
+	free_percpu(f->counters);
+	kfree(f);
+}
+
+/* May sleep. Whoever looks keys up has a reference, so no reader remains. */
+void amq_filter_put(struct amq_filter *f)
+{
+	kref_put(&f->ref, release);
+}
+
+int amq_filter_flush(struct amq_filter *f, const char **why)
+{
+	int err;
+
+	mutex_lock(&f->set.mutex);
+	err = amq_set_flush(&f->set, why);
+	if (!err)
+		note_new_table(f);
+	mutex_unlock(&f->set.mutex);
+	return err;
+}
+
+int amq_filter_commit(struct amq_filter *f, enum amq_op op, const void *data,
+		      size_t size, const char **why)
+{
+	int err;
+
+	mutex_lock(&f->set.mutex);
+	err = amq_set_commit(&f->set, op, data, size, why);
+	if (!err && (op == AMQ_OP_RESTORE || op == AMQ_OP_LOAD))
+		note_new_table(f);
+	mutex_unlock(&f->set.mutex);
+	return err;
+}
+
+int amq_filter_swap(struct amq_filter *a, struct amq_filter *b, const char **why)
+{
+	int err;
+
+	if (a == b)
+		return 0;
+	if (a > b)
+		swap(a, b);
+	mutex_lock(&a->set.mutex);
+	mutex_lock_nested(&b->set.mutex, SINGLE_DEPTH_NESTING);
+	err = amq_set_swap(&a->set, &b->set, why);
+	if (!err) {
+		note_new_table(a);
+		note_new_table(b);
+	}
+	mutex_unlock(&b->set.mutex);
+	mutex_unlock(&a->set.mutex);
+	return err;
+}
+
+/* Answers and counts keys of a valid length. Returns how many were found. */
+unsigned int amq_filter_lookup(struct amq_filter *f, struct amq_keys keys,
+			       u8 *answers)
+{
+	struct amq_tally tally = {};
+	struct amq_keys chunk;
+	unsigned int i;
+
+	for (i = 0; i < keys.count; i += chunk.count) {
+		chunk = amq_chunk_at(keys, i);
+		amq_set_lookup_chunk(&f->set, chunk, answers + i, &tally);
+	}
+	this_cpu_add(f->counters->answers[false], keys.count - tally.hits);
+	this_cpu_add(f->counters->answers[true], tally.hits);
+	this_cpu_add(f->counters->vectored, tally.vectored);
+	return tally.hits;
+}
+
+/* Waits for no edit, so listing stays quick. @details may be NULL. */
+void amq_filter_describe(struct amq_filter *f, struct amq_info *info,
+			 struct amq_details *details)
+{
+	const struct amq_contents *c;
+	const struct amq_table *t;
+	u64 vectored = 0;
+	int cpu;
+
+	*info = (struct amq_info){};
+	for_each_possible_cpu(cpu) {
+		const struct amq_counters *n = per_cpu_ptr(f->counters, cpu);
+		unsigned long hits = READ_ONCE(n->answers[true]);
+
+		info->hits += hits;
+		info->lookups += (u64)hits + READ_ONCE(n->answers[false]);
+		vectored += READ_ONCE(n->vectored);
+	}
+
+	spin_lock_bh(&f->set.lock);
+	c = amq_set_locked(&f->set);
+	t = c->table;
+	info->kind = t->head.shape.kind;
+	info->key_type = t->head.shape.key_type;
+	info->hash = t->head.shape.hash;
+	info->backend = t->backend;
+	info->capacity = t->head.shape.capacity;
+	info->ranges = amq_ranges_count(c->ranges);
+	info->count = amq_head_count(&t->head);
+	info->bytes = t->size + amq_ranges_size(c->ranges);
+	if (details) {
+		details->head = t->head;
+		details->exemptions = amq_ranges_count(c->exempt);
+		details->vectored = vectored;
+		details->loaded = READ_ONCE(f->loaded);
+	}
+	spin_unlock_bh(&f->set.lock);
+}

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <net/net_namespace.h>
+#include <net/netns/generic.h>
+
+#include "names.h"
+#include "table/snapshot.h"
+
+struct amq_names {
+	struct mutex mutex;	/* covers the rest, and each filter's name */
+	struct list_head filters;
+	unsigned int count;
+	unsigned long serial;
+};
+
+static unsigned int names_id __read_mostly;
+
+int amq_name_check(const char *name, const char **why)
+{
+	size_t i, len = strnlen(name, AMQ_MAX_NAME_LEN + 1);
+
+	if (len > AMQ_MAX_NAME_LEN)
+		return amq_refuse(why, -E2BIG, "the name is past the limit of "
+				  __stringify(AMQ_MAX_NAME_LEN) " bytes");
+	for (i = 0; i < len; i++)
+		if ((u8)name[i] <= ' ' || (u8)name[i] > '~' || name[i] == '/')
+			break;
+	if (!len || i < len)
+		return amq_refuse(why, -EINVAL,
+				  "a name is printable ASCII, without spaces or slashes");
+	return 0;
+}
+
+static struct amq_filter *lookup(struct amq_names *names, const char *name)
+{
+	struct amq_filter *f;
+
+	lockdep_assert_held(&names->mutex);
+	list_for_each_entry(f, &names->filters, node)
+		if (!strcmp(f->name, name))
+			return f;
+	return NULL;
+}
+
+static int check_free(struct amq_names *names, const char *name, const char **why)
+{
+	if (lookup(names, name))
+		return amq_refuse(why, -EEXIST, "a filter of that name exists");
+	return amq_name_check(name, why);
+}
+
+int amq_names_visit(struct net *net, const char *name, amq_visit_fn *visit,
+		    void *ctx, const char **why)
+{
+	struct amq_names *names = net_generic(net, names_id);
+	struct amq_filter *f;
+	int ret;
+
+	mutex_lock(&names->mutex);
+	f = lookup(names, name);
+	ret = f ? visit(f, ctx) : amq_refuse(why, -ENOENT, "no such filter");
+	mutex_unlock(&names->mutex);
+	return ret;
+}
+
+/* Visits the filters after @cursor, which starts at 0, and moves it along. */
+int amq_names_walk(struct net *net, unsigned long *cursor, amq_visit_fn *visit,
+		   void *ctx)
+{
+	struct amq_names *names = net_generic(net, names_id);
+	struct amq_filter *f;
+	int ret = 0;
+
+	mutex_lock(&names->mutex);
+	list_for_each_entry(f, &names->filters, node) {
+		if (f->serial <= *cursor)
+			continue;
+		ret = visit(f, ctx);
+		if (ret)
+			break;
+		*cursor = f->serial;
+	}
+	mutex_unlock(&names->mutex);
+	return ret;
+}
+
+static int take_reference(struct amq_filter *f, void *ctx)
+{
+	kref_get(&f->ref);
+	*(struct amq_filter **)ctx = f;
+	return 0;
+}
+
+/* Returns a reference for amq_filter_put(), or an ERR_PTR(). */
+struct amq_filter *amq_names_find(struct net *net, const char *name,
+				  const char **why)
+{
+	struct amq_filter *f = NULL;
+	int err = amq_names_visit(net, name, take_reference, &f, why);
+
+	return err ? ERR_PTR(err) : f;
+}
+
+/* Gives a new filter its name. The namespace takes a reference of its own. */
+int amq_names_insert(struct net *net, const char *name, struct amq_filter *f,
+		     const char **why)
+{
+	struct amq_names *names = net_generic(net, names_id);
+	int err;
+
+	mutex_lock(&names->mutex);
+	err = check_free(names, name, why);
+	if (!err && names->count == AMQ_MAX_FILTERS)
+		err = amq_refuse(why, -E2BIG, "the namespace is at its limit of "
+				 __stringify(AMQ_MAX_FILTERS) " filters");
+	if (!err) {
+		kref_get(&f->ref);
+		strscpy(f->name, name, sizeof(f->name));
+		f->serial = ++names->serial;
+		list_add_tail(&f->node, &names->filters);
+		names->count++;
+	}
+	mutex_unlock(&names->mutex);
+	return err;
+}
+
+static int create_from(struct net *net, const char *name, const void *data,
+		       size_t size, const char **why)
+{
+	struct amq_contents parts;
+	struct amq_filter *f;
+	int err;
+
+	err = amq_snapshot_decode(data, size, &parts, why);
+	if (err)
+		return err;
+	f = amq_filter_new(&parts);
+	if (IS_ERR(f))
+		return PTR_ERR(f);
+	err = amq_names_insert(net, name, f, why);
+	amq_filter_put(f);
+	return err;
+}
+
+/* Commits to a filter, which a whole snapshot makes if need be. */
+int amq_names_commit(struct net *net, const char *name, enum amq_op op,
+		     const void *data, size_t size, const char **why)
+{
+	struct amq_filter *f = amq_names_find(net, name, why);
+	int err;
+
+	if (IS_ERR(f) && (op == AMQ_OP_RESTORE || op == AMQ_OP_LOAD)) {
+		err = create_from(net, name, data, size, why);
+		if (err != -EEXIST)
+			return err;
+		/* Someone else made it meanwhile. */
+		f = amq_names_find(net, name, why);
+	}
+	if (IS_ERR(f))
+		return PTR_ERR(f);
+	err = amq_filter_commit(f, op, data, size, why);
+	amq_filter_put(f);
+	return err;
+}
+
+/* Renames a filter that nobody holds or, with no @new_name, destroys it. */
+int amq_names_change(struct net *net, const char *name, const char *new_name,
+		     const char **why)
+{
+	struct amq_names *names = net_generic(net, names_id);
+	struct amq_filter *f = amq_names_find(net, name, why);
+	int err;
+
+	if (IS_ERR(f))
+		return PTR_ERR(f);
+	amq_filter_await_rules(f);
+
+	mutex_lock(&names->mutex);
+	if (lookup(names, name) != f)
+		err = amq_refuse(why, -ENOENT, "no such filter");
+	else
+		err = amq_filter_check_unheld(f, why);
+	if (!err && new_name) {
+		err = check_free(names, new_name, why);
+		if (!err)
+			strscpy(f->name, new_name, sizeof(f->name));
+	} else if (!err) {
+		list_del(&f->node);
+		names->count--;
+		amq_filter_put(f);
+	}
+	mutex_unlock(&names->mutex);
+
+	amq_filter_put(f);
+	return err;
+}
+
+static int __net_init names_net_init(struct net *net)
+{
+	struct amq_names *names = net_generic(net, names_id);
+
+	mutex_init(&names->mutex);
+	INIT_LIST_HEAD(&names->filters);
+	return 0;
+}
+
+static void __net_exit names_net_exit(struct net *net)
+{
+	struct amq_names *names = net_generic(net, names_id);
+	struct amq_filter *f, *next;
+
+	list_for_each_entry_safe(f, next, &names->filters, node) {
+		list_del(&f->node);
+		amq_filter_put(f);
+	}
+	mutex_destroy(&names->mutex);
+}
+
+static struct pernet_operations names_ops = {
+	.init	= names_net_init,
+	.exit	= names_net_exit,
+	.id	= &names_id,
+	.size	= sizeof(struct amq_names),
+};
+
+int __init amq_names_init(void)
+{
+	return register_pernet_subsys(&names_ops);
+}
+
+void amq_names_exit(void)
+{
+	unregister_pernet_subsys(&names_ops);
+}

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "core/names.h"
+#include "netlink/family.h"
+
+static int __init amq_init(void)
+{
+	int err;
+
+	amq_tables_init();
+	err = amq_names_init();
+	if (err)
+		return err;
+	err = amq_netlink_init();
+	if (err)
+		goto exit_names;
+	return 0;
+
+exit_names:
+	amq_names_exit();
+	return err;
+}
+
+static void __exit amq_exit(void)
+{
+	amq_netlink_exit();
+	amq_names_exit();
+}
+
+module_init(amq_init);
+module_exit(amq_exit);
+
+MODULE_DESCRIPTION("Membership filters for packets and flows");
+MODULE_LICENSE("GPL");
+MODULE_ALIAS_GENL_FAMILY(AMQ_GENL_NAME);

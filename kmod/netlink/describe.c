@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* AMQ_CMD_GET, for one filter and as a dump. */
+#include <linux/sizes.h>
+#include <net/sock.h>
+
+#include "family.h"
+#include "table/snapshot.h"
+
+/* Room for a filter that has every attachment of its namespace. */
+#define DESCRIPTION_SIZE (SZ_32K - SZ_1K)
+
+struct description {
+	struct sk_buff *skb;
+	struct net *net;
+	struct netlink_callback *dump;
+};
+
+static int put_filter(struct amq_filter *f, void *ctx)
+{
+	const struct description *d = ctx;
+	struct sk_buff *skb = d->skb;
+	struct amq_details details;
+	struct nlattr *header;
+	struct amq_info info;
+
+	amq_filter_describe(f, &info, &details);
+	header = nla_reserve(skb, AMQ_A_HEADER, sizeof(struct amq_snapshot_header));
+	if (!header)
+		return -EMSGSIZE;
+	amq_head_encode(&details.head, nla_data(header));
+
+	if (nla_put_string(skb, AMQ_A_NAME, f->name) ||
+	    nla_put_u32(skb, AMQ_A_RANGES, info.ranges) ||
+	    nla_put_u32(skb, AMQ_A_EXEMPTIONS, details.exemptions) ||
+	    nla_put_u32(skb, AMQ_A_BACKEND, info.backend) ||
+	    nla_put_u64_64bit(skb, AMQ_A_BYTES, info.bytes, AMQ_A_PAD) ||
+	    nla_put_u64_64bit(skb, AMQ_A_LOOKUPS, info.lookups, AMQ_A_PAD) ||
+	    nla_put_u64_64bit(skb, AMQ_A_HITS, info.hits, AMQ_A_PAD) ||
+	    nla_put_u64_64bit(skb, AMQ_A_VECTOR_LOOKUPS, details.vectored,
+			      AMQ_A_PAD) ||
+	    nla_put_u64_64bit(skb, AMQ_A_LOADED, details.loaded, AMQ_A_PAD))
+		return -EMSGSIZE;
+	return 0;
+}
+
+int amq_nl_get(struct amq_request *req)
+{
+	struct description d = { amq_reply_new(req, DESCRIPTION_SIZE), req->net };
+	int err;
+
+	if (!d.skb)
+		return -ENOMEM;
+	err = amq_names_visit(req->net, req->name, put_filter, &d, &req->why);
+	if (err) {
+		nlmsg_free(d.skb);
+		return err;
+	}
+	return amq_reply_send(req, d.skb);
+}
+
+static int dump_filter(struct amq_filter *f, void *ctx)
+{
+	const struct description *d = ctx;
+	void *header;
+	int err;
+
+	header = genlmsg_put(d->skb, NETLINK_CB(d->dump->skb).portid,
+			     d->dump->nlh->nlmsg_seq, &amq_family, NLM_F_MULTI,
+			     AMQ_CMD_GET);
+	if (!header)
+		return -EMSGSIZE;
+	err = put_filter(f, ctx);
+	if (err)
+		genlmsg_cancel(d->skb, header);
+	else
+		genlmsg_end(d->skb, header);
+	return err;
+}
+
+int amq_nl_dump_start(struct netlink_callback *cb)
+{
+	if (nlmsg_attrlen(cb->nlh, GENL_HDRLEN) > 0) {
+		NL_SET_ERR_MSG(cb->extack, "a dump takes no attributes");
+		return -EINVAL;
+	}
+	cb->min_dump_alloc = DESCRIPTION_SIZE;
+	return 0;
+}
+
+int amq_nl_dump(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct description d = { skb, sock_net(cb->skb->sk), cb };
+	unsigned long cursor = cb->args[0];
+	int err = amq_names_walk(d.net, &cursor, dump_filter, &d);
+
+	cb->args[0] = cursor;
+	return skb->len ?: err;
+}

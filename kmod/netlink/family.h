@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The generic-netlink family. uapi/amq.h describes the protocol. */
+#ifndef AMQ_NETLINK_FAMILY_H
+#define AMQ_NETLINK_FAMILY_H
+
+#include <net/genetlink.h>
+
+#include "core/names.h"
+
+/**
+ * struct amq_request - a request that has the attributes its command takes
+ * @info: the message
+ * @attrs: its attributes
+ * @net: the caller's namespace
+ * @name: its AMQ_A_NAME, if it has one
+ * @filter: that filter, for a command that asks for it
+ * @why: the extended-ack message, should the command fail
+ */
+struct amq_request {
+	struct genl_info *info;
+	struct nlattr **attrs;
+	struct net *net;
+	const char *name;
+	struct amq_filter *filter;
+	const char *why;
+};
+
+extern struct genl_family amq_family;
+
+int amq_netlink_init(void);
+void amq_netlink_exit(void);
+
+int amq_attrs_check(const struct nlattr *head, int len, u32 required,
+		    u32 optional, const char **why);
+struct sk_buff *amq_reply_new(const struct amq_request *req, size_t payload);
+int amq_reply_send(const struct amq_request *req, struct sk_buff *skb);
+
+/* In manage.c. */
+int amq_nl_create(struct amq_request *req);
+int amq_nl_flush(struct amq_request *req);
+int amq_nl_destroy(struct amq_request *req);
+int amq_nl_rename(struct amq_request *req);
+int amq_nl_swap(struct amq_request *req);
+int amq_nl_compress(struct amq_request *req);
+
+/* In describe.c. */
+int amq_nl_get(struct amq_request *req);
+int amq_nl_dump_start(struct netlink_callback *cb);
+int amq_nl_dump(struct sk_buff *skb, struct netlink_callback *cb);
+
+/* In keys.c. */
+int amq_nl_test(struct amq_request *req);
+int amq_nl_add(struct amq_request *req);
+int amq_nl_del(struct amq_request *req);
+
+/* In staging.c. */
+int amq_staging_init(void);
+void amq_staging_exit(void);
+int amq_nl_upload(struct amq_request *req);
+int amq_nl_commit(struct amq_request *req);
+int amq_nl_save(struct amq_request *req);
+int amq_nl_download(struct amq_request *req);
+
+#endif
