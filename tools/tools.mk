@@ -5,7 +5,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-PACKAGES := libnl-genl-3.0 jansson libsodium zlib libmd
+PACKAGES := libnl-genl-3.0 jansson libsodium zlib libmd libpcap
 AMQ_CFLAGS = -std=gnu11 -D_GNU_SOURCE -fno-strict-aliasing -MMD -MP \
 	-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
 	$(if $(WERROR),-Werror) -I. -Ikmod -Iuapi -Itools/include -Itools/amqctl \
@@ -27,7 +27,8 @@ $(BUILD)/obj/kmod/table/block_avx512.o: AMQ_CFLAGS += -mavx512f -mavx512dq -mavx
 
 # All of amqctl but main(), for it and for tests, fuzzers and benchmarks.
 LIBRARY := $(BUILD)/libamq.a
-LIBRARY_SOURCES := $(TABLE_SOURCES) $(filter-out tools/amqctl/main.c, \
+LIBRARY_SOURCES := $(TABLE_SOURCES) kmod/packet/key.c \
+	$(filter-out tools/amqctl/main.c, \
 	$(wildcard tools/amqctl/*.c tools/amqctl/*/*.c))
 
 NATIVE_TESTS := $(patsubst tools/testing/%.c,$(BUILD)/%,$(wildcard tools/testing/native/*.c))
