@@ -23,10 +23,15 @@ amq-y += $(addprefix kmod/table/, algebra.o block.o bloom.o buckets.o commit.o \
 	contents.o cuckoo.o edit.o exact.o hash.o header.o ranges.o semisort.o \
 	set.o snapshot.o table.o window.o)
 amq-y += $(addprefix kmod/core/, api.o filter.o hold.o names.o)
-amq-y += $(addprefix kmod/netlink/, describe.o family.o keys.o manage.o staging.o)
+amq-y += $(addprefix kmod/netlink/, attach.o describe.o family.o keys.o \
+	manage.o staging.o)
+amq-y += $(addprefix kmod/packet/, hook.o key.o skb.o)
 amq-$(CONFIG_AMQ_EXTRA_HASHES) += kmod/table/hash_extra.o
 amq-$(CONFIG_AMQ_X86_SIMD) += $(addprefix kmod/table/, simd.o block_avx2.o block_avx512.o)
 amq-$(CONFIG_AMQ_KUNIT_TEST) += $(call amq-objects,kunit)
+
+obj-$(CONFIG_AMQ_XTABLES) += xt_amq.o
+xt_amq-y := kmod/packet/xtables.o
 
 CFLAGS_kmod/table/block_avx2.o := -mavx2
 CFLAGS_kmod/table/block_avx512.o := -mavx512f -mavx512dq -mavx512vl

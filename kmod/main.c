@@ -3,6 +3,7 @@
 
 #include "core/names.h"
 #include "netlink/family.h"
+#include "packet/hook.h"
 
 static int __init amq_init(void)
 {
@@ -12,11 +13,16 @@ static int __init amq_init(void)
 	err = amq_names_init();
 	if (err)
 		return err;
-	err = amq_netlink_init();
+	err = amq_hook_init();
 	if (err)
 		goto exit_names;
+	err = amq_netlink_init();
+	if (err)
+		goto exit_hook;
 	return 0;
 
+exit_hook:
+	amq_hook_exit();
 exit_names:
 	amq_names_exit();
 	return err;
@@ -25,6 +31,7 @@ exit_names:
 static void __exit amq_exit(void)
 {
 	amq_netlink_exit();
+	amq_hook_exit();
 	amq_names_exit();
 }
 

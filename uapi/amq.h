@@ -85,10 +85,12 @@
  * -------
  *
  * AMQ_CMD_ATTACH: NAME, ATTACHMENT. Runs arriving packets past the filter, in
- * place of any attachment that it has to the same device.
+ * place of any attachment that it has to the same device. The ATTACHMENT needs
+ * a MATCH and an ACTION. Its DEV need not exist yet. A MATCH that does not give
+ * the filter's type of key is refused with EPROTOTYPE.
  *
  * AMQ_CMD_DETACH: NAME, [DEV]. Removes the filter's attachment to that device,
- * or all of its attachments.
+ * or all of its attachments. ENOENT also means that there was none.
  */
 #ifndef _UAPI_AMQ_H
 #define _UAPI_AMQ_H
@@ -101,6 +103,11 @@
 
 /* A name is printable ASCII without spaces or slashes. */
 #define AMQ_MAX_NAME_LEN	63
+
+static inline int amq_name_allows(__u8 c)
+{
+	return c > ' ' && c <= '~' && c != '/';
+}
 
 #define AMQ_MAX_DATA		61440		/* bytes of KEYS or DATA */
 #define AMQ_MAX_FILTERS		4096		/* in a namespace */

@@ -64,6 +64,14 @@ enum amq_match {
 	AMQ_MATCH_FLOW,
 };
 
+/* The &enum amq_key_type that a match gives, or 0 if it is no match. */
+static inline __u32 amq_match_key_type(__u32 match)
+{
+	if (match == AMQ_MATCH_SRC || match == AMQ_MATCH_DST)
+		return AMQ_KEY_IP;
+	return match == AMQ_MATCH_FLOW ? AMQ_KEY_FLOW : 0;
+}
+
 /**
  * enum amq_answer - the result of a lookup
  * @AMQ_NO: the key is not in the filter, or is exempt

@@ -22,7 +22,7 @@ int amq_name_check(const char *name, const char **why)
 		return amq_refuse(why, -E2BIG, "the name is past the limit of "
 				  __stringify(AMQ_MAX_NAME_LEN) " bytes");
 	for (i = 0; i < len; i++)
-		if ((u8)name[i] <= ' ' || (u8)name[i] > '~' || name[i] == '/')
+		if (!amq_name_allows(name[i]))
 			break;
 	if (!len || i < len)
 		return amq_refuse(why, -EINVAL,

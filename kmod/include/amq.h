@@ -186,6 +186,25 @@ bool amq_contains_none(const struct amq *amq, const void *keys, size_t len,
 		       unsigned int count, unsigned int *which);
 
 /**
+ * amq_contains_skb() - look up the key of a packet
+ * @amq: the hold
+ * @skb: an IPv4 or IPv6 packet with its network header set. It need not be
+ *	linear or checked, and is not changed.
+ * @match: which key to take
+ *
+ * An address needs only the fixed IP header. A flow also needs every extension
+ * header and, if its protocol has them, the ports, which a later fragment lacks.
+ *
+ * Context: Any but NMI. Takes no lock.
+ * Return: 1 if the key was found and 0 if not; -ENODATA if the packet has no
+ * such key; -EPROTO if it has none because it is a first IPv6 fragment that
+ * leaves headers to the next, which a firewall should drop (RFC 7112); or
+ * -EINVAL if @match does not give the filter's type of key.
+ */
+int amq_contains_skb(const struct amq *amq, const struct sk_buff *skb,
+		     enum amq_match match);
+
+/**
  * amq_add() - add a key
  * @amq: a hold that writes
  * @key: the key
@@ -231,6 +250,18 @@ int amq_add_batch(struct amq *amq, const void *keys, size_t len,
  * from amq_add().
  */
 int amq_test_and_add(struct amq *amq, const void *key, size_t len);
+
+/**
+ * amq_test_and_add_skb() - add the key of a packet unless it is there
+ * @amq: a hold that writes
+ * @skb: the packet, as for amq_contains_skb()
+ * @match: which key to take
+ *
+ * Context: As amq_test_and_add().
+ * Return: as amq_test_and_add(), or an error as from amq_contains_skb().
+ */
+int amq_test_and_add_skb(struct amq *amq, const struct sk_buff *skb,
+			 enum amq_match match);
 
 /**
  * amq_del() - remove one copy of a key

@@ -9,6 +9,8 @@
 /* Room for a filter that has every attachment of its namespace. */
 #define DESCRIPTION_SIZE (SZ_32K - SZ_1K)
 
+static_assert(AMQ_MAX_ATTACHMENTS * AMQ_ATTACHMENT_SIZE + SZ_1K <= DESCRIPTION_SIZE);
+
 struct description {
 	struct sk_buff *skb;
 	struct net *net;
@@ -40,7 +42,7 @@ static int put_filter(struct amq_filter *f, void *ctx)
 			      AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_LOADED, details.loaded, AMQ_A_PAD))
 		return -EMSGSIZE;
-	return 0;
+	return amq_nl_put_attachments(skb, d->net, f);
 }
 
 int amq_nl_get(struct amq_request *req)

@@ -20,6 +20,8 @@ static const struct nla_policy policy[AMQ_A_MAX + 1] = {
 	[AMQ_A_OFFSET]	= { .type = NLA_U32 },
 	[AMQ_A_DATA]	= { .type = NLA_BINARY },
 	[AMQ_A_OP]	= NLA_POLICY_RANGE(NLA_U32, AMQ_OP_RESTORE, AMQ_OP_EXEMPT),
+	[AMQ_A_ATTACHMENT] = NLA_POLICY_NESTED(amq_attachment_policy),
+	[AMQ_A_DEV]	= { .type = NLA_NUL_STRING },
 };
 
 static const struct command {
@@ -42,6 +44,8 @@ static const struct command {
 	[AMQ_CMD_COMMIT]   = { amq_nl_commit, false, A(NAME) | A(OP) },
 	[AMQ_CMD_SAVE]     = { amq_nl_save, true, A(NAME) },
 	[AMQ_CMD_DOWNLOAD] = { amq_nl_download, false, A(OFFSET) },
+	[AMQ_CMD_ATTACH]   = { amq_nl_attach, false, A(NAME) | A(ATTACHMENT) },
+	[AMQ_CMD_DETACH]   = { amq_nl_detach, true, A(NAME), A(DEV) },
 };
 
 /*
@@ -164,6 +168,8 @@ static const struct genl_ops ops[] = {
 	{ OP(COMMIT) },
 	{ OP(SAVE) },
 	{ OP(DOWNLOAD) },
+	{ OP(ATTACH) },
+	{ OP(DETACH) },
 };
 
 struct genl_family amq_family __ro_after_init = {

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* AMQ_CMD_ATTACH and AMQ_CMD_DETACH, and attachments in a description. */
+#include <linux/netdevice.h>
+
+#include "family.h"
+#include "packet/hook.h"
+
+#define A(name) BIT(AMQ_ATTACH_A_##name)
+
+const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1] = {
+	[AMQ_ATTACH_A_DEV]	  = { .type = NLA_NUL_STRING },
+	[AMQ_ATTACH_A_MATCH]	  = NLA_POLICY_RANGE(NLA_U32, AMQ_MATCH_SRC,
+						     AMQ_MATCH_FLOW),
+	[AMQ_ATTACH_A_ACTION]	  = NLA_POLICY_RANGE(NLA_U32, AMQ_ACTION_COUNT,
+						     AMQ_ACTION_MARK),
+	[AMQ_ATTACH_A_MARK]	  = { .type = NLA_U32 },
+	[AMQ_ATTACH_A_MASK]	  = { .type = NLA_U32 },
+	[AMQ_ATTACH_A_FIRST_SEEN] = { .type = NLA_FLAG },
+};
+
+static int read_device(const struct nlattr *attr, char dev[IFNAMSIZ],
+		       const char **why)
+{
+	if (nla_strscpy(dev, attr, IFNAMSIZ) < 0)
+		return amq_refuse(why, -E2BIG,
+				  "the device's name is past the limit of 15 bytes");
+	if (strlen(dev) + 1 != nla_len(attr) || !dev_valid_name(dev))
+		return amq_refuse(why, -EINVAL,
+				  "no device can have that name; give one without spaces, slashes or colons");
+	return 0;
+}
+
+/*
+ * A device may appear later, so any name will do, except one under which the
+ * hook is known to see nothing.
+ */
+static int check_device(struct net *net, const char *name, const char **why)
+{
+	const struct net_device *dev;
+	int err = 0;
+
+	rcu_read_lock();
+	dev = dev_get_by_name_rcu(net, name);
+	if (!dev)
+		goto out;
+	if (dev->flags & IFF_LOOPBACK)
+		err = amq_refuse(why, -EINVAL,
+				 "the hook never sees loopback; use an iptables rule there");
+	else if (netif_is_any_bridge_port(dev) || netif_is_lag_port(dev))
+		err = amq_refuse(why, -EINVAL,
+				 "the device is a port of a bridge or bond; attach to that instead");
+	else if (strncmp(dev->name, name, IFNAMSIZ))
+		err = amq_refuse(why, -EINVAL,
+				 "that is an alternative name of the device; give its main name");
+out:
+	rcu_read_unlock();
+	return err;
+}
+
+static int read_params(struct amq_request *req, struct amq_attach_params *p)
+{
+	const struct nlattr *nest = req->attrs[AMQ_A_ATTACHMENT];
+	struct nlattr *attrs[AMQ_ATTACH_A_MAX + 1];
+	const struct nlattr *mark, *mask;
+	int err;
+
+	err = amq_attrs_check(nla_data(nest), nla_len(nest), A(MATCH) | A(ACTION),
+			      A(DEV) | A(MARK) | A(MASK) | A(FIRST_SEEN),
+			      &req->why);
+	if (err)
+		return err;
+	if (nla_parse_nested(attrs, AMQ_ATTACH_A_MAX, nest, amq_attachment_policy,
+			     NULL))
+		return amq_refuse(&req->why, -EINVAL, "the attachment is malformed");
+
+	mark = attrs[AMQ_ATTACH_A_MARK];
+	mask = attrs[AMQ_ATTACH_A_MASK];
+	*p = (struct amq_attach_params){
+		.match		= nla_get_u32(attrs[AMQ_ATTACH_A_MATCH]),
+		.action		= nla_get_u32(attrs[AMQ_ATTACH_A_ACTION]),
+		.mark		= mark ? nla_get_u32(mark) : 0,
+		.mask		= mask ? nla_get_u32(mask) : U32_MAX,
+		.first_seen	= nla_get_flag(attrs[AMQ_ATTACH_A_FIRST_SEEN]),
+	};
+	if (p->action == AMQ_ACTION_MARK ? !mark : mark || mask)
+		return amq_refuse(&req->why, -EINVAL,
+				  "give a mark with the mark action, and no mark or mask with another");
+	if (!attrs[AMQ_ATTACH_A_DEV])
+		return 0;
+	return read_device(attrs[AMQ_ATTACH_A_DEV], p->dev, &req->why) ?:
+	       check_device(req->net, p->dev, &req->why);
+}
+
+int amq_nl_attach(struct amq_request *req)
+{
+	struct amq_attach_params params;
+
+	return read_params(req, &params) ?:
+	       amq_hook_attach(req->net, req->name, &params, &req->why);
+}
+
+int amq_nl_detach(struct amq_request *req)
+{
+	const struct nlattr *attr = req->attrs[AMQ_A_DEV];
+	char dev[IFNAMSIZ];
+
+	if (!attr)
+		return amq_hook_detach(req->net, req->filter, NULL, &req->why);
+	return read_device(attr, dev, &req->why) ?:
+	       amq_hook_detach(req->net, req->filter, dev, &req->why);
+}
+
+static int put_count(struct sk_buff *skb, int type, u64 count)
+{
+	return nla_put_u64_64bit(skb, type, count, AMQ_ATTACH_A_PAD);
+}
+
+/* Keep AMQ_ATTACHMENT_SIZE in step with this. */
+static int put_attachment(const struct amq_attach_params *p,
+			  const struct amq_attach_counts *counts, void *ctx)
+{
+	struct sk_buff *skb = ctx;
+	struct nlattr *nest = nla_nest_start(skb, AMQ_A_ATTACHMENT);
+
+	if (!nest ||
+	    (p->dev[0] && nla_put_string(skb, AMQ_ATTACH_A_DEV, p->dev)) ||
+	    nla_put_u32(skb, AMQ_ATTACH_A_MATCH, p->match) ||
+	    nla_put_u32(skb, AMQ_ATTACH_A_ACTION, p->action) ||
+	    (p->action == AMQ_ACTION_MARK &&
+	     (nla_put_u32(skb, AMQ_ATTACH_A_MARK, p->mark) ||
+	      nla_put_u32(skb, AMQ_ATTACH_A_MASK, p->mask))) ||
+	    (p->first_seen && nla_put_flag(skb, AMQ_ATTACH_A_FIRST_SEEN)) ||
+	    put_count(skb, AMQ_ATTACH_A_PACKETS, counts->packets) ||
+	    put_count(skb, AMQ_ATTACH_A_MATCHED, counts->matched) ||
+	    put_count(skb, AMQ_ATTACH_A_KEYLESS, counts->keyless))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+int amq_nl_put_attachments(struct sk_buff *skb, struct net *net,
+			   const struct amq_filter *f)
+{
+	return amq_hook_walk(net, f, put_attachment, skb);
+}

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each namespace has a list of attachments, which packets walk under RCU. Its
+ * hook is registered only while the list has entries, so that a namespace
+ * without any pays nothing.
+ */
+#include <linux/netdevice.h>
+#include <linux/netfilter.h>
+#include <linux/netfilter_ipv4.h>
+#include <linux/rculist.h>
+#include <net/netns/generic.h>
+
+#include "hook.h"
+
+/* A packet adds to exactly one of these. */
+enum outcome { UNMATCHED, MATCHED, KEYLESS, OUTCOMES };
+
+struct outcomes {
+	unsigned long count[OUTCOMES];
+};
+
+struct attachment {
+	struct list_head node;
+	struct amq *amq;
+	struct outcomes __percpu *outcomes;
+	struct amq_attach_params params;
+	/* Packets may still follow @node after its removal. */
+	struct list_head retired;
+};
+
+struct amq_hook {
+	struct mutex mutex;	/* covers the rest, and nests in no amq lock */
+	struct list_head attachments;
+	unsigned int count;
+};
+
+static unsigned int hook_id __read_mostly;
+
+static bool takes_device(const struct attachment *a, const struct net_device *dev)
+{
+	if (a->params.dev[0])
+		return !strncmp(a->params.dev, dev->name, IFNAMSIZ);
+	/* A packet in a VRF comes by a second time, as from the VRF's device. */
+	return !netif_is_l3_master(dev);
+}
+
+static unsigned int run_attachment(const struct attachment *a, struct sk_buff *skb)
+{
+	const struct amq_attach_params *p = &a->params;
+	bool matched;
+	int found;
+
+	found = p->first_seen ? amq_test_and_add_skb(a->amq, skb, p->match) :
+				amq_contains_skb(a->amq, skb, p->match);
+	if (unlikely(found < 0)) {
+		this_cpu_inc(a->outcomes->count[KEYLESS]);
+		/* Reassembly would deliver a flow that we never saw. */
+		if (found == -EPROTO && p->action != AMQ_ACTION_COUNT)
+			return NF_DROP;
+		return NF_ACCEPT;
+	}
+
+	matched = found != p->first_seen;
+	this_cpu_inc(a->outcomes->count[matched ? MATCHED : UNMATCHED]);
+	if (matched && p->action == AMQ_ACTION_MARK)
+		skb->mark = (skb->mark & ~p->mask) | p->mark;
+	return matched && p->action == AMQ_ACTION_DROP ? NF_DROP : NF_ACCEPT;
+}
+
+static unsigned int run_hook(void *priv, struct sk_buff *skb,
+			     const struct nf_hook_state *state)
+{
+	const struct amq_hook *hook = net_generic(state->net, hook_id);
+	const struct attachment *a;
+
+	if (state->in->flags & IFF_LOOPBACK || skb->pkt_type == PACKET_LOOPBACK)
+		return NF_ACCEPT;
+	list_for_each_entry_rcu(a, &hook->attachments, node)
+		if (takes_device(a, state->in) && run_attachment(a, skb) == NF_DROP)
+			return NF_DROP;
+	return NF_ACCEPT;
+}
+
+/* After defragmentation; before the raw table, so that it can read the mark. */
+static const struct nf_hook_ops hook_ops = {
+	.hook		= run_hook,
+	.pf		= NFPROTO_INET,
+	.hooknum	= NF_INET_PRE_ROUTING,
+	.priority	= NF_IP_PRI_RAW - 1,
+};
+
+static void attachment_free(struct attachment *a)
+{
+	amq_put(a->amq);
+	free_percpu(a->outcomes);
+	kfree(a);
+}
+
+static const char *explain_hold(int err, enum amq_match match)
+{
+	if (err == -ENOENT)
+		return "no such filter";
+	if (err == -EOPNOTSUPP)
+		return "first-seen adds keys, so it needs a window, block or bloom filter; create one with a lifetime";
+	if (match == AMQ_MATCH_FLOW)
+		return "matching on the flow needs a filter of flow keys; for ip keys, match on src or dst";
+	return "matching on src or dst needs a filter of ip keys; for flow keys, match on the flow";
+}
+
+static struct attachment *attachment_new(struct net *net, const char *name,
+					 const struct amq_attach_params *params,
+					 const char **why)
+{
+	struct attachment *a;
+	struct amq *amq;
+
+	amq = amq_get(net, name, amq_match_key_type(params->match),
+		      AMQ_FOR_HOOK | (params->first_seen ? AMQ_PACKET_WRITE : 0));
+	if (IS_ERR(amq)) {
+		*why = explain_hold(PTR_ERR(amq), params->match);
+		return ERR_CAST(amq);
+	}
+	a = kzalloc(sizeof(*a), GFP_KERNEL_ACCOUNT);
+	if (!a) {
+		amq_put(amq);
+		return ERR_PTR(-ENOMEM);
+	}
+	a->amq = amq;
+	a->params = *params;
+	a->outcomes = alloc_percpu_gfp(struct outcomes, GFP_KERNEL_ACCOUNT);
+	if (!a->outcomes) {
+		attachment_free(a);
+		return ERR_PTR(-ENOMEM);
+	}
+	return a;
+}
+
+static bool is_of(const struct attachment *a, const struct amq_filter *f,
+		  const char *dev)
+{
+	return a->amq->filter == f && (!dev || !strcmp(a->params.dev, dev));
+}
+
+/* Returns the attachment that @new replaced, NULL or an ERR_PTR(). */
+static struct attachment *insert(struct net *net, struct amq_hook *hook,
+				 struct attachment *new, const char **why)
+{
+	struct attachment *old;
+	int err = 0;
+
+	list_for_each_entry(old, &hook->attachments, node) {
+		if (is_of(old, new->amq->filter, new->params.dev)) {
+			/* Each packet meets one of the two, never both. */
+			list_replace_rcu(&old->node, &new->node);
+			return old;
+		}
+	}
+
+	if (hook->count == AMQ_MAX_ATTACHMENTS)
+		err = amq_refuse(why, -E2BIG, "the namespace is at its limit of "
+				 __stringify(AMQ_MAX_ATTACHMENTS)
+				 " attachments; detach one first");
+	else if (!hook->count)
+		err = nf_register_net_hook(net, &hook_ops);
+	if (err)
+		return ERR_PTR(err);
+	list_add_tail_rcu(&new->node, &hook->attachments);
+	hook->count++;
+	return NULL;
+}
+
+int amq_hook_attach(struct net *net, const char *name,
+		    const struct amq_attach_params *params, const char **why)
+{
+	struct attachment *old, *new = attachment_new(net, name, params, why);
+	struct amq_hook *hook = net_generic(net, hook_id);
+
+	if (IS_ERR(new))
+		return PTR_ERR(new);
+	*why = "netfilter has no room for another hook; remove some chains";
+	mutex_lock(&hook->mutex);
+	old = insert(net, hook, new, why);
+	mutex_unlock(&hook->mutex);
+
+	if (IS_ERR(old)) {
+		attachment_free(new);
+		return PTR_ERR(old);
+	}
+	if (old) {
+		synchronize_net();
+		attachment_free(old);
+	}
+	return 0;
+}
+
+/* Removes the attachment of @f to @dev or, with no @dev, all that it has. */
+int amq_hook_detach(struct net *net, const struct amq_filter *f,
+		    const char *dev, const char **why)
+{
+	struct amq_hook *hook = net_generic(net, hook_id);
+	struct attachment *a, *next;
+	LIST_HEAD(retired);
+
+	mutex_lock(&hook->mutex);
+	list_for_each_entry_safe(a, next, &hook->attachments, node) {
+		if (!is_of(a, f, dev))
+			continue;
+		list_del_rcu(&a->node);
+		list_add(&a->retired, &retired);
+		if (!--hook->count)
+			nf_unregister_net_hook(net, &hook_ops);
+	}
+	mutex_unlock(&hook->mutex);
+
+	if (list_empty(&retired))
+		return amq_refuse(why, -ENOENT, dev ?
+				  "the filter is not attached to that device; list it to see where it is" :
+				  "the filter is not attached");
+	synchronize_net();
+	list_for_each_entry_safe(a, next, &retired, retired)
+		attachment_free(a);
+	return 0;
+}
+
+static struct amq_attach_counts add_up(const struct attachment *a)
+{
+	u64 sum[OUTCOMES] = {};
+	int cpu, i;
+
+	for_each_possible_cpu(cpu)
+		for (i = 0; i < OUTCOMES; i++)
+			sum[i] += READ_ONCE(per_cpu_ptr(a->outcomes, cpu)->count[i]);
+	return (struct amq_attach_counts){
+		.packets = sum[UNMATCHED] + sum[MATCHED] + sum[KEYLESS],
+		.matched = sum[MATCHED],
+		.keyless = sum[KEYLESS],
+	};
+}
+
+/* Visits the attachments of @f. It takes no lock, so the caller may hold any. */
+int amq_hook_walk(struct net *net, const struct amq_filter *f,
+		  amq_attachment_fn *visit, void *ctx)
+{
+	const struct amq_hook *hook = net_generic(net, hook_id);
+	struct amq_attach_counts counts;
+	const struct attachment *a;
+	int ret = 0;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(a, &hook->attachments, node) {
+		if (!is_of(a, f, NULL))
+			continue;
+		counts = add_up(a);
+		ret = visit(&a->params, &counts, ctx);
+		if (ret)
+			break;
+	}
+	rcu_read_unlock();
+	return ret;
+}
+
+static int __net_init hook_net_init(struct net *net)
+{
+	struct amq_hook *hook = net_generic(net, hook_id);
+
+	mutex_init(&hook->mutex);
+	INIT_LIST_HEAD(&hook->attachments);
+	return 0;
+}
+
+/* No request can run by now, and a grace period parts this from the exit. */
+static void __net_exit hook_net_pre_exit(struct net *net)
+{
+	const struct amq_hook *hook = net_generic(net, hook_id);
+
+	if (hook->count)
+		nf_unregister_net_hook(net, &hook_ops);
+}
+
+static void __net_exit hook_net_exit(struct net *net)
+{
+	struct amq_hook *hook = net_generic(net, hook_id);
+	struct attachment *a, *next;
+
+	list_for_each_entry_safe(a, next, &hook->attachments, node)
+		attachment_free(a);
+	mutex_destroy(&hook->mutex);
+}
+
+static struct pernet_operations hook_net_ops = {
+	.init		= hook_net_init,
+	.pre_exit	= hook_net_pre_exit,
+	.exit		= hook_net_exit,
+	.id		= &hook_id,
+	.size		= sizeof(struct amq_hook),
+};
+
+int __init amq_hook_init(void)
+{
+	return register_pernet_subsys(&hook_net_ops);
+}
+
+void amq_hook_exit(void)
+{
+	unregister_pernet_subsys(&hook_net_ops);
+}
