@@ -31,6 +31,9 @@ LIBRARY_SOURCES := $(TABLE_SOURCES) kmod/packet/key.c \
 	$(filter-out tools/amqctl/main.c, \
 	$(wildcard tools/amqctl/*.c tools/amqctl/*/*.c))
 
+# iptables looks for a match and a target in files named after each.
+EXTENSIONS := $(BUILD)/libxt_amq.so $(BUILD)/libxt_AMQ.so
+
 NATIVE_TESTS := $(patsubst tools/testing/%.c,$(BUILD)/%,$(wildcard tools/testing/native/*.c))
 TEST_PROGRAMS := $(patsubst tools/testing/programs/%.c,$(BUILD)/testing/%, \
 	$(wildcard tools/testing/programs/*.c))
@@ -38,7 +41,7 @@ TEST_PROGRAMS := $(patsubst tools/testing/programs/%.c,$(BUILD)/testing/%, \
 LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(AMQ_LIBS)
 
 .PHONY: tools test-programs
-tools: $(BUILD)/amqctl
+tools: $(BUILD)/amqctl $(EXTENSIONS)
 test-programs: $(NATIVE_TESTS) $(TEST_PROGRAMS)
 
 $(BUILD)/obj/%.o: %.c
@@ -51,6 +54,12 @@ $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 
 $(BUILD)/amqctl: $(call objects,tools/amqctl/main.c) $(LIBRARY)
 	$(LINK)
+
+$(BUILD)/obj/tools/xtables/%.o: AMQ_CFLAGS += -fPIC -fvisibility=hidden
+$(BUILD)/libxt_amq.so: $(call objects,tools/xtables/match.c)
+$(BUILD)/libxt_AMQ.so: $(call objects,tools/xtables/target.c)
+$(EXTENSIONS): $(call objects,tools/xtables/rule.c tools/xtables/filter.c)
+	$(LINK) -shared $(shell pkg-config --libs xtables)
 
 $(NATIVE_TESTS): $(BUILD)/native/%: $(BUILD)/obj/tools/testing/native/%.o $(LIBRARY)
 	$(LINK) -lcmocka
