@@ -8,6 +8,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
+#include "memory.h"
 #include "message.h"
 
 #define PROGRESS_INTERVAL_MS 200
@@ -18,11 +19,11 @@ void put_escaped(FILE *out, const char *text, size_t len)
 {
 	while (len) {
 		mbstate_t state = {};
-		wchar_t c;
-		size_t n = mbrtowc(&c, text, len, &state);
+		wchar_t c = (unsigned char)*text;
+		size_t n = c < 0x80 ? 1 : mbrtowc(&c, text, len, &state);
 
-		if (n && n <= len && iswprint(c)) {
-			fwrite(text, 1, n, out);
+		if (n <= len && iswprint(c)) {
+			fwrite_unlocked(text, 1, n, out);
 		} else {
 			fprintf(out, "\\x%02x", (unsigned char)*text);
 			n = 1;
@@ -30,6 +31,16 @@ void put_escaped(FILE *out, const char *text, size_t len)
 		text += n;
 		len -= n;
 	}
+}
+
+char *escaped(const char *text)
+{
+	char *copy;
+	size_t size;
+	FILE *out = must(open_memstream(&copy, &size));
+
+	put_escaped(out, text, strlen(text));
+	return must(fclose(out) ? NULL : copy);
 }
 
 static __attribute__((format(printf, 2, 0))) void

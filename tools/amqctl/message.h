@@ -16,6 +16,9 @@ __attribute__((format(printf, 1, 2))) void warning(const char *fmt, ...);
 /* Writes text with \xNN for control characters and for what is not UTF-8. */
 void put_escaped(FILE *out, const char *text, size_t len);
 
+/* The same as a string, for free(). */
+char *escaped(const char *text);
+
 /*
  * Shows how far long work has come, if standard error is a terminal. It is
  * cheap enough to call once a buffer. @total is 0 when it is not known.

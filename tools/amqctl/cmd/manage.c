@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The commands that pass straight to a store. */
+#include "commands.h"
+#include "message.h"
+#include "store/store.h"
+#include "values.h"
+
+int cmd_flush(const struct options *opts)
+{
+	struct filter f;
+
+	if (filter_open(&f, opts->args[0], FILTER_WRITE))
+		return -1;
+	return filter_close(&f, f.store->flush(&f));
+}
+
+int cmd_destroy(const struct options *opts)
+{
+	struct filter f;
+
+	if (filter_open(&f, opts->args[0], FILTER_WRITE | FILTER_UNREAD))
+		return -1;
+	return filter_close(&f, f.store->destroy(&f));
+}
+
+int cmd_compress(const struct options *opts)
+{
+	char *text = opts->args[1];
+	size_t len = strlen(text);
+	struct filter f;
+	u64 percent;
+
+	if (len > 1 && text[len - 1] == '%')
+		text[len - 1] = '\0';
+	if (value_number("the percentage", text, 1, 99, &percent) ||
+	    filter_open(&f, opts->args[0], FILTER_WRITE))
+		return -1;
+	return filter_close(&f, f.store->compress(&f, percent));
+}
+
+static const struct store *common_store(char **names)
+{
+	if (store_of(names[0]) == store_of(names[1]))
+		return store_of(names[0]);
+	fail("of %s and %s, one is a file and one is in the kernel; use copy",
+	     names[0], names[1]);
+	return NULL;
+}
+
+int cmd_rename(const struct options *opts)
+{
+	const struct store *store = common_store(opts->args);
+
+	return store ? store->rename(opts->args[0], opts->args[1]) : -1;
+}
+
+int cmd_swap(const struct options *opts)
+{
+	const struct store *store = common_store(opts->args);
+
+	return store ? store->exchange(opts->args[0], opts->args[1]) : -1;
+}

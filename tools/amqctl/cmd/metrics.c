@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The Prometheus text format, in which a metric's samples stand together. */
+#include "commands.h"
+#include "message.h"
+#include "sizing.h"
+#include "store/store.h"
+#include "words.h"
+
+enum metric {
+	INFO, KEYS, CAPACITY, RANGES, EXEMPTIONS, BYTES, RATE,
+	/* Of filters in the kernel. */
+	LOADED, LOOKUPS, HITS,
+	/* Of attachments. */
+	PACKETS, MATCHED, KEYLESS,
+	METRICS
+};
+
+static const struct {
+	const char *name;
+	const char *help;
+} metrics[METRICS] = {
+	[INFO] = { "amq_filter_info", "The shape of the filter, as labels." },
+	[KEYS] = { "amq_keys", "Single keys held." },
+	[CAPACITY] = { "amq_capacity_keys", "Keys that the table was sized for." },
+	[RANGES] = { "amq_ranges", "Address ranges held." },
+	[EXEMPTIONS] = { "amq_exemptions", "Address ranges that never match." },
+	[BYTES] = { "amq_size_bytes", "Size of the table and the ranges." },
+	[RATE] = { "amq_false_positive_ratio", "Expected at the present fill." },
+	[LOADED] = { "amq_loaded_timestamp_seconds",
+		     "When the contents were last replaced." },
+	[LOOKUPS] = { "amq_lookups_total", "Keys looked up." },
+	[HITS] = { "amq_hits_total", "Lookups that found their key." },
+	[PACKETS] = { "amq_attachment_packets_total", "Packets seen." },
+	[MATCHED] = { "amq_attachment_matched_packets_total",
+		      "Packets dropped, marked or counted." },
+	[KEYLESS] = { "amq_attachment_keyless_packets_total",
+		      "Packets that had no key." },
+};
+
+static void print_label(const char *before, const char *name, const char *value)
+{
+	char *c, *safe = escaped(value);
+
+	printf("%s%s=\"", before, name);
+	for (c = safe; *c; c++)
+		printf("%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+	putchar('"');
+	free(safe);
+}
+
+static void start_sample(enum metric m, const struct filter_info *info)
+{
+	fputs(metrics[m].name, stdout);
+	print_label("{", "filter", info->name);
+}
+
+static void print_filter(enum metric m, const struct filter_info *info)
+{
+	const struct amq_shape *shape = &info->head.shape;
+	const u64 values[] = {
+		[INFO]		= 1,
+		[KEYS]		= amq_head_count(&info->head),
+		[CAPACITY]	= shape->capacity,
+		[RANGES]	= info->ranges,
+		[EXEMPTIONS]	= info->exemptions,
+		[BYTES]		= info->bytes,
+		[LOADED]	= info->loaded,
+		[LOOKUPS]	= info->lookups,
+		[HITS]		= info->hits,
+	};
+
+	start_sample(m, info);
+	if (m == INFO) {
+		print_label(",", "kind", kind_words[shape->kind]);
+		print_label(",", "key", key_words[shape->key_type]);
+		print_label(",", "hash", hash_words[shape->hash]);
+		print_label(",", "backend", word_for(backend_words, info->backend));
+	}
+	if (m == RATE)
+		printf("} %g\n", sizing_rate(&info->head));
+	else
+		printf("} %llu\n", values[m]);
+}
+
+static void print_attachments(enum metric m, const struct filter_info *info)
+{
+	unsigned int i;
+
+	for (i = 0; i < info->attachment_count; i++) {
+		const struct attachment *a = &info->attachments[i];
+
+		start_sample(m, info);
+		print_label(",", "dev", a->dev);
+		print_label(",", "action", word_for(action_words, a->action));
+		printf("} %llu\n", m == PACKETS ? a->packets :
+				   m == MATCHED ? a->matched : a->keyless);
+	}
+}
+
+int cmd_metrics(const struct options *opts)
+{
+	struct filter_info *infos;
+	size_t i, count;
+	enum metric m;
+
+	if (filters_describe(opts->args, &infos, &count))
+		return -1;
+	for (m = 0; m < METRICS; m++) {
+		printf("# HELP %1$s %2$s\n# TYPE %1$s %3$s\n", metrics[m].name,
+		       metrics[m].help, m >= LOOKUPS ? "counter" : "gauge");
+		for (i = 0; i < count; i++) {
+			if (m >= PACKETS)
+				print_attachments(m, &infos[i]);
+			else if (m < LOADED || infos[i].in_kernel)
+				print_filter(m, &infos[i]);
+		}
+	}
+	free(infos);
+	return 0;
+}

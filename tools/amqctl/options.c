@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One table of options, of which each command takes some. */
+#include <getopt.h>
+#include <net/if.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "amq_snapshot.h"
+#include "memory.h"
+#include "message.h"
+#include "options.h"
+#include "values.h"
+#include "words.h"
+
+/* getopt_long() returns an id plus this, to stay clear of characters. */
+#define FIRST_CODE 256
+
+static const struct {
+	const char *name;
+	const char *value;
+	const char *help;
+} table[OPTION_IDS] = {
+	[OPT_KEY] = { "--key", "TYPE", "ip (the default), flow, u64 or bytes" },
+	[OPT_KIND] = { "--kind", "KIND",
+		"exact, block, bloom, cuckoo, semisort or window\n"
+		"(exact for ip keys without --fpr or --bits, else cuckoo)" },
+	[OPT_CAPACITY] = { "--capacity", "N",
+		"keys that must fit, such as 120k or 10M\n"
+		"(10000; for load, what the lists need)" },
+	[OPT_FPR] = { "--fpr", "RATE",
+		"false-positive rate at capacity, such as 0.1% or 1e-3\n"
+		"(0.2%; for bloom, 1/capacity)" },
+	[OPT_BITS] = { "--bits", "N",
+		"in place of --fpr: the tag width, or bits a key in\n"
+		"block, bloom and window" },
+	[OPT_HASH] = { "--hash", "HASH",
+		"fast, siphash, multiply-shift, jenkins, murmur3,\n"
+		"superfast, md5, sha1 or null (fast; for window, siphash)" },
+	[OPT_SEED] = { "--seed", "N", "the key of the hash (random)" },
+	[OPT_MIN_HASHES] = { "--min-hashes", "N", "bloom: the fewest hashes" },
+	[OPT_MAX_HASHES] = { "--max-hashes", "N", "bloom: the most hashes" },
+	[OPT_MIN_BYTES] = { "--min-bytes", "N", "bloom: the least size" },
+	[OPT_MAX_BYTES] = { "--max-bytes", "N", "bloom: the greatest size" },
+	[OPT_LIFETIME] = { "--lifetime", "TIME",
+		"make a window that keeps keys for 90s, 10m, 24h..." },
+	[OPT_SYMMETRIC] = { "--symmetric", NULL,
+		"both directions of a flow are one key" },
+	[OPT_FILE] = { "--file", "FILE",
+		"take keys from a list; - is standard input" },
+	[OPT_COLUMN] = { "--column", "N|N-M|all",
+		"the column of each line that holds the entry; two that\n"
+		"hold a first and last address; or every entry" },
+	[OPT_SKIP_INVALID] = { "--skip-invalid", NULL,
+		"pass over lines that hold no entry" },
+	[OPT_PCAP] = { "--pcap", "FILE", "take a key from each packet of a capture" },
+	[OPT_MATCH] = { "--match", "src|dst|flow",
+		"the key of a packet (src; for flow keys, flow)" },
+	[OPT_EXIST] = { "--exist", NULL, "succeed if such a filter exists" },
+	[OPT_DRY_RUN] = { "--dry-run", NULL, "check and report, but change nothing" },
+	[OPT_ALLOW_SHRINK] = { "--allow-shrink", NULL,
+		"accept an empty list, or under half the old entries" },
+	[OPT_ANY] = { "--any", NULL, "succeed if one key is found, not only if all are" },
+	[OPT_COUNT] = { "--count", NULL, "only count" },
+	[OPT_QUIET] = { "--quiet", NULL, "print nothing" },
+	[OPT_JSON] = { "--json", NULL, "print a JSON array, for scripts" },
+	[OPT_DEV] = { "--dev", "DEV", "the attachment to this device alone" },
+	[OPT_FIRST_SEEN] = { "--first-seen", NULL,
+		"add each packet's key, and act if it was new" },
+	[OPT_DROP] = { "--drop", NULL, "drop the packets that match" },
+	[OPT_MARK] = { "--mark", "N[/MASK]", "mark them, for a firewall rule to read" },
+	[OPT_FORCE] = { "--force", NULL, "let an approximate filter drop" },
+	[OPT_HELP] = { "--help", NULL, "print this" },
+};
+
+const char *option_name(enum option_id id)
+{
+	return table[id].name;
+}
+
+void options_help(u64 allowed)
+{
+	int id;
+
+	for (id = 0; id < OPTION_IDS; id++) {
+		const char *help = table[id].help;
+		int used, len;
+
+		if (!((allowed | OPT(HELP)) & BIT_ULL(id)))
+			continue;
+		used = printf("  %s %s", table[id].name, table[id].value ?: "");
+		for (; *help; help += len + !!help[len], used = 0) {
+			len = strcspn(help, "\n");
+			printf("%*s%.*s\n", 24 - used, "", len, help);
+		}
+	}
+}
+
+static int take_mark(char *text, struct options *opts)
+{
+	const char *mark = strsep(&text, "/");
+
+	opts->mask = UINT32_MAX;
+	if (value_number("--mark", mark, 0, UINT32_MAX, &opts->value[OPT_MARK]) ||
+	    (text && value_number("the mask of --mark", text, 1, UINT32_MAX,
+				  &opts->mask)))
+		return -1;
+	if (opts->value[OPT_MARK] & ~opts->mask)
+		return fail("--mark %s has bits outside its mask %s", mark, text);
+	return 0;
+}
+
+static int take(enum option_id id, char *text, struct options *opts)
+{
+	const char *name = table[id].name;
+	u64 *value = &opts->value[id];
+
+	switch (id) {
+	case OPT_KEY:
+		return value_word(name, text, key_words, value);
+	case OPT_KIND:
+		return value_word(name, text, kind_words, value);
+	case OPT_HASH:
+		return value_word(name, text, hash_words, value);
+	case OPT_MATCH:
+		return value_word(name, text, match_words, value);
+	case OPT_CAPACITY:
+		return value_amount(name, text, AMQ_MAX_CAPACITY, value);
+	case OPT_MIN_BYTES:
+	case OPT_MAX_BYTES:
+		return value_amount(name, text, AMQ_MAX_TABLE_BYTES, value);
+	case OPT_FPR:
+		return value_rate(name, text, value);
+	case OPT_BITS:
+		return value_number(name, text, 1, AMQ_MAX_BITS, value);
+	case OPT_SEED:
+		return value_number(name, text, 0, UINT64_MAX, value);
+	case OPT_MIN_HASHES:
+	case OPT_MAX_HASHES:
+		return value_number(name, text, 1, AMQ_MAX_PROBES, value);
+	case OPT_LIFETIME:
+		return value_duration(name, text, value);
+	case OPT_COLUMN:
+		return list_column_parse(text, &opts->column);
+	case OPT_MARK:
+		return take_mark(text, opts);
+	case OPT_DEV:
+		opts->dev = text;
+		if (!*text || strlen(text) >= IFNAMSIZ)
+			return fail("--dev '%s': a device name has from 1 byte to the limit of %d",
+				    text, IFNAMSIZ - 1);
+		return 0;
+	case OPT_FILE:
+	case OPT_PCAP:
+		opts->sources = must_resize(opts->sources, opts->source_count + 1,
+					    sizeof(*opts->sources));
+		opts->sources[opts->source_count++] =
+			(struct source){ text, id == OPT_PCAP };
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+static int refuse(int code, char **argv)
+{
+	if (code == ':')
+		return fail("%s needs a value", argv[optind - 1]);
+	if (optopt >= FIRST_CODE)
+		return fail("%s takes no value", table[optopt - FIRST_CODE].name);
+	if (optopt)
+		return fail("%s has no option -%c; put -- before a key or name that starts with -",
+			    argv[0], optopt);
+	return fail("%s has no option %s; see 'amqctl %s --help'", argv[0],
+		    argv[optind - 1], argv[0]);
+}
+
+int options_parse(int argc, char **argv, u64 allowed, struct options *opts)
+{
+	struct option longs[OPTION_IDS + 1] = {}, *next = longs;
+	int id, code;
+
+	for (id = 0; id < OPTION_IDS; id++)
+		if ((allowed | OPT(HELP)) & BIT_ULL(id))
+			*next++ = (struct option){ table[id].name + 2,
+						   !!table[id].value, NULL,
+						   FIRST_CODE + id };
+
+	*opts = (struct options){};
+	while ((code = getopt_long(argc, argv, ":h", longs, NULL)) != -1) {
+		id = code == 'h' ? OPT_HELP : code - FIRST_CODE;
+		if (id < 0)
+			return refuse(code, argv);
+		if (take(id, optarg, opts))
+			return -1;
+		opts->given |= BIT_ULL(id);
+	}
+	opts->args = argv + optind;
+	opts->arg_count = argc - optind;
+	return 0;
+}

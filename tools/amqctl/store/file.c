@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The file store: the module's own set code, run on a snapshot in memory. */
+#include <fcntl.h>
+#include <linux/err.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "disk.h"
+#include "message.h"
+#include "store.h"
+#include "table/snapshot.h"
+
+struct snapshot_file {
+	struct disk_file disk;
+	struct amq_set set;
+	bool decoded;
+	bool changed;
+};
+
+static int decode(struct filter *f)
+{
+	struct snapshot_file *file = f->file;
+	size_t size = file->disk.stat.st_size;
+	const struct amq_contents *c;
+	void *data;
+
+	if (size > AMQ_MAX_STAGED)
+		return fail("%s: past the limit of 2 GiB for a snapshot", f->name);
+	data = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE,
+		    file->disk.fd, 0);
+	if (data == MAP_FAILED)
+		return fail("%s: cannot read it: %m", f->name);
+	file->decoded = !set_decode(f->name, data, size, &file->set);
+	munmap(data, size);
+	if (!file->decoded)
+		return -1;
+
+	c = amq_set_locked(&file->set);
+	f->info = (struct filter_info){
+		.name		= f->name,
+		.head		= c->table->head,
+		.bytes		= c->table->size + amq_ranges_size(c->ranges),
+		.ranges		= amq_ranges_count(c->ranges),
+		.exemptions	= amq_ranges_count(c->exempt),
+		.backend	= c->table->backend,
+	};
+	return 0;
+}
+
+/* A slip of the operands must not cost the user a list. */
+static int inspect(struct filter *f, unsigned int mode)
+{
+	const struct disk_file *disk = &f->file->disk;
+	char start[sizeof(AMQ_SNAPSHOT_MAGIC)];
+	ssize_t len;
+
+	/* An empty file, as from mktemp, is a place for a snapshot. */
+	if (disk->fd < 0 || !disk->stat.st_size) {
+		if (mode & FILTER_OPTIONAL)
+			return 0;
+		return fail("%s: %s", f->name, disk->fd < 0 ?
+			    "no such file; create or load makes a filter there" :
+			    "not an amq snapshot: the file is empty");
+	}
+	len = pread(disk->fd, start, sizeof(start), 0);
+	if (len < 0)
+		return fail("%s: cannot read it: %m", f->name);
+	if (!amq_snapshot_has_magic(start, len))
+		return fail("%s: not an amq snapshot, or a damaged one; it is left alone",
+			    f->name);
+	f->exists = true;
+	return mode & FILTER_UNREAD ? 0 : decode(f);
+}
+
+static int stage(struct snapshot_file *file)
+{
+	struct buffer snapshot = set_encode(&file->set);
+	int err = disk_stage(&file->disk, &snapshot);
+
+	free(snapshot.data);
+	return err;
+}
+
+static int file_close(struct filter *f)
+{
+	struct snapshot_file *file = f->file;
+	int err = 0;
+
+	if (file->changed)
+		err = stage(file) ?: disk_publish(&file->disk, true);
+	if (file->decoded)
+		amq_set_destroy(&file->set);
+	disk_close(&file->disk);
+	free(file);
+	return err;
+}
+
+static int file_open(struct filter *f, unsigned int mode)
+{
+	f->file = must_zalloc(sizeof(*f->file));
+	if (disk_open(&f->file->disk, f->name, mode & FILTER_WRITE)) {
+		free(f->file);
+		return -1;
+	}
+	return inspect(f, mode) ? filter_close(f, -1) : 0;
+}
+
+static int edited(struct filter *f, int err, const char *const *why)
+{
+	f->file->changed |= !err;
+	return refusal(f->name, err, why);
+}
+
+static int file_create(struct filter *f, const struct amq_shape *shape,
+		       bool may_exist)
+{
+	struct snapshot_file *file = f->file;
+	struct amq_contents parts = {};
+	const char *why;
+	int err;
+
+	parts.table = amq_table_new(shape, &why);
+	err = IS_ERR(parts.table) ? PTR_ERR(parts.table) :
+				    amq_set_init(&file->set, &parts);
+	if (err)
+		return refusal(f->name, err, &why);
+	file->decoded = true;
+	err = stage(file) ?: disk_publish(&file->disk, false);
+	if (err > 0)
+		return may_exist ? 0 : fail("%s: the file exists", f->name);
+	return err;
+}
+
+static int file_test(struct filter *f, struct amq_keys keys, u8 *answers)
+{
+	struct amq_tally tally = {};
+	struct amq_keys chunk;
+	unsigned int i;
+
+	for (i = 0; i < keys.count; i += chunk.count) {
+		chunk = amq_chunk_at(keys, i);
+		amq_set_lookup_chunk(&f->file->set, chunk, answers + i, &tally);
+	}
+	return 0;
+}
+
+static int edit_keys(struct filter *f, typeof(amq_set_insert) *edit,
+		     struct amq_keys keys, size_t *done)
+{
+	unsigned int count;
+	const char *why;
+	int err = edit(&f->file->set, keys, &count, &why);
+
+	*done += count;
+	f->file->changed |= count > 0;
+	return refusal(f->name, err, &why);
+}
+
+static int file_add(struct filter *f, struct amq_keys keys, size_t *done)
+{
+	return edit_keys(f, amq_set_insert, keys, done);
+}
+
+static int file_del(struct filter *f, struct amq_keys keys, size_t *done)
+{
+	return edit_keys(f, amq_set_remove, keys, done);
+}
+
+/* Callers pass only snapshots that they made, or that have been validated. */
+static int file_commit(struct filter *f, enum amq_op op, const struct buffer *data)
+{
+	struct snapshot_file *file = f->file;
+	const char *why;
+
+	if (op == AMQ_OP_RESTORE || (op == AMQ_OP_LOAD && !f->info.exemptions))
+		return disk_stage(&file->disk, data) ?:
+		       disk_publish(&file->disk, true);
+	return edited(f, amq_set_commit(&file->set, op, data->data, data->size,
+					&why), &why);
+}
+
+static int file_save(struct filter *f, struct buffer *snapshot)
+{
+	*snapshot = set_encode(&f->file->set);
+	return 0;
+}
+
+static int file_flush(struct filter *f)
+{
+	const char *why;
+
+	return edited(f, amq_set_flush(&f->file->set, &why), &why);
+}
+
+static int file_compress(struct filter *f, unsigned int percent)
+{
+	const char *why;
+
+	return edited(f, amq_set_compress(&f->file->set, percent, &why), &why);
+}
+
+static int file_destroy(struct filter *f)
+{
+	return unlink(f->name) ? fail("%s: cannot remove it: %m", f->name) : 0;
+}
+
+static int file_rename(const char *from, const char *to)
+{
+	struct filter f;
+	int err = 0;
+
+	if (filter_open(&f, from, FILTER_WRITE | FILTER_UNREAD))
+		return -1;
+	if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
+		err = fail("cannot rename %s to %s: %m", from, to);
+	return filter_close(&f, err);
+}
+
+/* Both are written out before either is replaced. */
+static int exchange_open(struct filter *a, struct filter *b)
+{
+	const char *why;
+
+	return refusal(a->name, amq_set_swap(&a->file->set, &b->file->set, &why),
+		       &why) ?:
+	       stage(a->file) ?: stage(b->file) ?:
+	       disk_publish(&a->file->disk, true) ?:
+	       disk_publish(&b->file->disk, true);
+}
+
+static int file_exchange(const char *name_a, const char *name_b)
+{
+	char path_a[PATH_MAX], path_b[PATH_MAX];
+	struct filter a, b;
+	struct stat other;
+	int err = 0;
+
+	/* Locks are taken in one order, and on one file only once. */
+	if (realpath(name_a, path_a) && realpath(name_b, path_b) &&
+	    strcmp(path_a, path_b) > 0)
+		swap(name_a, name_b);
+	if (filter_open(&a, name_a, FILTER_WRITE))
+		return -1;
+	if (stat(name_b, &other) || other.st_ino != a.file->disk.stat.st_ino ||
+	    other.st_dev != a.file->disk.stat.st_dev)
+		err = filter_open(&b, name_b, FILTER_WRITE) ?:
+		      filter_close(&b, exchange_open(&a, &b));
+	return filter_close(&a, err);
+}
+
+const struct store file_store = {
+	.open		= file_open,
+	.close		= file_close,
+	.create		= file_create,
+	.test		= file_test,
+	.add		= file_add,
+	.del		= file_del,
+	.commit		= file_commit,
+	.save		= file_save,
+	.flush		= file_flush,
+	.compress	= file_compress,
+	.destroy	= file_destroy,
+	.rename		= file_rename,
+	.exchange	= file_exchange,
+};

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stddef.h>
+
+#include "words.h"
+
+const char *const kind_words[] = {
+	"", "block", "bloom", "cuckoo", "semisort", "exact", "window", NULL
+};
+
+const char *const hash_words[] = {
+	"", "fast", "siphash", "multiply-shift", "jenkins", "murmur3",
+	"superfast", "md5", "sha1", "null", NULL
+};
+
+const char *const key_words[] = { "", "ip", "flow", "u64", "bytes", NULL };
+const char *const match_words[] = { "", "src", "dst", "flow", NULL };
+const char *const action_words[] = { "", "count", "drop", "mark", NULL };
+const char *const backend_words[] = { "scalar", "avx2", "avx512", NULL };
+const char *const answer_words[] = { "no", "maybe", "yes", NULL };
+
+const char *word_for(const char *const *words, unsigned int value)
+{
+	for (; *words && value; value--)
+		words++;
+	return *words ?: "unknown";
+}
