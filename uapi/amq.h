@@ -59,8 +59,8 @@
  * An exact filter takes IPv6 addresses as ranges only.
  *
  * AMQ_CMD_DEL: NAME, KEY_LEN, KEYS. Removes one copy of each key from the
- * table, and replies with DONE, the number that were there. It passes over an
- * address that a range covers: AMQ_OP_DEL_RANGES removes those.
+ * table, and replies with DONE, the number that the filter held. An address
+ * that a range covers counts, but stays: AMQ_OP_DEL_RANGES removes those.
  *
  * Snapshots and ranges
  * --------------------

@@ -44,7 +44,7 @@ int amq_set_insert(struct amq_set *set, struct amq_keys keys,
 	return err;
 }
 
-/* Deletes any number of keys. @done says how many were in the table. */
+/* Deletes any number of keys. @done says how many the set held. */
 int amq_set_remove(struct amq_set *set, struct amq_keys keys,
 		   unsigned int *done, const char **why)
 {
@@ -57,7 +57,7 @@ int amq_set_remove(struct amq_set *set, struct amq_keys keys,
 		if (err == -EOPNOTSUPP)
 			return amq_refuse(why, err,
 					  "block, bloom and window cannot delete a key; use cuckoo or exact");
-		*done += !err;
+		*done += !err || err == -ERANGE;
 		cond_resched();
 	}
 	return 0;
