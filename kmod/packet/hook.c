@@ -101,10 +101,10 @@ static const char *explain_hold(int err, enum amq_match match)
 	if (err == -ENOENT)
 		return "no such filter";
 	if (err == -EOPNOTSUPP)
-		return "first-seen adds keys, so it needs a window, block or bloom filter; create one with a lifetime";
+		return "first-seen needs a window, block or bloom filter; make one with a lifetime";
 	if (match == AMQ_MATCH_FLOW)
-		return "matching on the flow needs a filter of flow keys; for ip keys, match on src or dst";
-	return "matching on src or dst needs a filter of ip keys; for flow keys, match on the flow";
+		return "a flow needs a filter of flow keys; for ip keys, match on src or dst";
+	return "src and dst need a filter of ip keys; for flow keys, match on the flow";
 }
 
 static struct attachment *attachment_new(struct net *net, const char *name,
@@ -214,7 +214,7 @@ int amq_hook_detach(struct net *net, const struct amq_filter *f,
 
 	if (list_empty(&retired))
 		return amq_refuse(why, -ENOENT, dev ?
-				  "the filter is not attached to that device; list it to see where it is" :
+				  "the filter is not attached to that device; list it" :
 				  "the filter is not attached");
 	synchronize_net();
 	list_for_each_entry_safe(a, next, &retired, retired)

@@ -101,10 +101,13 @@ static int read_packets(const struct capture *c, enum amq_match match,
 	const u8 *frame;
 
 	if (!link)
-		return fail("%s: the link type is %s; amqctl reads Ethernet, raw IP, loopback and Linux cooked captures",
+		return fail("%s: the link type is %s, not Ethernet, raw IP or Linux cooked",
 			    c->name, pcap_datalink_val_to_description_or_dlt(type));
 
-	while ((ret = pcap_next_ex(c->pcap, &header, &frame)) == 1) {
+	for (;;) {
+		ret = pcap_next_ex(c->pcap, &header, &frame);
+		if (ret != 1)
+			break;
 		stats->packets++;
 		len = frame_key(link, frame, header->caplen, match, &key);
 		if (len < 0) {
