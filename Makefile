@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-#   make demo [LIST=FILE]  load a list into the module in a VM, and query it
+#   make demo [LIST=FILE] [KERNEL=6.12]
+#                          load a list into the module in a VM, and query it
 #   make test              run every test
 #   make [KDIR=DIR]        build/amqctl and the modules
 #   make tools             build/amqctl alone; needs no kernel headers
@@ -31,7 +32,7 @@ modules:
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODDIR)) modules
 
 demo:
-	@tools/demo $(if $(LIST),"$(LIST)")
+	@tools/demo/run "$(or $(KERNEL),6.1)" "$(LIST)"
 
 test:
 	@tools/testing/run

@@ -76,3 +76,38 @@ refused()
 	echo "got status $code and: $message"
 	return 1
 }
+
+# answers NAME WANTED KEY...: test gives these answers, as in "yes no".
+answers()
+{
+	local name=$1 wanted=$2 line got=
+
+	shift 2
+	while IFS= read -r line; do
+		got+=${got:+ }${line##*$'\t'}
+	done < <(amqctl test "$name" -- "$@")
+	[[ $got == "$wanted" ]] && return
+	echo "wanted '$wanted' and got '$got' from $name for: $*"
+	return 1
+}
+
+# has NAME FIELD=VALUE...: list --json has these values.
+has()
+{
+	local json pair
+
+	json=$(amqctl list --json "$1")
+	for pair in "${@:2}"; do
+		[[ ${json//\"/} == *" ${pair%%=*}: ${pair#*=}"[,$'\n']* ]] && continue
+		echo "wanted $pair in: $json"
+		return 1
+	done
+}
+
+# addresses FIRST COUNT: consecutive addresses of the benchmarking range.
+addresses()
+{
+	awk -v first="$1" -v count="$2" 'BEGIN {
+		for (n = first; n < first + count; n++)
+			printf "198.%d.%d.%d\n", 18 + n / 65536, n / 256 % 256, n % 256 }'
+}

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+# Snapshots of every released format still open, whole.
+
+load ../helpers
+
+@test "each kept snapshot gives the answers that it always has, and saves unchanged" {
+	local dir=$TOP/tools/testing/snapshots name keys wanted got count=0
+
+	while read -r name keys wanted; do
+		amqctl restore "$S$name" "$dir/$name.amq"
+		got=$(amqctl test "$S$name" --file "$dir/$keys.keys" |
+			awk -F '\t' '{ printf "%.1s", $2 }')
+		[[ $got == "$wanted" ]] || { echo "$name: $got"; false; }
+		amqctl save "$S$name" saved
+		cmp saved "$dir/$name.amq"
+		((++count))
+	done <"$dir/answers"
+	((count == 15))
+}

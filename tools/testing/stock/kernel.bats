@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0
+# What is particular to amqctl on the kernel.
+
+load ../helpers
+
+@test "a filter built in the kernel and one built in a file are the same bytes" {
+	local kind
+
+	addresses 0 20000 >list
+	for kind in block bloom cuckoo semisort exact; do
+		for name in $kind ./$kind; do
+			amqctl create "$name" --kind $kind --capacity 20k --seed 7
+			amqctl add "$name" --file list
+		done
+		amqctl save $kind saved
+		cmp saved $kind
+	done
+}
+
+@test "a restored filter answers as its file does, through the AVX2 path" {
+	addresses 0 10000 | amqctl load ./f - --kind block --fpr 5%
+	addresses 5000 20480 >asked
+	amqctl restore f f
+	run -1 amqctl test ./f --file asked --count
+	has f lookups=0
+	cmp <(amqctl test f --file asked) <(amqctl test ./f --file asked)
+	has f backend=avx2 lookups=20480 vector_lookups=20480 hits="$output"
+}
+
+@test "an approximate filter drops only with --force" {
+	amqctl create f --kind block --fpr 0.1%
+	refused "in a million now, and 99" amqctl attach f --drop
+	has f 'attachments=[]'
+	amqctl attach f --drop --force
+	amqctl metrics >out
+	grep -qxF 'amq_attachment_packets_total{filter="f",dev="",action="drop"} 0' out
+}
+
+@test "a dropping filter warns of private and SSH addresses until they are exempt" {
+	export SSH_CONNECTION='192.0.2.9 50000 192.0.2.1 22'
+	printf '%s\n' 10.1.2.3 fe80::/64 192.0.2.0/24 >list
+	amqctl load f list
+	run -0 amqctl attach f --drop
+	[[ $output == *private*link-local*"SSH client, 192.0.2.9"* ]]
+	run -0 amqctl load f list
+	[[ $output == *private*link-local*"SSH client, 192.0.2.9"* ]]
+	printf '%s\n' 10.0.0.0/8 fe80::/10 192.0.2.9 | amqctl exempt f -
+	run -0 amqctl load f list
+	[[ $output != *warning* ]]
+	run -0 amqctl load f list --kind cuckoo
+	[[ $output == *"no longer exact"* ]]
+}
+
+@test "a name that is not plain text is refused" {
+	refused "printable ASCII" amqctl create $'a\nb'
+	refused "printable ASCII" amqctl create ''
+}
+
+@test "a full disk leaves the old snapshot whole" {
+	mkdir small
+	mount -t tmpfs -o size=64k none small
+	amqctl load small/f - <<<192.0.2.1
+	amqctl create f --capacity 100k
+	refused "no space" amqctl save f small/f
+	answers small/f yes 192.0.2.1
+	umount small
+}
+
+@test "a caller without the right is told what to do" {
+	refused "run amqctl as root" setpriv --bounding-set -net_admin amqctl list
+}
+
+@test "the module loads on first use, and its absence is explained" {
+	local loader
+
+	modprobe -r xt_amq amq
+	read -r loader </proc/sys/kernel/modprobe
+	echo /bin/false >/proc/sys/kernel/modprobe
+	run -2 amqctl list
+	echo "$loader" >/proc/sys/kernel/modprobe
+	[[ $output == *"not loaded"*"modprobe amq"* ]]
+	amqctl create f
+	modprobe xt_amq
+}
