@@ -4,6 +4,7 @@
 #include "core/names.h"
 #include "netlink/family.h"
 #include "packet/hook.h"
+#include "version.h"
 
 static int __init amq_init(void)
 {
@@ -39,5 +40,6 @@ module_init(amq_init);
 module_exit(amq_exit);
 
 MODULE_DESCRIPTION("Membership filters for packets and flows");
+MODULE_VERSION(AMQ_VERSION);
 MODULE_LICENSE("GPL");
 MODULE_ALIAS_GENL_FAMILY(AMQ_GENL_NAME);

@@ -16,7 +16,7 @@
 
 #include <linux/types.h>
 
-#define AMQ_SNAPSHOT_MAGIC	"\x89" "amq\r\n\x1a\n"
+#define AMQ_SNAPSHOT_MAGIC	"\211amq\r\n\032\n"
 #define AMQ_SNAPSHOT_VERSION	1
 
 #define AMQ_MAX_CAPACITY	1000000000

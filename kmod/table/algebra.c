@@ -8,7 +8,7 @@
 #include "set.h"
 
 #define LANE_BITS	32
-#define FIXED_ONE	(1U << 16)
+#define FIXED_ONE	65536
 
 /* Succeeds if every key has the same bits in both tables. */
 int amq_tables_alike(const struct amq_table *a, const struct amq_table *b,
@@ -30,7 +30,7 @@ int amq_tables_alike(const struct amq_table *a, const struct amq_table *b,
 		return amq_refuse(why, -EINVAL, "the filters differ in hash");
 	if (x->cells != y->cells)
 		return amq_refuse(why, -EINVAL, x->seed == y->seed ?
-				  "the filters differ in size (bytes): give both one capacity and rate" :
+				  "the filters differ in size (bytes), so in capacity or rate" :
 				  "the filters differ in size (bytes) and in seed");
 	if (x->probes != y->probes)
 		return amq_refuse(why, -EINVAL,

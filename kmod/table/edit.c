@@ -8,7 +8,7 @@
 #include "window.h"
 
 /* A table that is rebuilt from itself would lose the adds made meanwhile. */
-static int grow(struct amq_set *set, const char **why)
+static int enlarge(struct amq_set *set, const char **why)
 {
 	const struct amq_table *t = amq_set_locked(set)->table;
 
@@ -33,7 +33,7 @@ int amq_set_insert(struct amq_set *set, struct amq_keys keys,
 		err = amq_set_add_chunk(set, amq_chunk_at(keys, *done), &added);
 		*done += added;
 		if (err == -ENOSPC)
-			err = grow(set, why);
+			err = enlarge(set, why);
 	}
 	if (err == -EMLINK)
 		return amq_refuse(why, err,

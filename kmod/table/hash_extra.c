@@ -40,11 +40,11 @@ static u64 jenkins(const u8 *key, size_t len, u64 seed)
 		a += le32_to_cpu(words[0]);
 		b += le32_to_cpu(words[1]);
 		c += le32_to_cpu(words[2]);
-		if (len) {
-			__jhash_mix(a, b, c);
-		} else {
+		if (!len) {
 			__jhash_final(a, b, c);
+			break;
 		}
+		__jhash_mix(a, b, c);
 	}
 	return (u64)b << 32 | c;
 }

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The header of a snapshot, which netlink also uses to describe a filter. */
+#include <linux/bits.h>
+
 #include "snapshot.h"
 
 #define HEADER_FIELD(name) offsetof(struct amq_snapshot_header, name)
 
 /* Decades of adds at any speed, and no sum of counts can overflow. */
-#define MAX_COUNT (1ULL << 60)
+#define MAX_COUNT BIT_ULL(60)
 
 void amq_shape_encode(const struct amq_shape *shape, void *out)
 {

@@ -41,7 +41,7 @@ struct amq_set {
 	struct amq_contents __rcu *contents;
 	enum amq_key_type key_type;
 	spinlock_t lock ____cacheline_aligned;
-	struct mutex mutex;
+	struct mutex mutex;	/* taken before @lock */
 	bool has_writer;
 	bool has_packet_writer;
 };

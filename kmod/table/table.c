@@ -54,7 +54,7 @@ static int check_request(const struct amq_shape *shape, const char **why)
 		return amq_refuse(why, -E2BIG,
 				  "the capacity is past the limit of "
 				  __stringify(AMQ_MAX_CAPACITY) " keys");
-	if ((shape->kind == AMQ_KIND_WINDOW) != !!shape->lifetime)
+	if (shape->kind == AMQ_KIND_WINDOW ? !shape->lifetime : shape->lifetime)
 		return amq_refuse(why, -EINVAL,
 				  "a window needs a lifetime, and no other kind has one");
 	if (shape->lifetime > AMQ_MAX_LIFETIME)

@@ -3,7 +3,7 @@
 #include "keyset.h"
 
 /* An approximate table that matches this many in a row matches everything. */
-#define MOST_GUESSES (1 << 20)
+#define MOST_GUESSES 1000000
 
 /* The first range that ends at @addr or later, or NULL. */
 static const u8 *range_from(const struct amq_ranges *r, const u8 *addr, size_t len)

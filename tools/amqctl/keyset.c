@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/bits.h>
 #include <sodium/randombytes.h>
 
 #include "keyset.h"
@@ -7,7 +8,7 @@
 #include "table/set.h"
 
 #define RADIX_BITS	11
-#define RADIX		(1 << RADIX_BITS)
+#define RADIX		BIT(RADIX_BITS)
 #define RADIX_PASSES	3
 
 struct keyset *keyset_new(const struct amq_shape *shape)

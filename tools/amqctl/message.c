@@ -13,6 +13,7 @@
 
 #define PROGRESS_INTERVAL_MS 200
 
+static const char warning_prefix[] = "amqctl: warning: ";
 static bool progress_shown;
 
 void put_escaped(FILE *out, const char *text, size_t len)
@@ -71,7 +72,7 @@ void warning(const char *fmt, ...)
 	va_list args;
 
 	va_start(args, fmt);
-	report("amqctl: warning: ", fmt, args);
+	report(warning_prefix, fmt, args);
 	va_end(args);
 }
 

@@ -23,7 +23,7 @@ enum option_id {
 
 /* Sets of options. */
 #define OPT(name)	BIT_ULL(OPT_##name)
-#define OPTS_SHAPE	(OPT(FILE) - 1)
+#define OPTS_SHAPE	(BIT_ULL(OPT_SYMMETRIC + 1) - 1)
 #define OPTS_LIST	(OPT(COLUMN) | OPT(SKIP_INVALID) | OPT(PCAP) | OPT(MATCH))
 #define OPTS_KEYS	(OPTS_LIST | OPT(FILE))
 

@@ -136,7 +136,7 @@ const char *shape_conflict(const struct options *opts,
 	for (id = 0; id < ARRAY_SIZE(has); id++)
 		if (compared & BIT_ULL(id) && has[id] != opts->value[id])
 			return option_name(id);
-	if (rate && sizing_asked(shape) > rate * (1 + 1e-9))
+	if (rate && sizing_asked(shape) > rate * 1.000001)
 		return option_name(OPT_FPR);
 	return NULL;
 }

@@ -16,7 +16,7 @@
  */
 static double block_rate(double keys, double cells)
 {
-	double load = keys / cells, rate = load * 0x1p-32;
+	double load = keys / cells, rate = ldexp(load, -32);
 	int j;
 
 	if (!keys || load > 1000)

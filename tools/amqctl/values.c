@@ -58,7 +58,7 @@ static double scaled(const char *text, const struct unit *unit)
 
 static bool is_whole(double number)
 {
-	return number >= 1 && !(fabs(number - round(number)) > 1e-6);
+	return number >= 1 && !(fabs(number - round(number)) > 0.000001);
 }
 
 int value_amount(const char *name, const char *text, u64 most, u64 *value)
@@ -104,7 +104,7 @@ int value_rate(const char *name, const char *text, u64 *value)
 	if (!(rate > 0 && rate < 1))
 		return fail("%s '%s' is not a rate above 0 and below 1, such as 0.001, 0.1%% or 1e-3; for no false positives, use --kind exact",
 			    name, text);
-	if (rate < 1e-15)
+	if (rate * AMQ_RATE_ONE < 999.5)
 		return fail("%s %s is past the limit of 1e-15", name, text);
 	*value = llroundl((long double)rate * AMQ_RATE_ONE);
 	return 0;

@@ -3,15 +3,6 @@
 #include "message.h"
 #include "store/store.h"
 
-static int fetch(const char *name, struct amq_set *set)
-{
-	struct filter f;
-
-	if (filter_open(&f, name, FILTER_READ))
-		return -1;
-	return filter_close(&f, filter_fetch(&f, set));
-}
-
 static int compare(char **names, const struct amq_contents *a,
 		   const struct amq_contents *b)
 {
@@ -29,9 +20,9 @@ int cmd_equal(const struct options *opts)
 	struct amq_set a, b;
 	int ret;
 
-	if (fetch(opts->args[0], &a))
+	if (filter_fetch_named(opts->args[0], &a))
 		return -1;
-	ret = fetch(opts->args[1], &b);
+	ret = filter_fetch_named(opts->args[1], &b);
 	if (!ret) {
 		ret = compare(opts->args, amq_set_locked(&a), amq_set_locked(&b));
 		amq_set_destroy(&b);

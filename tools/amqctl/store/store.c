@@ -61,6 +61,15 @@ int filter_fetch(struct filter *f, struct amq_set *set)
 	return err;
 }
 
+int filter_fetch_named(const char *name, struct amq_set *set)
+{
+	struct filter f;
+
+	if (filter_open(&f, name, FILTER_READ))
+		return -1;
+	return filter_close(&f, filter_fetch(&f, set));
+}
+
 int filter_snapshot(const char *name, unsigned int mode, struct buffer *snapshot)
 {
 	struct filter f;

@@ -86,6 +86,7 @@ int filter_close(struct filter *f, int status);
 
 /* A private copy of the filter, for amq_set_destroy(). */
 int filter_fetch(struct filter *f, struct amq_set *set);
+int filter_fetch_named(const char *name, struct amq_set *set);
 
 /* A whole snapshot of @name, for free(). */
 int filter_snapshot(const char *name, unsigned int mode, struct buffer *snapshot);
