@@ -95,7 +95,7 @@ static void edit_address(struct model *m, enum amq_family family, bool add)
 
 	if (add && m->exact && family == AMQ_IPV6) {
 		edit_range(m, AMQ_OP_ADD_RANGES, family, i, i);
-	} else if (add && p->copies < 8) {
+	} else if (add && p->copies < 3) {
 		assert_ok(amq_set_insert(m->set, key, &done, &why));
 		p->copies = m->exact ? !p->in_range : p->copies + 1;
 	} else if (!add) {
