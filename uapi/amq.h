@@ -13,7 +13,7 @@
  *	EEXIST		the name is taken
  *	EBUSY		a rule, attachment or module holds the filter
  *	ENOSPC		the table is full
- *	EMLINK		a cuckoo table holds eight copies of the key
+ *	EMLINK		a cuckoo table has no room for another copy of the key
  *	EOPNOTSUPP	this kind of filter cannot do that
  *	E2BIG		the request is past a limit
  *	EBADMSG		the snapshot or range list is damaged

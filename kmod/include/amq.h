@@ -214,9 +214,9 @@ int amq_contains_skb(const struct amq *amq, const struct sk_buff *skb,
  * changed nothing.
  *
  * Context: Process or softirq context, with interrupts on. Does not sleep.
- * Return: 0; -ENOSPC if the table is full; -EMLINK if a cuckoo table has eight
- * copies of the key; -EAFNOSUPPORT for IPv6 in an exact filter; -EPERM for a
- * hold that only reads; or -EINVAL.
+ * Return: 0; -ENOSPC if the table is full; -EMLINK if a cuckoo table has too
+ * many copies of the key, which is eight at most; -EAFNOSUPPORT for IPv6 in an
+ * exact filter; -EPERM for a hold that only reads; or -EINVAL.
  */
 int amq_add(struct amq *amq, const void *key, size_t len);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The writer's side of a cuckoo hash table. buckets.h has the theory. */
+#include <linux/bitops.h>
 #include <linux/bits.h>
 #include <linux/irqflags.h>
 #include <linux/math64.h>
@@ -184,12 +185,27 @@ static int search(struct amq_table *t, union amq_spot spot)
 	return -ENOSPC;
 }
 
-static bool is_full_of(const struct amq_table *t, u32 bucket, u32 tag)
+static unsigned int copies_in(const struct amq_table *t, u32 bucket, u32 tag)
 {
 	u32 tags[AMQ_SLOTS];
 
 	bucket_read(t, bucket, tags);
-	return slots_with(tags, tag) == BIT(AMQ_SLOTS) - 1;
+	return hweight32(slots_with(tags, tag));
+}
+
+/*
+ * Why a key has no room. Copies crowd their two buckets, so a table in which
+ * many keys repeat refuses one of them early, and well short of eight copies.
+ */
+static int refusal(const struct amq_table *t, union amq_spot spot)
+{
+	unsigned int copies = copies_in(t, spot.home, spot.tag) +
+			      copies_in(t, spot.other, spot.tag ^ side_bit(t));
+
+	if (copies == 2 * AMQ_SLOTS ||
+	    (copies && t->head.count[0] < t->head.shape.capacity))
+		return -EMLINK;
+	return -ENOSPC;
 }
 
 /*
@@ -200,14 +216,10 @@ static bool is_full_of(const struct amq_table *t, u32 bucket, u32 tag)
 static int make_room_and_insert(struct amq_table *t, union amq_spot spot)
 {
 	u32 tags[AMQ_SLOTS], vacant = 0;
-	int at;
+	int at = search(t, spot);
 
-	if (is_full_of(t, spot.home, spot.tag) &&
-	    is_full_of(t, spot.other, spot.tag))
-		return -EMLINK;
-	at = search(t, spot);
 	if (at < 0)
-		return at;
+		return refusal(t, spot);
 
 	while (at >= 2) {
 		int parent = (at - 2) / AMQ_SLOTS;

@@ -37,7 +37,7 @@ int amq_set_insert(struct amq_set *set, struct amq_keys keys,
 	}
 	if (err == -EMLINK)
 		return amq_refuse(why, err,
-				  "a key has too many copies: a table holds 8 at most");
+				  "a key has too many copies: a table holds 8 at most, and fewer if many keys repeat");
 	if (err == -EAFNOSUPPORT)
 		return amq_refuse(why, -EOPNOTSUPP,
 				  "an exact filter takes IPv6 addresses as ranges");

@@ -121,6 +121,26 @@ static void a_ninth_copy_is_refused_and_jams_nothing(void **state)
 	}
 }
 
+/* Copies crowd their two buckets long before the table is full. */
+static void repeating_every_key_is_not_called_a_full_table(void **state)
+{
+	for_each_tag_kind(k) {
+		struct amq_set *set;
+		unsigned int done;
+		int err = 0;
+
+		if (k->kind == AMQ_KIND_EXACT)
+			continue;
+		set = set_new(shape_of(k->kind, k->bits, 4000));
+		while (!err)
+			err = amq_set_insert(set, chunk_of(random_ipv4, 0, AMQ_CHUNK),
+					     &done, &why);
+		assert_refused(err, -EMLINK, "too many copies");
+		assert_true(count_of(set) < 8 * AMQ_CHUNK);
+		set_free(set);
+	}
+}
+
 /* The table lists keys 0 to @count - 1, each once, and no others. */
 static void assert_lists(const struct amq_set *set, u32 count)
 {
@@ -177,6 +197,7 @@ int main(void)
 		cmocka_unit_test(adds_and_deletes_agree_with_a_multiset),
 		cmocka_unit_test(an_add_to_a_full_table_changes_nothing),
 		cmocka_unit_test(a_ninth_copy_is_refused_and_jams_nothing),
+		cmocka_unit_test(repeating_every_key_is_not_called_a_full_table),
 		cmocka_unit_test(exact_lists_its_addresses_at_every_width),
 		cmocka_unit_test(exact_grows_from_one_address),
 	};

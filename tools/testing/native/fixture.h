@@ -14,6 +14,7 @@
 #include <linux/err.h>
 
 #include "kunit/samples.h"
+#include "sizing.h"
 
 /* The sentence of the last refusal. */
 static const char *why;
@@ -66,6 +67,14 @@ static inline struct amq_shape shape_of(enum amq_kind kind, unsigned int bits,
 	return shape;
 }
 
+/* Sizes @shape as amqctl does. */
+static inline struct amq_shape sized(struct amq_shape shape, double rate)
+{
+	shape.goal.rate = cpu_to_le64(rate * AMQ_RATE_ONE);
+	assert_ok(sizing_fit(&shape));
+	return shape;
+}
+
 static inline struct amq_set *set_new(struct amq_shape shape)
 {
 	struct amq_contents parts = { .table = amq_table_new(&shape, &why) };
@@ -103,7 +112,7 @@ static inline size_t random_ipv4(u8 *key, u32 number)
 	return sample_keys(key, 4, number, 1).len;
 }
 
-/* Room for a chunk of keys, and the chunk that starts at number @first. */
+/* The chunk that starts at number @first. It lasts until the next call. */
 static inline struct amq_keys chunk_of(key_fn *make, u32 first, u32 left)
 {
 	static u8 room[AMQ_CHUNK * KEY_ROOM];
@@ -157,6 +166,11 @@ static inline bool is_near(double observed, double expected, double slack)
 {
 	return fabs(observed - expected) <= 5 * sqrt(expected) + slack * expected +
 					    (expected > 0);
+}
+
+static inline double expected_rate(const struct amq_set *set)
+{
+	return sizing_rate(&table_of(set)->head);
 }
 
 /* Returns a snapshot for free(). */
