@@ -123,9 +123,11 @@ static int read_packets(const struct capture *c, enum amq_match match,
 	}
 	if (ret == PCAP_ERROR_BREAK)
 		return 0;
+	/* libpcap 1.10 takes a second raw IP interface for one of another type. */
 	if (strstr(pcap_geterr(c->pcap), "different from the type"))
-		return fail("%s: the capture mixes link types (%s); split it by interface first",
-			    c->name, pcap_geterr(c->pcap));
+		return fail("%s: the capture mixes link types%s (%s); split it by interface first",
+			    c->name, type == DLT_RAW ? ", or has several raw IP interfaces" : "",
+			    pcap_geterr(c->pcap));
 	return fail("%s: the capture is cut off or damaged after %zu packets: %s",
 		    c->name, stats->packets, cause(c, pcap_geterr(c->pcap)));
 }
