@@ -22,8 +22,10 @@ TABLE_SOURCES := $(filter-out $(SIMD_SOURCES),$(TABLE_SOURCES))
 else
 AMQ_CFLAGS += -DCONFIG_AMQ_X86_SIMD
 endif
-$(BUILD)/obj/kmod/table/block_avx2.o: AMQ_CFLAGS += -mavx2
-$(BUILD)/obj/kmod/table/block_avx512.o: AMQ_CFLAGS += -mavx512f -mavx512dq -mavx512vl
+AVX2_FLAGS := -mavx2
+AVX512_FLAGS := -mavx512f -mavx512dq -mavx512vl
+$(BUILD)/obj/kmod/table/block_avx2.o: AMQ_CFLAGS += $(AVX2_FLAGS)
+$(BUILD)/obj/kmod/table/block_avx512.o: AMQ_CFLAGS += $(AVX512_FLAGS)
 
 # All of amqctl but main(), for it and for tests, fuzzers and benchmarks.
 LIBRARY := $(BUILD)/libamq.a

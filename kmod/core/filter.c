@@ -156,7 +156,7 @@ unsigned int amq_filter_lookup(struct amq_filter *f, struct amq_keys keys,
 	unsigned int i;
 
 	for (i = 0; i < keys.count; i += chunk.count) {
-		chunk = amq_chunk_at(keys, i);
+		chunk = amq_lookup_chunk_at(keys, i);
 		amq_set_lookup_chunk(&f->set, chunk, answers + i, &tally);
 	}
 	this_cpu_add(f->counters->answers[false], keys.count - tally.hits);

@@ -40,7 +40,7 @@ int amq_nl_test(struct amq_request *req)
 
 	answers = nla_data(__nla_reserve(reply, AMQ_A_ANSWERS, keys.count));
 	for (i = 0; i < keys.count; i += chunk.count) {
-		chunk = amq_chunk_at(keys, i);
+		chunk = amq_lookup_chunk_at(keys, i);
 		amq_filter_lookup(req->filter, chunk, answers + i);
 		cond_resched();
 	}

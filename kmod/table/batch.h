@@ -1,72 +1,139 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A probe of a large table is a cache miss. A batch overlaps the misses: it
- * hashes each key and prefetches its cells some keys before it probes them.
+ * takes the keys a group at a time, and prefetches the cells of one group while
+ * it probes those of the group before.
+ *
+ * A group is hashed first, in a loop of its own. That leaves no call and no
+ * test of the hash or the key length in the loop that probes.
  */
 #ifndef AMQ_TABLE_BATCH_H
 #define AMQ_TABLE_BATCH_H
 
 #include "table.h"
 
-#define AMQ_AHEAD 32
+#ifndef AMQ_AHEAD
+#define AMQ_AHEAD 64
+#endif
 
 /* Where a key goes: a hash in the Bloom kinds, and buckets in the others. */
-union amq_spot {
-	u64 hash;
-	struct {
-		u32 home;
-		u32 other;
-		u32 tag;
+struct amq_spot {
+	union {
+		u64 hash;
+		u64 tag;
 	};
+	u32 home;
+	u32 other;
 };
 
-typedef union amq_spot amq_locate_fn(const struct amq_table *t, const u8 *key,
-				     size_t len);
-typedef void amq_fetch_fn(const struct amq_table *t, union amq_spot spot);
-typedef u8 amq_probe_fn(const struct amq_table *t, union amq_spot spot);
-typedef int amq_insert_fn(struct amq_table *t, union amq_spot spot);
+/*
+ * What a probe needs of a table, by value. That keeps it in registers through
+ * a batch, and lets a caller that knows the width make it a constant.
+ */
+struct amq_view {
+	const struct amq_table *t;
+	u8 *data;
+	u64 lanes;
+	u32 cells;
+	u32 width;
+};
 
-static __always_inline union amq_spot
-amq_locate_hash(const struct amq_table *t, const u8 *key, size_t len)
+static __always_inline struct amq_view amq_view_as(const struct amq_table *t,
+						   u32 width)
 {
-	return (union amq_spot){ .hash = amq_hash(&t->hasher, key, len) };
+	return (struct amq_view){ t, t->data, t->lanes, t->head.shape.cells, width };
+}
+
+static __always_inline struct amq_view amq_view(const struct amq_table *t)
+{
+	return amq_view_as(t, t->head.shape.width);
+}
+
+typedef void amq_hash_fn(const struct amq_hasher *h, const u8 *keys, size_t len,
+			 size_t count, u64 *hashes);
+typedef struct amq_spot amq_locate_fn(struct amq_view v, u64 hash);
+typedef void amq_fetch_fn(struct amq_view v, struct amq_spot spot);
+typedef u8 amq_probe_fn(struct amq_view v, struct amq_spot spot);
+typedef int amq_insert_fn(struct amq_table *t, struct amq_spot spot);
+
+/*
+ * GCC takes a function that only prefetches to have no effect, and drops calls
+ * to it. The empty statement is an effect: without it, a batch on a large
+ * cuckoo table runs at a quarter of the speed.
+ */
+static __always_inline void amq_prefetch(const void *at)
+{
+	__builtin_prefetch(at);
+	asm volatile("");
+}
+
+static __always_inline struct amq_spot amq_locate_hash(struct amq_view v, u64 hash)
+{
+	return (struct amq_spot){ .hash = hash };
+}
+
+static __always_inline struct amq_spot
+amq_locate_key(const struct amq_table *t, const void *key, size_t len)
+{
+	return amq_locate_hash(amq_view(t), amq_hash(&t->hasher, key, len));
+}
+
+/* Hashes the group that starts at key @at, and returns its size. */
+static __always_inline size_t amq_group(const struct amq_table *t,
+					struct amq_keys keys, size_t at,
+					amq_hash_fn *hash, u64 *hashes)
+{
+	size_t count = min_t(size_t, keys.count - at, AMQ_AHEAD);
+
+	hash(&t->hasher, amq_key_at(keys, at), keys.len, count, hashes);
+	return count;
 }
 
 /* Callers pass inline functions, so no call here is indirect. */
 static __always_inline void
-amq_batch_contains(const struct amq_table *t, struct amq_keys keys, u8 *answers,
+amq_batch_contains(struct amq_view v, struct amq_keys keys,
+		   u8 *answers, amq_hash_fn *hash,
 		   amq_locate_fn *locate, amq_fetch_fn *fetch,
 		   amq_probe_fn *probe)
 {
-	union amq_spot ring[AMQ_AHEAD];
-	unsigned int i;
+	struct amq_spot ring[AMQ_AHEAD];
+	u64 hashes[AMQ_AHEAD];
+	size_t at, i, count;
 
-	for (i = 0; i < keys.count; i++) {
-		union amq_spot *spot = &ring[i % AMQ_AHEAD];
+	for (at = 0; at < keys.count; at += count) {
+		count = amq_group(v.t, keys, at, hash, hashes);
+		for (i = 0; i < count; i++) {
+			struct amq_spot spot = locate(v, hashes[i]);
 
-		if (i >= AMQ_AHEAD)
-			answers[i - AMQ_AHEAD] = probe(t, *spot);
-		*spot = locate(t, amq_key_at(keys, i), keys.len);
-		fetch(t, *spot);
+			fetch(v, spot);
+			if (at)
+				answers[at - AMQ_AHEAD + i] = probe(v, ring[i]);
+			ring[i] = spot;
+		}
 	}
-	for (i -= min_t(unsigned int, i, AMQ_AHEAD); i < keys.count; i++)
-		answers[i] = probe(t, ring[i % AMQ_AHEAD]);
+	for (i = at - min_t(size_t, at, AMQ_AHEAD); i < at; i++)
+		answers[i] = probe(v, ring[i % AMQ_AHEAD]);
 }
 
 static __always_inline int
 amq_batch_add(struct amq_table *t, struct amq_keys keys, unsigned int *done,
-	      amq_locate_fn *locate, amq_fetch_fn *fetch, amq_insert_fn *insert)
+	      amq_hash_fn *hash, amq_locate_fn *locate, amq_fetch_fn *fetch,
+	      amq_insert_fn *insert)
 {
-	union amq_spot ring[AMQ_AHEAD];
-	unsigned int i, next = 0;
+	const struct amq_view v = amq_view(t);
+	struct amq_spot ring[AMQ_AHEAD];
+	u64 hashes[AMQ_AHEAD];
+	size_t i, next = 0;
 	int err = 0;
 
 	for (i = 0; i < keys.count; i++) {
 		for (; next < keys.count && next < i + AMQ_AHEAD; next++) {
-			union amq_spot *spot = &ring[next % AMQ_AHEAD];
+			size_t place = next % AMQ_AHEAD;
 
-			*spot = locate(t, amq_key_at(keys, next), keys.len);
-			fetch(t, *spot);
+			if (!place)
+				amq_group(t, keys, next, hash, hashes);
+			ring[place] = locate(v, hashes[place]);
+			fetch(v, ring[place]);
 		}
 		err = insert(t, ring[i % AMQ_AHEAD]);
 		if (err)

@@ -32,49 +32,49 @@ static int block_init(struct amq_table *t)
 	return 0;
 }
 
-static __always_inline struct amq_block *block_at(const struct amq_table *t,
-						  union amq_spot spot)
+static __always_inline struct amq_block *block_at(struct amq_view v,
+						  struct amq_spot spot)
 {
-	return amq_block_of(t->data, t->head.shape.cells, spot.hash);
+	return amq_block_of(v.data, v.cells, spot.hash);
 }
 
-static __always_inline void block_fetch(const struct amq_table *t,
-					union amq_spot spot)
+static __always_inline void block_fetch(struct amq_view v,
+					struct amq_spot spot)
 {
-	__builtin_prefetch(block_at(t, spot));
+	amq_prefetch(block_at(v, spot));
 }
 
-static __always_inline u8 block_probe(const struct amq_table *t,
-				      union amq_spot spot)
+static __always_inline u8 block_probe(struct amq_view v,
+				      struct amq_spot spot)
 {
-	return amq_block_test(block_at(t, spot), spot.hash);
+	return amq_block_test(block_at(v, spot), spot.hash);
 }
 
 static __always_inline int block_insert(struct amq_table *t,
-					union amq_spot spot)
+					struct amq_spot spot)
 {
-	amq_block_set(block_at(t, spot), spot.hash);
+	amq_block_set(block_at(amq_view(t), spot), spot.hash);
 	t->head.count[0]++;
 	return 0;
 }
 
 bool amq_block_contains(const struct amq_table *t, const void *key, size_t len)
 {
-	return block_probe(t, amq_locate_hash(t, key, len));
+	return block_probe(amq_view(t), amq_locate_key(t, key, len));
 }
 
 static void block_contains(const struct amq_table *t, struct amq_keys keys,
 			   u8 *answers)
 {
-	amq_batch_contains(t, keys, answers, amq_locate_hash, block_fetch,
-			   block_probe);
+	amq_batch_contains(amq_view(t), keys, answers, amq_hash_keys,
+			   amq_locate_hash, block_fetch, block_probe);
 }
 
 static int block_add(struct amq_table *t, struct amq_keys keys,
 		     unsigned int *done)
 {
-	return amq_batch_add(t, keys, done, amq_locate_hash, block_fetch,
-			     block_insert);
+	return amq_batch_add(t, keys, done, amq_hash_keys, amq_locate_hash,
+			     block_fetch, block_insert);
 }
 
 const struct amq_table_ops amq_block_ops = {

@@ -66,28 +66,28 @@ static __always_inline __le64 bit_of(u64 term)
 	return cpu_to_le64(1ULL << (term >> 26 & 63));
 }
 
-static __always_inline void bloom_fetch(const struct amq_table *t,
-					union amq_spot spot)
+static __always_inline void bloom_fetch(struct amq_view v,
+					struct amq_spot spot)
 {
-	int i = min_t(int, t->head.shape.probes, FETCHED_PROBES);
+	int i = min_t(int, v.t->head.shape.probes, FETCHED_PROBES);
 
 	for (; i; i--, spot.hash = next_term(spot.hash))
-		__builtin_prefetch(word_of(t, spot.hash));
+		amq_prefetch(word_of(v.t, spot.hash));
 }
 
-static __always_inline u8 bloom_probe(const struct amq_table *t,
-				      union amq_spot spot)
+static __always_inline u8 bloom_probe(struct amq_view v,
+				      struct amq_spot spot)
 {
 	int i;
 
-	for (i = t->head.shape.probes; i; i--, spot.hash = next_term(spot.hash))
-		if (!(READ_ONCE(*word_of(t, spot.hash)) & bit_of(spot.hash)))
+	for (i = v.t->head.shape.probes; i; i--, spot.hash = next_term(spot.hash))
+		if (!(READ_ONCE(*word_of(v.t, spot.hash)) & bit_of(spot.hash)))
 			return AMQ_NO;
 	return AMQ_MAYBE;
 }
 
 static __always_inline int bloom_insert(struct amq_table *t,
-					union amq_spot spot)
+					struct amq_spot spot)
 {
 	int i;
 
@@ -102,21 +102,21 @@ static __always_inline int bloom_insert(struct amq_table *t,
 
 bool amq_bloom_contains(const struct amq_table *t, const void *key, size_t len)
 {
-	return bloom_probe(t, amq_locate_hash(t, key, len));
+	return bloom_probe(amq_view(t), amq_locate_key(t, key, len));
 }
 
 static void bloom_contains(const struct amq_table *t, struct amq_keys keys,
 			   u8 *answers)
 {
-	amq_batch_contains(t, keys, answers, amq_locate_hash, bloom_fetch,
-			   bloom_probe);
+	amq_batch_contains(amq_view(t), keys, answers, amq_hash_keys,
+			   amq_locate_hash, bloom_fetch, bloom_probe);
 }
 
 static int bloom_add(struct amq_table *t, struct amq_keys keys,
 		     unsigned int *done)
 {
-	return amq_batch_add(t, keys, done, amq_locate_hash, bloom_fetch,
-			     bloom_insert);
+	return amq_batch_add(t, keys, done, amq_hash_keys, amq_locate_hash,
+			     bloom_fetch, bloom_insert);
 }
 
 static int check_compress(const struct amq_head *head, unsigned int percent,

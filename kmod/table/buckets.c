@@ -26,15 +26,9 @@ bool amq_buckets_valid(const struct amq_shape *shape)
 	       (u64)shape->cells * AMQ_SLOTS >= shape->capacity;
 }
 
-/* The odd bit of a semisort tag is the one that sorting saves. */
-static u32 bucket_bytes(const struct amq_shape *shape)
-{
-	return shape->width / 2;
-}
-
 u64 amq_buckets_size(const struct amq_shape *shape)
 {
-	return (u64)shape->cells * bucket_bytes(shape);
+	return (u64)shape->cells * amq_bucket_bytes(shape->width);
 }
 
 static bool is_sorted(const struct amq_table *t)
@@ -50,7 +44,6 @@ int amq_buckets_init(struct amq_table *t)
 		width -= AMQ_SORTED_BITS;
 	for (i = 0; i < (width > AMQ_NARROW_WIDTH ? 2 : AMQ_SLOTS); i++)
 		t->lanes |= BIT_ULL(i * width);
-	t->stride = bucket_bytes(&t->head.shape);
 	t->queue = amq_alloc(QUEUE_LEN * sizeof(*t->queue));
 	return t->queue ? 0 : -ENOMEM;
 }
@@ -58,7 +51,7 @@ int amq_buckets_init(struct amq_table *t)
 static __always_inline void bucket_read(const struct amq_table *t, u32 bucket,
 					u32 *tags)
 {
-	const u8 *at = amq_bucket_at(t, bucket);
+	const u8 *at = amq_bucket_at(amq_view(t), bucket);
 	u32 width = t->head.shape.width, mask = U32_MAX >> (32 - width);
 	u64 word = get_unaligned_le64(at);
 
@@ -92,21 +85,21 @@ static void store(u8 *at, u64 word, u32 bytes)
 
 static void bucket_write(struct amq_table *t, u32 bucket, const u32 *tags)
 {
-	u32 width = t->head.shape.width;
+	u32 width = t->head.shape.width, bytes = amq_bucket_bytes(width);
 	u64 low = tags[0] | (u64)tags[1] << width;
 	u64 high = tags[2] | (u64)tags[3] << width;
-	u8 *at = amq_bucket_at(t, bucket);
+	u8 *at = amq_bucket_at(amq_view(t), bucket);
 
 	if (is_sorted(t)) {
-		store(at, amq_semisort_pack(tags, width), t->stride);
+		store(at, amq_semisort_pack(tags, width), bytes);
 	} else if (width > AMQ_NARROW_WIDTH) {
-		store(at, low, t->stride / 2);
-		store(at + t->stride / 2, high, t->stride / 2);
+		store(at, low, bytes / 2);
+		store(at + bytes / 2, high, bytes / 2);
 	} else {
-		store(at, low | high << 2 * width, t->stride);
+		store(at, low | high << 2 * width, bytes);
 	}
 	if (unlikely(t->mirror))
-		memcpy(t->mirror + (at - t->data), at, t->stride);
+		memcpy(t->mirror + (at - t->data), at, bytes);
 }
 
 /* One bit for each slot that holds @tag. */
@@ -121,7 +114,7 @@ static bool has_room(const struct amq_table *t, u32 bucket)
 	u32 tags[AMQ_SLOTS];
 
 	if (!is_sorted(t))
-		return amq_bucket_match(t, bucket, 0);
+		return amq_bucket_match(amq_view(t), bucket, 0);
 	bucket_read(t, bucket, tags);
 	return slots_with(tags, 0);
 }
@@ -162,7 +155,7 @@ static u32 side_bit(const struct amq_table *t)
  * to 4i + 5. Returns the first entry with room, or -ENOSPC. A shortest path
  * never meets a bucket twice, so the tags that it found stay put until moved.
  */
-static int search(struct amq_table *t, union amq_spot spot)
+static int search(struct amq_table *t, struct amq_spot spot)
 {
 	u32 tags[AMQ_SLOTS], *queue = t->queue;
 	int head, slot, tail = 2;
@@ -179,7 +172,7 @@ static int search(struct amq_table *t, union amq_spot spot)
 			queue[tail] = amq_other_bucket(t->head.shape.cells,
 						       queue[head],
 						       tags[slot] >> side_bit(t));
-			__builtin_prefetch(amq_bucket_at(t, queue[tail]));
+			amq_prefetch(amq_bucket_at(amq_view(t), queue[tail]));
 		}
 	}
 	return -ENOSPC;
@@ -197,7 +190,7 @@ static unsigned int copies_in(const struct amq_table *t, u32 bucket, u32 tag)
  * Why a key has no room. Copies crowd their two buckets, so a table in which
  * many keys repeat refuses one of them early, and well short of eight copies.
  */
-static int refusal(const struct amq_table *t, union amq_spot spot)
+static int refusal(const struct amq_table *t, struct amq_spot spot)
 {
 	unsigned int copies = copies_in(t, spot.home, spot.tag) +
 			      copies_in(t, spot.other, spot.tag ^ side_bit(t));
@@ -213,7 +206,7 @@ static int refusal(const struct amq_table *t, union amq_spot spot)
  * it works back from the free slot, and copies each tag before it overwrites
  * the original, so no tag is ever out of the table.
  */
-static int make_room_and_insert(struct amq_table *t, union amq_spot spot)
+static int make_room_and_insert(struct amq_table *t, struct amq_spot spot)
 {
 	u32 tags[AMQ_SLOTS], vacant = 0;
 	int at = search(t, spot);
@@ -235,7 +228,7 @@ static int make_room_and_insert(struct amq_table *t, union amq_spot spot)
 	return 0;
 }
 
-int amq_buckets_insert(struct amq_table *t, union amq_spot spot)
+int amq_buckets_insert(struct amq_table *t, struct amq_spot spot)
 {
 	if (!bucket_replace(t, spot.home, 0, spot.tag) &&
 	    !bucket_replace(t, spot.other, 0, spot.tag ^ side_bit(t))) {
@@ -248,7 +241,7 @@ int amq_buckets_insert(struct amq_table *t, union amq_spot spot)
 	return 0;
 }
 
-int amq_buckets_remove(struct amq_table *t, union amq_spot spot)
+int amq_buckets_remove(struct amq_table *t, struct amq_spot spot)
 {
 	if (!bucket_replace(t, spot.home, spot.tag, 0) &&
 	    !bucket_replace(t, spot.other, spot.tag ^ side_bit(t), 0))

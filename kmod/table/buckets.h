@@ -26,8 +26,8 @@ int amq_buckets_init(struct amq_table *t);
 bool amq_buckets_verify(const struct amq_table *t);
 
 void amq_bucket_read(const struct amq_table *t, u32 bucket, u32 *tags);
-int amq_buckets_insert(struct amq_table *t, union amq_spot spot);
-int amq_buckets_remove(struct amq_table *t, union amq_spot spot);
+int amq_buckets_insert(struct amq_table *t, struct amq_spot spot);
+int amq_buckets_remove(struct amq_table *t, struct amq_spot spot);
 
 /* @name is the part of a tag that is the same in both of its buckets. */
 static __always_inline u32 amq_other_bucket(u32 cells, u32 bucket, u32 name)
@@ -39,16 +39,34 @@ static __always_inline u32 amq_other_bucket(u32 cells, u32 bucket, u32 name)
 	return h - bucket + (h < bucket ? cells : 0);
 }
 
-static __always_inline u8 *amq_bucket_at(const struct amq_table *t, u32 bucket)
+/* The odd bit of a semisort tag is the one that sorting saves. */
+static __always_inline u32 amq_bucket_bytes(u32 width)
 {
-	return t->data + (size_t)bucket * t->stride;
+	return width / 2;
 }
 
-static __always_inline void amq_buckets_fetch(const struct amq_table *t,
-					      union amq_spot spot)
+static __always_inline u8 *amq_bucket_at(struct amq_view v, u32 bucket)
 {
-	__builtin_prefetch(amq_bucket_at(t, spot.home));
-	__builtin_prefetch(amq_bucket_at(t, spot.other));
+	return v.data + (size_t)bucket * amq_bucket_bytes(v.width);
+}
+
+/* A bucket is read a word at a time, and the word may end in the next line. */
+static __always_inline void amq_bucket_fetch(struct amq_view v,
+					     u32 bucket)
+{
+	u32 bytes = amq_bucket_bytes(v.width);
+	const u8 *at = amq_bucket_at(v, bucket);
+
+	amq_prefetch(at);
+	if (bytes % 8)
+		amq_prefetch(at + max(bytes, 8U) - 1);
+}
+
+static __always_inline void amq_buckets_fetch(struct amq_view v,
+					      struct amq_spot spot)
+{
+	amq_bucket_fetch(v, spot.home);
+	amq_bucket_fetch(v, spot.other);
 }
 
 /*
@@ -61,17 +79,16 @@ static __always_inline u64 amq_zero_lane(u64 word, u64 lanes, u32 width)
 }
 
 /* Nonzero if a bucket of plain tags holds @tag. */
-static __always_inline u64 amq_bucket_match(const struct amq_table *t,
+static __always_inline u64 amq_bucket_match(struct amq_view v,
 					    u32 bucket, u32 tag)
 {
-	const u8 *at = amq_bucket_at(t, bucket);
-	u32 width = t->head.shape.width;
-	u64 match, tags = tag * t->lanes;
+	const u8 *at = amq_bucket_at(v, bucket);
+	u64 match, tags = tag * v.lanes;
 
-	match = amq_zero_lane(get_unaligned_le64(at) ^ tags, t->lanes, width);
-	if (width > AMQ_NARROW_WIDTH)
-		match |= amq_zero_lane(get_unaligned_le64(at + width / 4) ^ tags,
-				       t->lanes, width);
+	match = amq_zero_lane(get_unaligned_le64(at) ^ tags, v.lanes, v.width);
+	if (v.width > AMQ_NARROW_WIDTH)
+		match |= amq_zero_lane(get_unaligned_le64(at + v.width / 4) ^ tags,
+				       v.lanes, v.width);
 	return match;
 }
 
@@ -80,17 +97,17 @@ static __always_inline u64 amq_bucket_match(const struct amq_table *t,
  * it has left, or see a bucket half written. So it retries if any bucket
  * changed meanwhile. Pairs with the write sections of buckets.c.
  */
-static __always_inline u8 amq_buckets_probe(const struct amq_table *t,
-					    union amq_spot spot,
+static __always_inline u8 amq_buckets_probe(struct amq_view v,
+					    struct amq_spot spot,
 					    amq_probe_fn *probe)
 {
 	unsigned int seq;
 	u8 answer;
 
 	do {
-		seq = raw_read_seqcount_begin(&t->seq);
-		answer = probe(t, spot);
-	} while (read_seqcount_retry(&t->seq, seq));
+		seq = raw_read_seqcount_begin(&v.t->seq);
+		answer = probe(v, spot);
+	} while (read_seqcount_retry(&v.t->seq, seq));
 	return answer;
 }
 
@@ -99,18 +116,21 @@ static __always_inline u8 amq_buckets_probe(const struct amq_table *t,
  * busy writer could spoil every try at the whole batch.
  */
 static __always_inline void
-amq_buckets_contains(const struct amq_table *t, struct amq_keys keys,
-		     u8 *answers, amq_locate_fn *locate, amq_probe_fn *probe)
+amq_buckets_contains(struct amq_view v, struct amq_keys keys,
+		     u8 *answers, amq_hash_fn *hash, amq_locate_fn *locate,
+		     amq_probe_fn *probe)
 {
-	unsigned int i, seq = raw_read_seqcount_begin(&t->seq);
+	unsigned int i, seq = raw_read_seqcount_begin(&v.t->seq);
 
-	amq_batch_contains(t, keys, answers, locate, amq_buckets_fetch, probe);
-	if (!read_seqcount_retry(&t->seq, seq))
+	amq_batch_contains(v, keys, answers, hash, locate, amq_buckets_fetch,
+			   probe);
+	if (!read_seqcount_retry(&v.t->seq, seq))
 		return;
 	for (i = 0; i < keys.count; i++) {
-		union amq_spot spot = locate(t, amq_key_at(keys, i), keys.len);
+		u64 one;
 
-		answers[i] = amq_buckets_probe(t, spot, probe);
+		hash(&v.t->hasher, amq_key_at(keys, i), keys.len, 1, &one);
+		answers[i] = amq_buckets_probe(v, locate(v, one), probe);
 	}
 }
 

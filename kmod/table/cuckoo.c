@@ -20,34 +20,46 @@ static bool cuckoo_valid(const struct amq_shape *shape)
 	       amq_buckets_valid(shape);
 }
 
-static __always_inline u8 cuckoo_probe(const struct amq_table *t,
-				       union amq_spot spot)
+static __always_inline u8 cuckoo_probe(struct amq_view v,
+				       struct amq_spot spot)
 {
-	return !!(amq_bucket_match(t, spot.home, spot.tag) |
-		  amq_bucket_match(t, spot.other, spot.tag));
+	return !!(amq_bucket_match(v, spot.home, spot.tag) |
+		  amq_bucket_match(v, spot.other, spot.tag));
 }
 
 bool amq_cuckoo_contains(const struct amq_table *t, const void *key, size_t len)
 {
-	return amq_buckets_probe(t, amq_cuckoo_locate(t, key, len),
+	return amq_buckets_probe(amq_view(t), amq_cuckoo_locate_key(t, key, len),
 				 cuckoo_probe);
+}
+
+static __always_inline void contains_as(struct amq_view v, struct amq_keys keys,
+					u8 *answers)
+{
+	amq_buckets_contains(v, keys, answers, amq_hash_keys, amq_cuckoo_locate,
+			     cuckoo_probe);
 }
 
 static void cuckoo_contains(const struct amq_table *t, struct amq_keys keys,
 			    u8 *answers)
 {
-	amq_buckets_contains(t, keys, answers, amq_cuckoo_locate, cuckoo_probe);
+	if (t->head.shape.width == 12)
+		contains_as(amq_view_as(t, 12), keys, answers);
+	else if (t->head.shape.width == 16)
+		contains_as(amq_view_as(t, 16), keys, answers);
+	else
+		contains_as(amq_view(t), keys, answers);
 }
 
 int amq_cuckoo_add(struct amq_table *t, struct amq_keys keys, unsigned int *done)
 {
-	return amq_batch_add(t, keys, done, amq_cuckoo_locate,
+	return amq_batch_add(t, keys, done, amq_hash_keys, amq_cuckoo_locate,
 			     amq_buckets_fetch, amq_buckets_insert);
 }
 
 int amq_cuckoo_del(struct amq_table *t, const void *key, size_t len)
 {
-	return amq_buckets_remove(t, amq_cuckoo_locate(t, key, len));
+	return amq_buckets_remove(t, amq_cuckoo_locate_key(t, key, len));
 }
 
 const struct amq_table_ops amq_cuckoo_ops = {

@@ -6,17 +6,20 @@
 #include "buckets.h"
 
 /* The high half of the hash picks the bucket, and the low half the tag. */
-static __always_inline union amq_spot
-amq_cuckoo_locate(const struct amq_table *t, const u8 *key, size_t len)
+static __always_inline struct amq_spot amq_cuckoo_locate(struct amq_view v, u64 hash)
 {
-	const struct amq_shape *shape = &t->head.shape;
-	u64 hash = amq_hash(&t->hasher, key, len);
-	union amq_spot spot;
+	struct amq_spot spot;
 
-	spot.tag = 1 + amq_scale(hash, U32_MAX >> (32 - shape->width));
-	spot.home = amq_scale(hash >> 32, shape->cells);
-	spot.other = amq_other_bucket(shape->cells, spot.home, spot.tag);
+	spot.tag = 1 + amq_scale(hash, U32_MAX >> (32 - v.width));
+	spot.home = amq_scale(hash >> 32, v.cells);
+	spot.other = amq_other_bucket(v.cells, spot.home, spot.tag);
 	return spot;
+}
+
+static __always_inline struct amq_spot
+amq_cuckoo_locate_key(const struct amq_table *t, const void *key, size_t len)
+{
+	return amq_cuckoo_locate(amq_view(t), amq_hash(&t->hasher, key, len));
 }
 
 void amq_cuckoo_fit(struct amq_shape *shape, unsigned int bits);

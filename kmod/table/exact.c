@@ -102,44 +102,58 @@ static bool exact_valid(const struct amq_shape *shape)
 	       shape->cells >= least_buckets(shape->width);
 }
 
-static __always_inline union amq_spot exact_locate(const struct amq_table *t,
-						   const u8 *key, size_t len)
+static __always_inline void permute_keys(const struct amq_hasher *h,
+					 const u8 *keys, size_t len,
+					 size_t count, u64 *ys)
 {
-	u32 cells = t->head.shape.cells;
-	u64 product = (u64)permute(&t->hasher, get_unaligned_be32(key)) * cells;
-	u32 name = (u32)product / cells + 1;
-	union amq_spot spot;
+	for (; count; count--, keys += len)
+		*ys++ = permute(h, get_unaligned_be32(keys));
+}
+
+static __always_inline struct amq_spot exact_locate(struct amq_view v,
+						    u64 y)
+{
+	u64 product = y * v.cells;
+	u32 name = (u32)product / v.cells + 1;
+	struct amq_spot spot;
 
 	spot.tag = 2 * name;
 	spot.home = product >> 32;
-	spot.other = amq_other_bucket(cells, spot.home, name);
+	spot.other = amq_other_bucket(v.cells, spot.home, name);
 	return spot;
 }
 
-static __always_inline u8 exact_probe(const struct amq_table *t,
-				      union amq_spot spot)
+static __always_inline struct amq_spot locate_key(const struct amq_table *t,
+						  const void *key)
 {
-	return AMQ_YES * !!(amq_bucket_match(t, spot.home, spot.tag) |
-			    amq_bucket_match(t, spot.other, spot.tag | 1));
+	return exact_locate(amq_view(t), permute(&t->hasher, get_unaligned_be32(key)));
+}
+
+static __always_inline u8 exact_probe(struct amq_view v,
+				      struct amq_spot spot)
+{
+	return AMQ_YES * !!(amq_bucket_match(v, spot.home, spot.tag) |
+			    amq_bucket_match(v, spot.other, spot.tag | 1));
 }
 
 static __always_inline int exact_insert(struct amq_table *t,
-					union amq_spot spot)
+					struct amq_spot spot)
 {
-	return exact_probe(t, spot) ? 0 : amq_buckets_insert(t, spot);
+	return exact_probe(amq_view(t), spot) ? 0 : amq_buckets_insert(t, spot);
 }
 
 bool amq_exact_contains(const struct amq_table *t, const void *key, size_t len)
 {
 	return len == sizeof(__be32) &&
-	       amq_buckets_probe(t, exact_locate(t, key, len), exact_probe);
+	       amq_buckets_probe(amq_view(t), locate_key(t, key), exact_probe);
 }
 
 static void exact_contains(const struct amq_table *t, struct amq_keys keys,
 			   u8 *answers)
 {
 	if (keys.len == sizeof(__be32))
-		amq_buckets_contains(t, keys, answers, exact_locate, exact_probe);
+		amq_buckets_contains(amq_view(t), keys, answers, permute_keys,
+				     exact_locate, exact_probe);
 	else
 		memset(answers, AMQ_NO, keys.count);
 }
@@ -150,15 +164,15 @@ static int exact_add(struct amq_table *t, struct amq_keys keys,
 	*done = 0;
 	if (keys.len != sizeof(__be32))
 		return -EAFNOSUPPORT;
-	return amq_batch_add(t, keys, done, exact_locate, amq_buckets_fetch,
-			     exact_insert);
+	return amq_batch_add(t, keys, done, permute_keys, exact_locate,
+			     amq_buckets_fetch, exact_insert);
 }
 
 static int exact_del(struct amq_table *t, const void *key, size_t len)
 {
 	if (len != sizeof(__be32))
 		return -ENOENT;
-	return amq_buckets_remove(t, exact_locate(t, key, len));
+	return amq_buckets_remove(t, locate_key(t, key));
 }
 
 static u32 home_of(u32 cells, u32 bucket, u32 tag)

@@ -54,3 +54,26 @@ u64 amq_hash_other(const struct amq_hasher *h, const void *key, size_t len)
 		return amq_hash_extra(h, key, len);
 	return siphash(key, len, &secret);
 }
+
+static __always_inline void hash_fast_keys(const struct amq_hasher *h,
+					   const u8 *keys, size_t len,
+					   size_t count, u64 *__restrict hashes)
+{
+	size_t i;
+
+	for (i = 0; i < count; i++)
+		hashes[i] = amq_hash_fast(h, keys + i * len, len);
+}
+
+/* Hashes keys that lie end to end. */
+void amq_hash_keys(const struct amq_hasher *h, const u8 *keys, size_t len,
+		   size_t count, u64 *hashes)
+{
+	if (h->hash == AMQ_HASH_FAST && len == 4)
+		hash_fast_keys(h, keys, 4, count, hashes);
+	else if (h->hash == AMQ_HASH_FAST && len == 8)
+		hash_fast_keys(h, keys, 8, count, hashes);
+	else
+		for (; count; count--, keys += len)
+			*hashes++ = amq_hash(h, keys, len);
+}

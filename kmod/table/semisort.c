@@ -32,7 +32,7 @@ static bool semisort_verify(const struct amq_table *t)
 	u32 bucket;
 
 	for (bucket = 0; bucket < t->head.shape.cells; bucket++) {
-		u64 word = get_unaligned_le64(amq_bucket_at(t, bucket));
+		u64 word = get_unaligned_le64(amq_bucket_at(amq_view(t), bucket));
 
 		if (amq_sorted_code_of(word, t->head.shape.width) >=
 		    AMQ_SORTED_CODES)
@@ -44,40 +44,49 @@ static bool semisort_verify(const struct amq_table *t)
 }
 
 /* Moves each nibble under its own rest, so that one test covers both. */
-static __always_inline u64 sorted_match(const struct amq_table *t, u32 bucket,
+static __always_inline u64 sorted_match(struct amq_view v, u32 bucket,
 					u32 tag)
 {
-	u32 width = t->head.shape.width, rest = width - AMQ_SORTED_BITS;
-	u64 word = get_unaligned_le64(amq_bucket_at(t, bucket));
-	u64 nibbles = amq_sorted_nibbles[amq_sorted_code_of(word, width)];
+	u32 rest = v.width - AMQ_SORTED_BITS;
+	u64 word = get_unaligned_le64(amq_bucket_at(v, bucket));
+	u64 nibbles = amq_sorted_nibbles[amq_sorted_code_of(word, v.width)];
 	u64 even = 15 | 15ULL << 2 * rest;
 
 	nibbles ^= (tag & 15) * 0x1111;
 	nibbles = (nibbles & 0xff) | nibbles >> 8 << 2 * rest;
 	nibbles = (nibbles & even) | (nibbles >> 4 & even) << rest;
-	return amq_zero_lane((word ^ (tag >> 4) * t->lanes) | nibbles, t->lanes,
+	return amq_zero_lane((word ^ (tag >> 4) * v.lanes) | nibbles, v.lanes,
 			     rest);
 }
 
-static __always_inline u8 semisort_probe(const struct amq_table *t,
-					 union amq_spot spot)
+static __always_inline u8 semisort_probe(struct amq_view v,
+					 struct amq_spot spot)
 {
-	return !!(sorted_match(t, spot.home, spot.tag) |
-		  sorted_match(t, spot.other, spot.tag));
+	return !!(sorted_match(v, spot.home, spot.tag) |
+		  sorted_match(v, spot.other, spot.tag));
 }
 
 bool amq_semisort_contains(const struct amq_table *t, const void *key,
 			   size_t len)
 {
-	return amq_buckets_probe(t, amq_cuckoo_locate(t, key, len),
+	return amq_buckets_probe(amq_view(t), amq_cuckoo_locate_key(t, key, len),
 				 semisort_probe);
+}
+
+static __always_inline void contains_as(struct amq_view v, struct amq_keys keys,
+					u8 *answers)
+{
+	amq_buckets_contains(v, keys, answers, amq_hash_keys, amq_cuckoo_locate,
+			     semisort_probe);
 }
 
 static void semisort_contains(const struct amq_table *t, struct amq_keys keys,
 			      u8 *answers)
 {
-	amq_buckets_contains(t, keys, answers, amq_cuckoo_locate,
-			     semisort_probe);
+	if (t->head.shape.width == 13)
+		contains_as(amq_view_as(t, 13), keys, answers);
+	else
+		contains_as(amq_view(t), keys, answers);
 }
 
 const struct amq_table_ops amq_semisort_ops = {

@@ -92,11 +92,27 @@ enum amq_answer amq_set_lookup(const struct amq_set *set, const void *key,
 	return answer;
 }
 
+/* Eight at a time: one by one takes a seventh of a vector lookup's time. */
+static unsigned int count_hits(const u8 *answers, unsigned int count)
+{
+	const u64 ones = U64_MAX / U8_MAX;
+	unsigned int hits = 0;
+
+	for (; count >= 8; count -= 8, answers += 8) {
+		u64 word = get_unaligned_le64(answers);
+
+		hits += ((word | word >> 1) & ones) * ones >> 56;
+	}
+	while (count--)
+		hits += !!answers[count];
+	return hits;
+}
+
 void amq_set_lookup_chunk(const struct amq_set *set, struct amq_keys keys,
 			  u8 *answers, struct amq_tally *tally)
 {
 	const struct amq_contents *c;
-	unsigned int i, hits = 0;
+	unsigned int i;
 
 	rcu_read_lock();
 	c = rcu_dereference(set->contents);
@@ -114,9 +130,7 @@ void amq_set_lookup_chunk(const struct amq_set *set, struct amq_keys keys,
 	}
 	rcu_read_unlock();
 
-	for (i = 0; i < keys.count; i++)
-		hits += !!answers[i];
-	tally->hits += hits;
+	tally->hits += count_hits(answers, keys.count);
 }
 
 static int add_one(const struct amq_contents *c, const u8 *key, size_t len)

@@ -75,7 +75,7 @@ void amq_flow_order(struct amq_flow *flow);
 
 /*
  * In set.c. These never sleep, and take keys of a valid length. Those for a
- * batch take one chunk, from amq_chunk_at().
+ * batch take one chunk, from amq_lookup_chunk_at() or amq_chunk_at().
  */
 enum amq_answer amq_set_lookup(const struct amq_set *set, const void *key,
 			       size_t len);

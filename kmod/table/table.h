@@ -11,8 +11,14 @@
 
 #include "hash.h"
 
-/* The most keys that one lock hold or one FPU section covers. */
+/* The most keys that one hold of the writers' lock covers. */
 #define AMQ_CHUNK 256
+
+/*
+ * The most keys that one lookup section covers. Prefetching starts afresh in
+ * each, which at 256 keys costs a large block table a fifth of its speed.
+ */
+#define AMQ_LOOKUP_CHUNK 2048
 
 /* &struct amq_snapshot_shape describes the fields. */
 struct amq_shape {
@@ -42,7 +48,6 @@ struct amq_head {
  * @data: the cells, on a cache line, with a word of slack after them
  * @hasher: the keyed hash
  * @lanes: cuckoo kinds: the lowest bit of each tag in a word
- * @stride: cuckoo kinds: the bytes of a bucket
  * @seq: cuckoo kinds: odd while a bucket changes
  * @newest: window: which of its tables takes the adds
  * @backend: what answers a batch, where the FPU is usable
@@ -57,7 +62,6 @@ struct amq_table {
 	u8 *data;
 	struct amq_hasher hasher;
 	u64 lanes;
-	u32 stride;
 	seqcount_t seq;
 	u32 newest;
 	enum amq_backend backend;
@@ -87,8 +91,8 @@ struct amq_keys {
  * @del: optional; removes one copy of a key, or returns -ENOENT
  * @contains: writes an &enum amq_answer for each key
  *
- * @add and @contains take at most %AMQ_CHUNK keys. Single lookups are not
- * here: an indirect call would cost more than the probe.
+ * @add and @contains take one chunk of keys. Single lookups are not here: an
+ * indirect call would cost more than the probe.
  */
 struct amq_table_ops {
 	void (*fit)(struct amq_shape *shape, unsigned int bits);
@@ -160,13 +164,25 @@ static inline struct amq_keys amq_one_key(const void *key, size_t len)
 	return (struct amq_keys){ key, len, 1 };
 }
 
+/* At most @most keys, from key @i on. */
+static inline struct amq_keys amq_keys_at(struct amq_keys keys, unsigned int i,
+					  unsigned int most)
+{
+	return (struct amq_keys){ amq_key_at(keys, i), keys.len,
+				  min(keys.count - i, most) };
+}
+
 /* The chunk that starts at key @i. Long keys come fewer at a time. */
 static inline struct amq_keys amq_chunk_at(struct amq_keys keys, unsigned int i)
 {
-	unsigned int most = keys.len > 64 ? 8 : AMQ_CHUNK;
+	return amq_keys_at(keys, i, keys.len > 64 ? 8 : AMQ_CHUNK);
+}
 
-	return (struct amq_keys){ amq_key_at(keys, i), keys.len,
-				  min(keys.count - i, most) };
+static inline struct amq_keys amq_lookup_chunk_at(struct amq_keys keys,
+						  unsigned int i)
+{
+	return keys.len > 8 ? amq_chunk_at(keys, i) :
+			      amq_keys_at(keys, i, AMQ_LOOKUP_CHUNK);
 }
 
 static inline u64 amq_head_count(const struct amq_head *head)

@@ -32,34 +32,34 @@ static __always_inline u8 *ring_table(const struct amq_table *t, u32 n)
 }
 
 static __always_inline struct amq_block *ring_block(const struct amq_table *t,
-						    u32 n, union amq_spot spot)
+						    u32 n, struct amq_spot spot)
 {
 	return amq_block_of(ring_table(t, n), t->head.shape.cells, spot.hash);
 }
 
-static __always_inline void window_fetch(const struct amq_table *t,
-					 union amq_spot spot)
+static __always_inline void window_fetch(struct amq_view v,
+					 struct amq_spot spot)
 {
-	u32 age, newest = READ_ONCE(t->newest);
+	u32 age, newest = READ_ONCE(v.t->newest);
 
 	for (age = 0; age < AMQ_GENERATIONS; age++)
-		__builtin_prefetch(ring_block(t, newest + age, spot));
+		amq_prefetch(ring_block(v.t, newest + age, spot));
 }
 
-static __always_inline u8 window_probe(const struct amq_table *t,
-				       union amq_spot spot)
+static __always_inline u8 window_probe(struct amq_view v,
+				       struct amq_spot spot)
 {
 	/* Pairs with amq_window_rotate(): the spare is seen as cleared. */
-	u32 age, newest = smp_load_acquire(&t->newest);
+	u32 age, newest = smp_load_acquire(&v.t->newest);
 
 	for (age = 0; age < AMQ_GENERATIONS; age++)
-		if (amq_block_test(ring_block(t, newest + age, spot), spot.hash))
+		if (amq_block_test(ring_block(v.t, newest + age, spot), spot.hash))
 			return AMQ_MAYBE;
 	return AMQ_NO;
 }
 
 static __always_inline int window_insert(struct amq_table *t,
-					 union amq_spot spot)
+					 struct amq_spot spot)
 {
 	amq_block_set(ring_block(t, t->newest, spot), spot.hash);
 	t->head.count[0]++;
@@ -68,13 +68,13 @@ static __always_inline int window_insert(struct amq_table *t,
 
 bool amq_window_contains(const struct amq_table *t, const void *key, size_t len)
 {
-	return window_probe(t, amq_locate_hash(t, key, len));
+	return window_probe(amq_view(t), amq_locate_key(t, key, len));
 }
 
 /* Whether adding the key now would not lengthen its life. */
 bool amq_window_is_fresh(const struct amq_table *t, const void *key, size_t len)
 {
-	union amq_spot spot = amq_locate_hash(t, key, len);
+	struct amq_spot spot = amq_locate_key(t, key, len);
 	/* Pairs with amq_window_rotate(), as in window_probe(). */
 	u32 newest = smp_load_acquire(&t->newest);
 
@@ -84,15 +84,15 @@ bool amq_window_is_fresh(const struct amq_table *t, const void *key, size_t len)
 static void window_contains(const struct amq_table *t, struct amq_keys keys,
 			    u8 *answers)
 {
-	amq_batch_contains(t, keys, answers, amq_locate_hash, window_fetch,
-			   window_probe);
+	amq_batch_contains(amq_view(t), keys, answers, amq_hash_keys,
+			   amq_locate_hash, window_fetch, window_probe);
 }
 
 static int window_add(struct amq_table *t, struct amq_keys keys,
 		      unsigned int *done)
 {
-	return amq_batch_add(t, keys, done, amq_locate_hash, window_fetch,
-			     window_insert);
+	return amq_batch_add(t, keys, done, amq_hash_keys, amq_locate_hash,
+			     window_fetch, window_insert);
 }
 
 /* The caller is the writer, and has cleared the spare. */

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of the shim that are more than a line. */
 #include <crypto/hash.h>
+#include <linux/math64.h>
 #include <linux/slab.h>
+#include <math.h>
 #include <sys/mman.h>
 
 #include "table/table.h"
@@ -30,6 +32,12 @@ void *kvzalloc(size_t size, int flags)
 			MADV_HUGEPAGE);
 	}
 	return memory;
+}
+
+/* Not inline, so that table code can be built without floating point. */
+unsigned long int_sqrt(unsigned long n)
+{
+	return sqrt(n);
 }
 
 void *kmemdup(const void *from, size_t size, int flags)

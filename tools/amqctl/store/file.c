@@ -138,7 +138,7 @@ static int file_test(struct filter *f, struct amq_keys keys, u8 *answers)
 	unsigned int i;
 
 	for (i = 0; i < keys.count; i += chunk.count) {
-		chunk = amq_chunk_at(keys, i);
+		chunk = amq_lookup_chunk_at(keys, i);
 		amq_set_lookup_chunk(&f->file->set, chunk, answers + i, &tally);
 	}
 	return 0;

@@ -3,12 +3,12 @@
 #define SHIM_LINUX_MATH64_H
 
 #include <linux/kernel.h>
-#include <math.h>
 
 #define div_u64(n, d)			((u64)(n) / (d))
 #define DIV_ROUND_UP_ULL(n, d)		DIV_ROUND_UP((u64)(n), d)
 #define DIV_ROUND_CLOSEST_ULL(n, d)	div_u64((n) + (d) / 2, d)
 #define mul_u64_u64_shr(a, b, n)	((u64)((unsigned __int128)(a) * (b) >> (n)))
-#define int_sqrt(n)			((unsigned long)sqrt(n))
+
+unsigned long int_sqrt(unsigned long n);
 
 #endif

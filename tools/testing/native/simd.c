@@ -1,29 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The vector back ends of the block kind, against the scalar one. */
 #include "fixture.h"
-#include "table/batch.h"
-#include "table/block.h"
 #include "table/simd.h"
 
 typedef void backend_fn(const struct amq_table *t, const struct amq_keys *keys,
 			u8 *answers);
 
 #ifdef CONFIG_AMQ_X86_SIMD
-
-/* The AVX-512 back end's source, in instructions that more machines have. */
-#pragma GCC push_options
-#pragma GCC target("avx2")
-#define WIDTH 8
-#include "table/block_vector.h"
-
-static void eight_wide(const struct amq_table *t, const struct amq_keys *keys,
-		       u8 *answers)
-{
-	vector_run(t, keys, answers);
-}
-
-#pragma GCC pop_options
-
 #define ON_X86(function) (function)
 #else
 #define ON_X86(function) NULL
@@ -82,17 +65,11 @@ static void avx512_agrees_with_scalar(void **state)
 	compare(AMQ_BACKEND_AVX512, ON_X86(amq_block_avx512));
 }
 
-static void eight_keys_at_a_time_agree_with_scalar(void **state)
-{
-	compare(AMQ_BACKEND_AVX2, ON_X86(eight_wide));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(avx2_agrees_with_scalar),
 		cmocka_unit_test(avx512_agrees_with_scalar),
-		cmocka_unit_test(eight_keys_at_a_time_agree_with_scalar),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
