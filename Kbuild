@@ -14,7 +14,9 @@ ccflags-$(CONFIG_AMQ_X86_SIMD) += -DCONFIG_AMQ_X86_SIMD=1
 ccflags-$(CONFIG_AMQ_EXTRA_HASHES) += -DCONFIG_AMQ_EXTRA_HASHES=1
 endif
 
-amq-objects = $(patsubst $(amq-root)%.c,%.o,$(sort $(wildcard $(amq-root)$(1)/*.c)))
+# An earlier build leaves a NAME.mod.c beside each module.
+amq-objects = $(filter-out %.mod.o, \
+	$(patsubst $(amq-root)%.c,%.o,$(sort $(wildcard $(amq-root)$(1)/*.c))))
 
 obj-$(CONFIG_AMQ) += amq.o
 

@@ -8,7 +8,9 @@
 #include "fixture.h"
 #include "table/simd.h"
 
-#define LONGEST (2 * AMQ_CHUNK + AMQ_SIMD_MIN_KEYS + 9)
+#define PAST_TWO(chunk) (2 * (chunk) + AMQ_SIMD_MIN_KEYS + 9)
+#define LONGEST PAST_TWO(AMQ_CHUNK)
+#define LONGEST_LOOKUP PAST_TWO(AMQ_LOOKUP_CHUNK)
 #define UNTOUCHED 0xee
 
 static u64 vectored(const struct amq *amq)
@@ -63,7 +65,7 @@ static void compare(struct kunit *test, enum amq_backend backend,
 
 	sample_keys(keys, len, 0, 2 * LONGEST);
 	for (n = 0; n <= LONGEST; n++) {
-		unsigned int tail = n % AMQ_CHUNK;
+		unsigned int tail = n % (len > 8 ? AMQ_CHUNK : AMQ_LOOKUP_CHUNK);
 
 		run_batch(test, scalar, keys, len, n, want);
 		run_batch(test, vector, keys, len, n, got);
@@ -79,12 +81,36 @@ static void compare(struct kunit *test, enum amq_backend backend,
 	KUNIT_EXPECT_EQ(test, vectored(scalar), 0);
 }
 
+/* Short keys are looked up in longer chunks than they are added in. */
+static void compare_long_lookups(struct kunit *test, enum amq_backend backend)
+{
+	struct amq *amq = block_on(test, AMQ_BACKEND_SCALAR, AMQ_KEY_IP);
+	const __be32 *addrs = addresses(test, 0, LONGEST_LOOKUP);
+	u8 *want = zeroed(test, LONGEST_LOOKUP);
+	u8 *got = zeroed(test, LONGEST_LOOKUP + 1);
+	unsigned int n;
+
+	for (n = 0; n < LONGEST_LOOKUP; n += 3)
+		ASSERT_OK(test, amq_add(amq, &addrs[n], 4));
+	amq_contains_batch(amq, addrs, 4, LONGEST_LOOKUP, want);
+	table_of(amq->filter)->backend = backend;
+	for (n = LONGEST; n <= LONGEST_LOOKUP; n++) {
+		memset(got, UNTOUCHED, n + 1);
+		amq_contains_batch(amq, addrs, 4, n, got);
+		KUNIT_ASSERT_TRUE_MSG(test, !memcmp(got, want, n) && got[n] == UNTOUCHED,
+				      "answers to %u keys", n);
+		cond_resched();
+	}
+	KUNIT_EXPECT_GT(test, vectored(amq), 0);
+}
+
 static void compare_every_length(struct kunit *test, enum amq_backend backend)
 {
 	compare(test, backend, AMQ_KEY_IP, 4);
 	compare(test, backend, AMQ_KEY_U64, 8);
 	compare(test, backend, AMQ_KEY_IP, 16);
 	compare(test, backend, AMQ_KEY_FLOW, sizeof(struct amq_flow));
+	compare_long_lookups(test, backend);
 }
 
 static void avx2_agrees_with_scalar(struct kunit *test)

@@ -208,6 +208,7 @@ enum amq_attachment_attr {
 	AMQ_ATTACH_A_PACKETS,	/* u64, in replies: the packets seen */
 	AMQ_ATTACH_A_MATCHED,	/* u64, in replies: those acted on */
 	AMQ_ATTACH_A_KEYLESS,	/* u64, in replies: those that had no key */
+	AMQ_ATTACH_A_POSITION,	/* u32, in replies: its turn in the hook, from 1 */
 	__AMQ_ATTACH_A_MAX
 };
 

@@ -116,7 +116,7 @@ static int put_count(struct sk_buff *skb, int type, u64 count)
 }
 
 /* Keep AMQ_ATTACHMENT_SIZE in step with this. */
-static int put_attachment(const struct amq_attach_params *p,
+static int put_attachment(const struct amq_attach_params *p, u32 position,
 			  const struct amq_attach_counts *counts, void *ctx)
 {
 	struct sk_buff *skb = ctx;
@@ -130,6 +130,7 @@ static int put_attachment(const struct amq_attach_params *p,
 	     (nla_put_u32(skb, AMQ_ATTACH_A_MARK, p->mark) ||
 	      nla_put_u32(skb, AMQ_ATTACH_A_MASK, p->mask))) ||
 	    (p->first_seen && nla_put_flag(skb, AMQ_ATTACH_A_FIRST_SEEN)) ||
+	    nla_put_u32(skb, AMQ_ATTACH_A_POSITION, position) ||
 	    put_count(skb, AMQ_ATTACH_A_PACKETS, counts->packets) ||
 	    put_count(skb, AMQ_ATTACH_A_MATCHED, counts->matched) ||
 	    put_count(skb, AMQ_ATTACH_A_KEYLESS, counts->keyless))

@@ -81,10 +81,6 @@ static int dump_filter(struct amq_filter *f, void *ctx)
 
 int amq_nl_dump_start(struct netlink_callback *cb)
 {
-	if (nlmsg_attrlen(cb->nlh, GENL_HDRLEN) > 0) {
-		NL_SET_ERR_MSG(cb->extack, "a dump takes no attributes");
-		return -EINVAL;
-	}
 	cb->min_dump_alloc = DESCRIPTION_SIZE;
 	return 0;
 }
@@ -93,8 +89,14 @@ int amq_nl_dump(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	struct description d = { skb, sock_net(cb->skb->sk), cb };
 	unsigned long cursor = cb->args[0];
-	int err = amq_names_walk(d.net, &cursor, dump_filter, &d);
+	int err;
 
+	/* Not at the start of the dump, which has no extended ack in 6.1. */
+	if (nlmsg_attrlen(cb->nlh, GENL_HDRLEN) > 0) {
+		NL_SET_ERR_MSG(cb->extack, "a dump takes no attributes");
+		return -EINVAL;
+	}
+	err = amq_names_walk(d.net, &cursor, dump_filter, &d);
 	cb->args[0] = cursor;
 	return skb->len ?: err;
 }

@@ -244,14 +244,16 @@ int amq_hook_walk(struct net *net, const struct amq_filter *f,
 	const struct amq_hook *hook = net_generic(net, hook_id);
 	struct amq_attach_counts counts;
 	const struct attachment *a;
+	u32 position = 0;
 	int ret = 0;
 
 	rcu_read_lock();
 	list_for_each_entry_rcu(a, &hook->attachments, node) {
+		position++;
 		if (!is_of(a, f, NULL))
 			continue;
 		counts = add_up(a);
-		ret = visit(&a->params, &counts, ctx);
+		ret = visit(&a->params, position, &counts, ctx);
 		if (ret)
 			break;
 	}

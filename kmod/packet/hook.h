@@ -40,7 +40,7 @@ int amq_hook_detach(struct net *net, const struct amq_filter *f,
 		    const char *dev, const char **why);
 
 /* Must not sleep. A nonzero result ends the walk. */
-typedef int amq_attachment_fn(const struct amq_attach_params *params,
+typedef int amq_attachment_fn(const struct amq_attach_params *params, u32 position,
 			      const struct amq_attach_counts *counts, void *ctx);
 
 int amq_hook_walk(struct net *net, const struct amq_filter *f,

@@ -30,13 +30,14 @@ static inline int amq_refuse(const char **why, int err, const char *text)
 
 /*
  * Zeroed memory of a size that the user chose. Asking for more than the
- * machine can spare must fail, and not wake the OOM killer on a router.
+ * machine or the cgroup can spare must fail, and not wake the OOM killer.
  */
 static inline void *amq_alloc(size_t size)
 {
 	if ((long)(size >> PAGE_SHIFT) > si_mem_available())
 		return NULL;
-	return kvzalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	return kvzalloc(size, GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL |
+			      __GFP_NOWARN);
 }
 
 static inline void amq_copy(void *to, const void *from, size_t len)

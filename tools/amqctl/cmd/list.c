@@ -120,6 +120,7 @@ static json_t *attachment_json(const struct attachment *a)
 	put(o, "mark", json_integer(a->mark));
 	put(o, "mask", json_integer(a->mask));
 	put(o, "first_seen", json_boolean(a->first_seen));
+	put(o, "position", json_integer(a->position));
 	put(o, "packets", json_integer(a->packets));
 	put(o, "matched", json_integer(a->matched));
 	put(o, "keyless", json_integer(a->keyless));

@@ -26,6 +26,7 @@ static int attachment_parse(struct nlattr *nest, struct attachment *a)
 		.mark		= u32_of(attrs[AMQ_ATTACH_A_MARK]),
 		.mask		= u32_of(attrs[AMQ_ATTACH_A_MASK]),
 		.first_seen	= attrs[AMQ_ATTACH_A_FIRST_SEEN],
+		.position	= u32_of(attrs[AMQ_ATTACH_A_POSITION]),
 		.packets	= u64_of(attrs[AMQ_ATTACH_A_PACKETS]),
 		.matched	= u64_of(attrs[AMQ_ATTACH_A_MATCHED]),
 		.keyless	= u64_of(attrs[AMQ_ATTACH_A_KEYLESS]),

@@ -15,6 +15,7 @@ struct attachment {
 	u32 mark;
 	u32 mask;
 	bool first_seen;
+	u32 position;
 	u64 packets;
 	u64 matched;
 	u64 keyless;
