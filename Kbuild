@@ -29,14 +29,14 @@ amq-y += $(addprefix kmod/netlink/, attach.o describe.o family.o keys.o \
 	manage.o staging.o)
 amq-y += $(addprefix kmod/packet/, hook.o key.o skb.o)
 amq-$(CONFIG_AMQ_EXTRA_HASHES) += kmod/table/hash_extra.o
-amq-$(CONFIG_AMQ_X86_SIMD) += $(addprefix kmod/table/, simd.o block_avx2.o block_avx512.o)
+amq-$(CONFIG_AMQ_X86_SIMD) += $(addprefix kmod/table/, simd.o avx2.o avx512.o)
 amq-$(CONFIG_AMQ_KUNIT_TEST) += $(call amq-objects,kunit)
 
 obj-$(CONFIG_AMQ_XTABLES) += xt_amq.o
 xt_amq-y := kmod/packet/xtables.o
 
-CFLAGS_kmod/table/block_avx2.o := -mavx2
-CFLAGS_kmod/table/block_avx512.o := -mavx512f -mavx512dq -mavx512vl
+CFLAGS_kmod/table/avx2.o := -mavx2
+CFLAGS_kmod/table/avx512.o := -mavx512f -mavx512dq -mavx512vl
 
 # The example, and the modules that tests load.
 ifeq ($(AMQ_TESTING),y)

@@ -104,6 +104,29 @@ static void compare_long_lookups(struct kunit *test, enum amq_backend backend)
 	KUNIT_EXPECT_GT(test, vectored(amq), 0);
 }
 
+static void compare_buckets(struct kunit *test, enum amq_backend backend,
+			    enum amq_kind kind, unsigned int bits)
+{
+	struct amq_params params = params_of(kind, bits, LONGEST);
+	const __be32 *addrs = addresses(test, 0, 2 * LONGEST);
+	u8 *want = zeroed(test, LONGEST), *got = zeroed(test, LONGEST);
+	struct amq *amq = create_from(test, &params);
+	unsigned int n;
+
+	for (n = 0; n < LONGEST; n++)
+		ASSERT_OK(test, amq_add(amq, &addrs[2 * n], 4));
+	for (n = 0; n < LONGEST; n++)
+		want[n] = amq_contains(amq, &addrs[n], 4);
+	table_of(amq->filter)->backend = backend;
+	for (n = 0; n <= LONGEST; n++) {
+		memset(got, UNTOUCHED, n);
+		amq_contains_batch(amq, addrs, 4, n, got);
+		KUNIT_ASSERT_FALSE_MSG(test, memcmp(got, want, n),
+				       "answers to %u keys at width %u", n, bits);
+	}
+	KUNIT_EXPECT_GT(test, vectored(amq), 0);
+}
+
 static void compare_every_length(struct kunit *test, enum amq_backend backend)
 {
 	compare(test, backend, AMQ_KEY_IP, 4);
@@ -111,6 +134,8 @@ static void compare_every_length(struct kunit *test, enum amq_backend backend)
 	compare(test, backend, AMQ_KEY_IP, 16);
 	compare(test, backend, AMQ_KEY_FLOW, sizeof(struct amq_flow));
 	compare_long_lookups(test, backend);
+	compare_buckets(test, backend, AMQ_KIND_CUCKOO, 12);
+	compare_buckets(test, backend, AMQ_KIND_SEMISORT, 13);
 }
 
 static void avx2_agrees_with_scalar(struct kunit *test)

@@ -15,7 +15,7 @@ AMQ_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-SIMD_SOURCES := $(addprefix kmod/table/,simd.c block_avx2.c block_avx512.c)
+SIMD_SOURCES := $(addprefix kmod/table/,simd.c avx2.c avx512.c)
 TABLE_SOURCES := $(wildcard kmod/table/*.c) tools/include/shim.c
 ifeq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 TABLE_SOURCES := $(filter-out $(SIMD_SOURCES),$(TABLE_SOURCES))
@@ -24,8 +24,8 @@ AMQ_CFLAGS += -DCONFIG_AMQ_X86_SIMD
 endif
 AVX2_FLAGS := -mavx2
 AVX512_FLAGS := -mavx512f -mavx512dq -mavx512vl
-$(BUILD)/obj/kmod/table/block_avx2.o: AMQ_CFLAGS += $(AVX2_FLAGS)
-$(BUILD)/obj/kmod/table/block_avx512.o: AMQ_CFLAGS += $(AVX512_FLAGS)
+$(BUILD)/obj/kmod/table/avx2.o: AMQ_CFLAGS += $(AVX2_FLAGS)
+$(BUILD)/obj/kmod/table/avx512.o: AMQ_CFLAGS += $(AVX512_FLAGS)
 
 # All of amqctl but main(), for it and for tests, fuzzers and benchmarks.
 LIBRARY := $(BUILD)/libamq.a

@@ -12,9 +12,7 @@
 
 #include "table.h"
 
-#ifndef AMQ_AHEAD
-#define AMQ_AHEAD 64
-#endif
+#define AMQ_AHEAD 32
 
 /* Where a key goes: a hash in the Bloom kinds, and buckets in the others. */
 struct amq_spot {
@@ -28,7 +26,7 @@ struct amq_spot {
 
 /*
  * What a probe needs of a table, by value. That keeps it in registers through
- * a batch, and lets a caller that knows the width make it a constant.
+ * a batch, where each store of an answer could otherwise alias the table.
  */
 struct amq_view {
 	const struct amq_table *t;
@@ -38,15 +36,10 @@ struct amq_view {
 	u32 width;
 };
 
-static __always_inline struct amq_view amq_view_as(const struct amq_table *t,
-						   u32 width)
-{
-	return (struct amq_view){ t, t->data, t->lanes, t->head.shape.cells, width };
-}
-
 static __always_inline struct amq_view amq_view(const struct amq_table *t)
 {
-	return amq_view_as(t, t->head.shape.width);
+	return (struct amq_view){ t, t->data, t->lanes, t->head.shape.cells,
+				  t->head.shape.width };
 }
 
 typedef void amq_hash_fn(const struct amq_hasher *h, const u8 *keys, size_t len,
@@ -55,17 +48,6 @@ typedef struct amq_spot amq_locate_fn(struct amq_view v, u64 hash);
 typedef void amq_fetch_fn(struct amq_view v, struct amq_spot spot);
 typedef u8 amq_probe_fn(struct amq_view v, struct amq_spot spot);
 typedef int amq_insert_fn(struct amq_table *t, struct amq_spot spot);
-
-/*
- * GCC takes a function that only prefetches to have no effect, and drops calls
- * to it. The empty statement is an effect: without it, a batch on a large
- * cuckoo table runs at a quarter of the speed.
- */
-static __always_inline void amq_prefetch(const void *at)
-{
-	__builtin_prefetch(at);
-	asm volatile("");
-}
 
 static __always_inline struct amq_spot amq_locate_hash(struct amq_view v, u64 hash)
 {
@@ -91,17 +73,18 @@ static __always_inline size_t amq_group(const struct amq_table *t,
 
 /* Callers pass inline functions, so no call here is indirect. */
 static __always_inline void
-amq_batch_contains(struct amq_view v, struct amq_keys keys,
+amq_batch_contains(const struct amq_table *t, struct amq_keys keys,
 		   u8 *answers, amq_hash_fn *hash,
 		   amq_locate_fn *locate, amq_fetch_fn *fetch,
 		   amq_probe_fn *probe)
 {
+	const struct amq_view v = amq_view(t);
 	struct amq_spot ring[AMQ_AHEAD];
 	u64 hashes[AMQ_AHEAD];
 	size_t at, i, count;
 
 	for (at = 0; at < keys.count; at += count) {
-		count = amq_group(v.t, keys, at, hash, hashes);
+		count = amq_group(t, keys, at, hash, hashes);
 		for (i = 0; i < count; i++) {
 			struct amq_spot spot = locate(v, hashes[i]);
 

@@ -4,7 +4,6 @@
 
 #include "batch.h"
 #include "block.h"
-#include "simd.h"
 
 static void block_fit(struct amq_shape *shape, unsigned int bits)
 {
@@ -20,16 +19,6 @@ static bool block_valid(const struct amq_shape *shape)
 static u64 block_size(const struct amq_shape *shape)
 {
 	return (u64)shape->cells * sizeof(struct amq_block);
-}
-
-static int block_init(struct amq_table *t)
-{
-	const struct amq_shape *shape = &t->head.shape;
-
-	/* The vector code hashes too, and knows one hash and fixed sizes. */
-	if (shape->hash == AMQ_HASH_FAST && shape->key_type != AMQ_KEY_BYTES)
-		t->backend = amq_simd_best();
-	return 0;
 }
 
 static __always_inline struct amq_block *block_at(struct amq_view v,
@@ -66,8 +55,8 @@ bool amq_block_contains(const struct amq_table *t, const void *key, size_t len)
 static void block_contains(const struct amq_table *t, struct amq_keys keys,
 			   u8 *answers)
 {
-	amq_batch_contains(amq_view(t), keys, answers, amq_hash_keys,
-			   amq_locate_hash, block_fetch, block_probe);
+	amq_batch_contains(t, keys, answers, amq_hash_keys, amq_locate_hash,
+			   block_fetch, block_probe);
 }
 
 static int block_add(struct amq_table *t, struct amq_keys keys,
@@ -81,7 +70,6 @@ const struct amq_table_ops amq_block_ops = {
 	.fit		= block_fit,
 	.valid		= block_valid,
 	.size		= block_size,
-	.init		= block_init,
 	.add		= block_add,
 	.contains	= block_contains,
 };

@@ -108,8 +108,8 @@ bool amq_bloom_contains(const struct amq_table *t, const void *key, size_t len)
 static void bloom_contains(const struct amq_table *t, struct amq_keys keys,
 			   u8 *answers)
 {
-	amq_batch_contains(amq_view(t), keys, answers, amq_hash_keys,
-			   amq_locate_hash, bloom_fetch, bloom_probe);
+	amq_batch_contains(t, keys, answers, amq_hash_keys, amq_locate_hash,
+			   bloom_fetch, bloom_probe);
 }
 
 static int bloom_add(struct amq_table *t, struct amq_keys keys,

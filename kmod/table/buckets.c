@@ -56,7 +56,7 @@ static __always_inline void bucket_read(const struct amq_table *t, u32 bucket,
 	u64 word = get_unaligned_le64(at);
 
 	if (is_sorted(t)) {
-		amq_semisort_unpack(word, width, tags);
+		amq_semisort_unpack(at, width, tags);
 		return;
 	}
 	tags[0] = word & mask;

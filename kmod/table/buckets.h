@@ -29,13 +29,21 @@ void amq_bucket_read(const struct amq_table *t, u32 bucket, u32 *tags);
 int amq_buckets_insert(struct amq_table *t, struct amq_spot spot);
 int amq_buckets_remove(struct amq_table *t, struct amq_spot spot);
 
+/*
+ * A linear h leaves the buckets in small closed groups. This and the other
+ * macros here take a number or a vector of them.
+ */
+#define amq_tag_hash(name) ({				\
+	typeof(name) __h = (name) * 0x9e3779b1;		\
+							\
+	(__h ^ __h >> 15) * 0x85ebca77;			\
+})
+
 /* @name is the part of a tag that is the same in both of its buckets. */
 static __always_inline u32 amq_other_bucket(u32 cells, u32 bucket, u32 name)
 {
-	/* A linear h leaves the buckets in small closed groups. */
-	u32 h = name * 0x9e3779b1;
+	u32 h = amq_scale(amq_tag_hash(name), cells) | 1;
 
-	h = amq_scale((h ^ h >> 15) * 0x85ebca77, cells) | 1;
 	return h - bucket + (h < bucket ? cells : 0);
 }
 
@@ -51,15 +59,10 @@ static __always_inline u8 *amq_bucket_at(struct amq_view v, u32 bucket)
 }
 
 /* A bucket is read a word at a time, and the word may end in the next line. */
-static __always_inline void amq_bucket_fetch(struct amq_view v,
-					     u32 bucket)
+static __always_inline void amq_bucket_fetch(struct amq_view v, u32 bucket)
 {
-	u32 bytes = amq_bucket_bytes(v.width);
-	const u8 *at = amq_bucket_at(v, bucket);
-
-	amq_prefetch(at);
-	if (bytes % 8)
-		amq_prefetch(at + max(bytes, 8U) - 1);
+	amq_prefetch(amq_bucket_at(v, bucket));
+	amq_prefetch(amq_bucket_at(v, bucket) + max(amq_bucket_bytes(v.width), 8U) - 1);
 }
 
 static __always_inline void amq_buckets_fetch(struct amq_view v,
@@ -73,10 +76,12 @@ static __always_inline void amq_buckets_fetch(struct amq_view v,
  * Nonzero if a lane of @word is zero: only then does taking one from each lane
  * set a top bit that was clear. Bits above the last lane do not matter.
  */
-static __always_inline u64 amq_zero_lane(u64 word, u64 lanes, u32 width)
-{
-	return (word - lanes) & ~word & lanes << (width - 1);
-}
+#define amq_zero_lane(word, lanes, width) ({			\
+	typeof(word) __word = (word);				\
+	u64 __lanes = (lanes);					\
+								\
+	(__word - __lanes) & ~__word & __lanes << ((width) - 1);	\
+})
 
 /* Nonzero if a bucket of plain tags holds @tag. */
 static __always_inline u64 amq_bucket_match(struct amq_view v,
@@ -109,29 +114,6 @@ static __always_inline u8 amq_buckets_probe(struct amq_view v,
 		answer = probe(v, spot);
 	} while (read_seqcount_retry(&v.t->seq, seq));
 	return answer;
-}
-
-/*
- * A batch checks once for a writer. After one it goes key by key, because a
- * busy writer could spoil every try at the whole batch.
- */
-static __always_inline void
-amq_buckets_contains(struct amq_view v, struct amq_keys keys,
-		     u8 *answers, amq_hash_fn *hash, amq_locate_fn *locate,
-		     amq_probe_fn *probe)
-{
-	unsigned int i, seq = raw_read_seqcount_begin(&v.t->seq);
-
-	amq_batch_contains(v, keys, answers, hash, locate, amq_buckets_fetch,
-			   probe);
-	if (!read_seqcount_retry(&v.t->seq, seq))
-		return;
-	for (i = 0; i < keys.count; i++) {
-		u64 one;
-
-		hash(&v.t->hasher, amq_key_at(keys, i), keys.len, 1, &one);
-		answers[i] = amq_buckets_probe(v, locate(v, one), probe);
-	}
 }
 
 #endif

@@ -33,22 +33,11 @@ bool amq_cuckoo_contains(const struct amq_table *t, const void *key, size_t len)
 				 cuckoo_probe);
 }
 
-static __always_inline void contains_as(struct amq_view v, struct amq_keys keys,
-					u8 *answers)
-{
-	amq_buckets_contains(v, keys, answers, amq_hash_keys, amq_cuckoo_locate,
-			     cuckoo_probe);
-}
-
 static void cuckoo_contains(const struct amq_table *t, struct amq_keys keys,
 			    u8 *answers)
 {
-	if (t->head.shape.width == 12)
-		contains_as(amq_view_as(t, 12), keys, answers);
-	else if (t->head.shape.width == 16)
-		contains_as(amq_view_as(t, 16), keys, answers);
-	else
-		contains_as(amq_view(t), keys, answers);
+	amq_batch_contains(t, keys, answers, amq_hash_keys, amq_cuckoo_locate,
+			   amq_buckets_fetch, cuckoo_probe);
 }
 
 int amq_cuckoo_add(struct amq_table *t, struct amq_keys keys, unsigned int *done)

@@ -5,12 +5,18 @@
 
 #include "buckets.h"
 
+/* How many tags there are: zero is an empty slot. */
+static __always_inline u32 amq_cuckoo_tags(u32 width)
+{
+	return U32_MAX >> (32 - width);
+}
+
 /* The high half of the hash picks the bucket, and the low half the tag. */
 static __always_inline struct amq_spot amq_cuckoo_locate(struct amq_view v, u64 hash)
 {
 	struct amq_spot spot;
 
-	spot.tag = 1 + amq_scale(hash, U32_MAX >> (32 - v.width));
+	spot.tag = 1 + amq_scale(hash, amq_cuckoo_tags(v.width));
 	spot.home = amq_scale(hash >> 32, v.cells);
 	spot.other = amq_other_bucket(v.cells, spot.home, spot.tag);
 	return spot;

@@ -152,8 +152,8 @@ static void exact_contains(const struct amq_table *t, struct amq_keys keys,
 			   u8 *answers)
 {
 	if (keys.len == sizeof(__be32))
-		amq_buckets_contains(amq_view(t), keys, answers, permute_keys,
-				     exact_locate, exact_probe);
+		amq_batch_contains(t, keys, answers, permute_keys, exact_locate,
+				   amq_buckets_fetch, exact_probe);
 	else
 		memset(answers, AMQ_NO, keys.count);
 }

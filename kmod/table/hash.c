@@ -61,8 +61,10 @@ static __always_inline void hash_fast_keys(const struct amq_hasher *h,
 {
 	size_t i;
 
-	for (i = 0; i < count; i++)
+	for (i = 0; i < count; i++) {
+		amq_prefetch_keys(keys + i * len);
 		hashes[i] = amq_hash_fast(h, keys + i * len, len);
+	}
 }
 
 /* Hashes keys that lie end to end. */

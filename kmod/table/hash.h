@@ -33,15 +33,25 @@ u64 amq_hash_extra(const struct amq_hasher *h, const void *key, size_t len);
  * The fast hash XORs each little-endian word of the key into its state, and
  * then stirs the state with this bijection. It takes two multiplications: with
  * one, consecutive keys fill a cuckoo table only halfway. It is a macro so
- * that @x can be a u64 or a vector of them.
+ * that @x can be a u64 or a vector of them, which @times multiplies.
  */
-#define amq_fast_stir(x, key) ({					\
+#define amq_fast_stir_by(times, x, key) ({				\
 	typeof(x) __x = (x);						\
 									\
-	__x = (__x ^ __x >> 32) * 0xd6e8feb86659fd93ULL;		\
-	__x = ((__x ^ __x >> 29) + (key)) * 0x9fb21c651e98df25ULL;	\
+	__x = times(__x ^ __x >> 32, 0xd6e8feb86659fd93ULL);		\
+	__x = times((__x ^ __x >> 29) + (key), 0x9fb21c651e98df25ULL);	\
 	__x ^ __x >> 32;						\
 })
+
+static __always_inline u64 amq_times(u64 a, u64 b)
+{
+	return a * b;
+}
+
+static __always_inline u64 amq_fast_stir(u64 x, u64 key)
+{
+	return amq_fast_stir_by(amq_times, x, key);
+}
 
 static __always_inline u64 amq_fast_start(const struct amq_hasher *h,
 					  size_t len)

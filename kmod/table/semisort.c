@@ -32,10 +32,9 @@ static bool semisort_verify(const struct amq_table *t)
 	u32 bucket;
 
 	for (bucket = 0; bucket < t->head.shape.cells; bucket++) {
-		u64 word = get_unaligned_le64(amq_bucket_at(amq_view(t), bucket));
+		const u8 *at = amq_bucket_at(amq_view(t), bucket);
 
-		if (amq_sorted_code_of(word, t->head.shape.width) >=
-		    AMQ_SORTED_CODES)
+		if (amq_sorted_code_at(at, t->head.shape.width) >= AMQ_SORTED_CODES)
 			return false;
 		if (!(bucket % AMQ_PIECE))
 			cond_resched();
@@ -43,18 +42,15 @@ static bool semisort_verify(const struct amq_table *t)
 	return amq_buckets_verify(t);
 }
 
-/* Moves each nibble under its own rest, so that one test covers both. */
 static __always_inline u64 sorted_match(struct amq_view v, u32 bucket,
 					u32 tag)
 {
 	u32 rest = v.width - AMQ_SORTED_BITS;
-	u64 word = get_unaligned_le64(amq_bucket_at(v, bucket));
-	u64 nibbles = amq_sorted_nibbles[amq_sorted_code_of(word, v.width)];
-	u64 even = 15 | 15ULL << 2 * rest;
+	const u8 *at = amq_bucket_at(v, bucket);
+	u64 nibbles = amq_sorted_nibbles[amq_sorted_code_at(at, v.width)];
+	u64 word = get_unaligned_le64(at);
 
-	nibbles ^= (tag & 15) * 0x1111;
-	nibbles = (nibbles & 0xff) | nibbles >> 8 << 2 * rest;
-	nibbles = (nibbles & even) | (nibbles >> 4 & even) << rest;
+	nibbles = amq_sorted_spread(nibbles ^ (tag & 15) * 0x1111, rest);
 	return amq_zero_lane((word ^ (tag >> 4) * v.lanes) | nibbles, v.lanes,
 			     rest);
 }
@@ -73,20 +69,11 @@ bool amq_semisort_contains(const struct amq_table *t, const void *key,
 				 semisort_probe);
 }
 
-static __always_inline void contains_as(struct amq_view v, struct amq_keys keys,
-					u8 *answers)
-{
-	amq_buckets_contains(v, keys, answers, amq_hash_keys, amq_cuckoo_locate,
-			     semisort_probe);
-}
-
 static void semisort_contains(const struct amq_table *t, struct amq_keys keys,
 			      u8 *answers)
 {
-	if (t->head.shape.width == 13)
-		contains_as(amq_view_as(t, 13), keys, answers);
-	else
-		contains_as(amq_view(t), keys, answers);
+	amq_batch_contains(t, keys, answers, amq_hash_keys, amq_cuckoo_locate,
+			   amq_buckets_fetch, semisort_probe);
 }
 
 const struct amq_table_ops amq_semisort_ops = {

@@ -26,14 +26,29 @@ static inline u32 amq_sorted_code(u32 a, u32 b, u32 c, u32 d)
 	       d * (d + 1) * (d + 2) * (d + 3) / 24;
 }
 
-static inline u32 amq_sorted_code_of(u64 word, u32 width)
+/* The code is the top of a bucket's last two bytes. */
+static __always_inline u32 amq_sorted_code_at(const u8 *bucket, u32 width)
 {
-	return word >> 4 * (width - AMQ_SORTED_BITS) & AMQ_SORTED_CODE_MASK;
+	return get_unaligned_le16(bucket + width / 2 - 2) >> 4;
 }
 
-static inline void amq_semisort_unpack(u64 word, u32 width, u32 *tags)
+/*
+ * Moves each of four nibbles under its own rest, so that one test covers both.
+ * @nibbles is a u64 or a vector of them.
+ */
+#define amq_sorted_spread(nibbles, rest) ({			\
+	typeof(nibbles) __n = (nibbles);			\
+	u32 __rest = (rest);					\
+	u64 __even = 15 | 15ULL << 2 * __rest;			\
+								\
+	__n = (__n & 0xff) | __n >> 8 << 2 * __rest;		\
+	(__n & __even) | (__n >> 4 & __even) << __rest;		\
+})
+
+static inline void amq_semisort_unpack(const u8 *bucket, u32 width, u32 *tags)
 {
-	u32 nibbles = amq_sorted_nibbles[amq_sorted_code_of(word, width)];
+	u32 nibbles = amq_sorted_nibbles[amq_sorted_code_at(bucket, width)];
+	u64 word = get_unaligned_le64(bucket);
 	u32 i, rest = width - AMQ_SORTED_BITS;
 
 	for (i = 0; i < 4; i++, word >>= rest, nibbles >>= 4)

@@ -73,12 +73,9 @@ static __always_inline u8 lookup(const struct amq_contents *c, const u8 *key,
 				 size_t len)
 {
 	struct amq_flow room;
-	u8 answer;
 
 	key = canonical(c->table, key, &len, &room);
-	answer = amq_table_contains(c->table, key, len) *
-		 (is_exact(c->table) ? AMQ_YES : AMQ_MAYBE);
-	return refine(c, key, len, answer);
+	return refine(c, key, len, amq_table_answer(c->table, key, len));
 }
 
 enum amq_answer amq_set_lookup(const struct amq_set *set, const void *key,
@@ -92,22 +89,6 @@ enum amq_answer amq_set_lookup(const struct amq_set *set, const void *key,
 	return answer;
 }
 
-/* Eight at a time: one by one takes a seventh of a vector lookup's time. */
-static unsigned int count_hits(const u8 *answers, unsigned int count)
-{
-	const u64 ones = U64_MAX / U8_MAX;
-	unsigned int hits = 0;
-
-	for (; count >= 8; count -= 8, answers += 8) {
-		u64 word = get_unaligned_le64(answers);
-
-		hits += ((word | word >> 1) & ones) * ones >> 56;
-	}
-	while (count--)
-		hits += !!answers[count];
-	return hits;
-}
-
 void amq_set_lookup_chunk(const struct amq_set *set, struct amq_keys keys,
 			  u8 *answers, struct amq_tally *tally)
 {
@@ -117,20 +98,20 @@ void amq_set_lookup_chunk(const struct amq_set *set, struct amq_keys keys,
 	rcu_read_lock();
 	c = rcu_dereference(set->contents);
 	if (all_canonical(c->table, keys)) {
-		if (amq_table_contains_batch(c->table, keys, answers) !=
-		    AMQ_BACKEND_SCALAR)
-			tally->vectored += keys.count;
-		if (c->ranges || c->exempt)
-			for (i = 0; i < keys.count; i++)
-				answers[i] = refine(c, amq_key_at(keys, i),
-						    keys.len, answers[i]);
+		amq_table_contains_batch(c->table, keys, answers, tally);
+		for (i = 0; (c->ranges || c->exempt) && i < keys.count; i++) {
+			u8 was = answers[i];
+
+			answers[i] = refine(c, amq_key_at(keys, i), keys.len, was);
+			tally->hits += !!answers[i] - !!was;
+		}
 	} else {
-		for (i = 0; i < keys.count; i++)
+		for (i = 0; i < keys.count; i++) {
 			answers[i] = lookup(c, amq_key_at(keys, i), keys.len);
+			tally->hits += !!answers[i];
+		}
 	}
 	rcu_read_unlock();
-
-	tally->hits += count_hits(answers, keys.count);
 }
 
 static int add_one(const struct amq_contents *c, const u8 *key, size_t len)

@@ -46,12 +46,6 @@ struct amq_set {
 	bool has_packet_writer;
 };
 
-/* What the keys of a batch came to. */
-struct amq_tally {
-	unsigned int hits;
-	unsigned int vectored;
-};
-
 /* The contents, for a holder of either lock. */
 static inline struct amq_contents *amq_set_locked(const struct amq_set *set)
 {

@@ -25,7 +25,7 @@ enum amq_backend amq_simd_best(void)
 }
 
 static bool run_guarded(const struct amq_table *t, const struct amq_keys *keys,
-			u8 *answers)
+			u8 *answers, unsigned int *hits)
 {
 	/*
 	 * irq_fpu_usable() warns in an NMI. kernel_fpu_end() enables bottom
@@ -37,20 +37,22 @@ static bool run_guarded(const struct amq_table *t, const struct amq_keys *keys,
 
 	kernel_fpu_begin();
 	if (t->backend == AMQ_BACKEND_AVX512)
-		amq_block_avx512(t, keys, answers);
+		*hits = amq_avx512(t, keys, answers);
 	else
-		amq_block_avx2(t, keys, answers);
+		*hits = amq_avx2(t, keys, answers);
 	kernel_fpu_end();
 	return true;
 }
 
 bool amq_simd_contains(const struct amq_table *t, struct amq_keys keys,
-		       u8 *answers)
+		       u8 *answers, unsigned int *hits)
 {
-	return run_guarded(t, &keys, answers);
+	return run_guarded(t, &keys, answers, hits);
 }
 
 bool amq_simd_add(struct amq_table *t, struct amq_keys keys)
 {
-	return run_guarded(t, &keys, NULL);
+	unsigned int hits;
+
+	return run_guarded(t, &keys, NULL, &hits);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The vector back ends of the block kind. */
+/* The vector back ends, for lookups in block and cuckoo tables and adds to block. */
 #ifndef AMQ_TABLE_SIMD_H
 #define AMQ_TABLE_SIMD_H
 
@@ -14,14 +14,17 @@ enum amq_backend amq_simd_best(void);
 
 /* Both return false, with nothing done, if the scalar path must run. */
 bool amq_simd_contains(const struct amq_table *t, struct amq_keys keys,
-		       u8 *answers);
+		       u8 *answers, unsigned int *hits);
 bool amq_simd_add(struct amq_table *t, struct amq_keys keys);
 
-/* Only for simd.c, inside its guard. Without @answers, they add the keys. */
-void amq_block_avx2(const struct amq_table *t, const struct amq_keys *keys,
-		    u8 *answers);
-void amq_block_avx512(const struct amq_table *t, const struct amq_keys *keys,
+/*
+ * Only for simd.c, inside its guard. They return how many keys they found or,
+ * without @answers, add the keys.
+ */
+unsigned int amq_avx2(const struct amq_table *t, const struct amq_keys *keys,
 		      u8 *answers);
+unsigned int amq_avx512(const struct amq_table *t, const struct amq_keys *keys,
+			u8 *answers);
 
 #else
 
@@ -31,7 +34,8 @@ static inline enum amq_backend amq_simd_best(void)
 }
 
 static inline bool amq_simd_contains(const struct amq_table *t,
-				     struct amq_keys keys, u8 *answers)
+				     struct amq_keys keys, u8 *answers,
+				     unsigned int *hits)
 {
 	return false;
 }

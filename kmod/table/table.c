@@ -2,6 +2,7 @@
 /* What all kinds of table share: shapes, memory and dispatch. */
 #include <linux/err.h>
 
+#include "buckets.h"
 #include "semisort.h"
 #include "simd.h"
 #include "table.h"
@@ -116,6 +117,15 @@ u64 amq_shape_size(const struct amq_shape *shape)
 	return kinds[shape->kind]->size(shape);
 }
 
+/* The vector code hashes too, and knows one hash and keys of fixed sizes. */
+static bool suits_vectors(const struct amq_shape *shape)
+{
+	if (shape->hash != AMQ_HASH_FAST || shape->key_type == AMQ_KEY_BYTES)
+		return false;
+	return shape->kind == AMQ_KIND_BLOCK || shape->kind == AMQ_KIND_SEMISORT ||
+	       (shape->kind == AMQ_KIND_CUCKOO && shape->width <= AMQ_NARROW_WIDTH);
+}
+
 /* Returns an empty table, or an ERR_PTR(). */
 struct amq_table *amq_table_new(const struct amq_shape *shape, const char **why)
 {
@@ -132,6 +142,7 @@ struct amq_table *amq_table_new(const struct amq_shape *shape, const char **why)
 	t->head.shape = *shape;
 	t->ops = kinds[shape->kind];
 	t->size = amq_shape_size(shape);
+	t->backend = suits_vectors(shape) ? amq_simd_best() : AMQ_BACKEND_SCALAR;
 	seqcount_init(&t->seq);
 	err = amq_hasher_init(&t->hasher, shape->hash, shape->seed, why);
 	if (err)
@@ -170,7 +181,8 @@ void amq_table_free(struct amq_table *t)
  */
 int amq_table_add(struct amq_table *t, struct amq_keys keys, unsigned int *done)
 {
-	if (t->backend != AMQ_BACKEND_SCALAR && amq_simd_add(t, keys)) {
+	if (t->head.shape.kind == AMQ_KIND_BLOCK &&
+	    t->backend != AMQ_BACKEND_SCALAR && amq_simd_add(t, keys)) {
 		t->head.count[0] += keys.count;
 		*done = keys.count;
 		return 0;
@@ -183,13 +195,41 @@ int amq_table_del(struct amq_table *t, const void *key, size_t len)
 	return t->ops->del ? t->ops->del(t, key, len) : -EOPNOTSUPP;
 }
 
-/* Answers one chunk of keys, and returns the back end that did. */
-enum amq_backend amq_table_contains_batch(const struct amq_table *t,
-					  struct amq_keys keys, u8 *answers)
+/* Eight answers at a time; each is 0, 1 or 2. */
+static unsigned int count_hits(const u8 *answers, unsigned int count)
 {
-	if (t->backend != AMQ_BACKEND_SCALAR &&
-	    amq_simd_contains(t, keys, answers))
-		return t->backend;
-	t->ops->contains(t, keys, answers);
-	return AMQ_BACKEND_SCALAR;
+	const u64 ones = U64_MAX / U8_MAX;
+	unsigned int hits = 0;
+
+	for (; count >= 8; count -= 8, answers += 8) {
+		u64 word = get_unaligned_le64(answers);
+
+		hits += ((word | word >> 1) & ones) * ones >> 56;
+	}
+	while (count--)
+		hits += !!answers[count];
+	return hits;
+}
+
+/*
+ * Answers one chunk of keys, and adds them to @tally. It checks for a writer as
+ * amq_buckets_probe() does, but once. After one it goes key by key, because a
+ * busy writer could spoil every try at the whole chunk.
+ */
+void amq_table_contains_batch(const struct amq_table *t, struct amq_keys keys,
+			      u8 *answers, struct amq_tally *tally)
+{
+	unsigned int i, hits, seq = raw_read_seqcount_begin(&t->seq);
+	bool vectored = t->backend != AMQ_BACKEND_SCALAR &&
+			amq_simd_contains(t, keys, answers, &hits);
+
+	if (!vectored)
+		t->ops->contains(t, keys, answers);
+	if (read_seqcount_retry(&t->seq, seq)) {
+		vectored = false;
+		for (i = 0; i < keys.count; i++)
+			answers[i] = amq_table_answer(t, amq_key_at(keys, i), keys.len);
+	}
+	tally->hits += vectored ? hits : count_hits(answers, keys.count);
+	tally->vectored += vectored ? keys.count : 0;
 }

@@ -80,6 +80,12 @@ struct amq_keys {
 	unsigned int count;
 };
 
+/* What the keys of a batch came to. */
+struct amq_tally {
+	unsigned int hits;
+	unsigned int vectored;
+};
+
 /**
  * struct amq_table_ops - one kind of table
  * @fit: sets the geometry from the capacity and @bits, which is not checked
@@ -89,7 +95,7 @@ struct amq_keys {
  * @verify: optional; whether bytes from a snapshot agree with the head
  * @add: adds keys in order, and counts in @done those that went in
  * @del: optional; removes one copy of a key, or returns -ENOENT
- * @contains: writes an &enum amq_answer for each key
+ * @contains: writes an &enum amq_answer for each key, right unless @seq moved
  *
  * @add and @contains take one chunk of keys. Single lookups are not here: an
  * indirect call would cost more than the probe.
@@ -124,8 +130,8 @@ void amq_table_free(struct amq_table *t);
 int amq_table_add(struct amq_table *t, struct amq_keys keys,
 		  unsigned int *done);
 int amq_table_del(struct amq_table *t, const void *key, size_t len);
-enum amq_backend amq_table_contains_batch(const struct amq_table *t,
-					  struct amq_keys keys, u8 *answers);
+void amq_table_contains_batch(const struct amq_table *t, struct amq_keys keys,
+			      u8 *answers, struct amq_tally *tally);
 
 bool amq_block_contains(const struct amq_table *t, const void *key, size_t len);
 bool amq_bloom_contains(const struct amq_table *t, const void *key, size_t len);
@@ -152,6 +158,13 @@ static __always_inline bool amq_table_contains(const struct amq_table *t,
 	default:
 		return amq_window_contains(t, key, len);
 	}
+}
+
+static __always_inline u8 amq_table_answer(const struct amq_table *t,
+					   const void *key, size_t len)
+{
+	return amq_table_contains(t, key, len) *
+	       (t->head.shape.kind == AMQ_KIND_EXACT ? AMQ_YES : AMQ_MAYBE);
 }
 
 static inline const u8 *amq_key_at(struct amq_keys keys, unsigned int i)

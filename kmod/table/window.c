@@ -84,8 +84,8 @@ bool amq_window_is_fresh(const struct amq_table *t, const void *key, size_t len)
 static void window_contains(const struct amq_table *t, struct amq_keys keys,
 			    u8 *answers)
 {
-	amq_batch_contains(amq_view(t), keys, answers, amq_hash_keys,
-			   amq_locate_hash, window_fetch, window_probe);
+	amq_batch_contains(t, keys, answers, amq_hash_keys, amq_locate_hash,
+			   window_fetch, window_probe);
 }
 
 static int window_add(struct amq_table *t, struct amq_keys keys,

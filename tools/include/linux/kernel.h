@@ -14,6 +14,7 @@
 /* Each option that is tested this way is built in. */
 #define IS_ENABLED(option) 1
 
+#define noinline	__attribute__((noinline))
 #define __aligned(n)	__attribute__((aligned(n)))
 
 #define likely(x)	__builtin_expect(!!(x), 1)

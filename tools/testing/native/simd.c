@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The vector back ends of the block kind, against the scalar one. */
+/* The vector back ends against the scalar one. */
 #include "fixture.h"
 #include "table/simd.h"
 
-typedef void backend_fn(const struct amq_table *t, const struct amq_keys *keys,
-			u8 *answers);
+typedef unsigned int backend_fn(const struct amq_table *t,
+				const struct amq_keys *keys, u8 *answers);
 
 #ifdef CONFIG_AMQ_X86_SIMD
 #define ON_X86(function) (function)
@@ -12,14 +12,16 @@ typedef void backend_fn(const struct amq_table *t, const struct amq_keys *keys,
 #define ON_X86(function) NULL
 #endif
 
-static void compare_batch(backend_fn *backend, size_t len, unsigned int count)
+static void compare_batch(backend_fn *backend, size_t len, unsigned int count,
+			  u32 capacity)
 {
-	struct amq_shape shape = shape_of(AMQ_KIND_BLOCK, 8, count + 1);
+	struct amq_shape shape = shape_of(AMQ_KIND_BLOCK, 8, capacity);
 	u8 want[AMQ_CHUNK + 1], got[AMQ_CHUNK + 1];
 	/* No room to spare, so that a sanitizer sees a read past the keys. */
 	u8 *room = malloc(count * len + 1);
 	struct amq_keys keys = sample_keys(room + 1, len, 0, count);
 	struct amq_table *scalar, *vector;
+	struct amq_tally tally = {};
 	unsigned int done;
 
 	shape.seed += count;
@@ -34,8 +36,8 @@ static void compare_batch(backend_fn *backend, size_t len, unsigned int count)
 	sample_keys(room + 1, len, count / 2, count);
 	memset(want, 0xee, sizeof(want));
 	memset(got, 0xee, sizeof(got));
-	amq_table_contains_batch(scalar, keys, want);
-	backend(vector, &keys, got);
+	amq_table_contains_batch(scalar, keys, want, &tally);
+	assert_int_equal(backend(vector, &keys, got), tally.hits);
 	check(!memcmp(want, got, sizeof(got)), "answers to %u keys of %zu bytes",
 	      count, len);
 	amq_table_free(scalar);
@@ -43,26 +45,62 @@ static void compare_batch(backend_fn *backend, size_t len, unsigned int count)
 	free(room);
 }
 
+/* Half of the keys are in a table so full that many lie in their other bucket. */
+static void compare_lookups(backend_fn *backend, struct amq_shape shape, size_t len)
+{
+	u8 want[AMQ_CHUNK], got[AMQ_CHUNK + 1], *room = malloc(AMQ_CHUNK * len + 1);
+	struct amq_table *t = amq_table_new(&shape, &why);
+	unsigned int i, count, done;
+
+	for (i = 0; i < shape.capacity; i += done)
+		assert_ok(amq_table_add(t, sample_keys(room, len, i, AMQ_CHUNK), &done));
+	t->backend = AMQ_BACKEND_SCALAR;
+	for (count = 0; count <= AMQ_CHUNK; count++) {
+		struct amq_keys keys = sample_keys(room + 1 + (AMQ_CHUNK - count) * len,
+						   len, shape.capacity - count / 2, count);
+		struct amq_tally tally = {};
+
+		amq_table_contains_batch(t, keys, want, &tally);
+		memset(got, 0xee, sizeof(got));
+		assert_int_equal(backend(t, &keys, got), tally.hits);
+		check(!memcmp(want, got, count) && got[count] == 0xee,
+		      "answers to %u keys of %zu bytes, at width %u", count, len,
+		      shape.width);
+		assert_true(tally.hits >= count / 2);
+	}
+	amq_table_free(t);
+	free(room);
+}
+
 static void compare(enum amq_backend needs, backend_fn *backend)
 {
 	static const size_t lens[] = { 4, 8, 16, sizeof(struct amq_flow) };
+	static const unsigned int widths[] = { 8, 12, 16, 9, 13, 17 };
 	unsigned int count;
 
 	if (amq_simd_best() < needs)
 		skip();
-	for_each_item(len, lens)
-		for (count = 0; count <= AMQ_CHUNK; count++)
-			compare_batch(backend, *len, count);
+	for_each_item(len, lens) {
+		for (count = 0; count <= AMQ_CHUNK; count++) {
+			compare_batch(backend, *len, count, count + 1);
+			/* A table this large is prefetched. */
+			compare_batch(backend, *len, count, 1000000);
+		}
+		for_each_item(width, widths)
+			compare_lookups(backend,
+					shape_of(*width & 1 ? AMQ_KIND_SEMISORT : AMQ_KIND_CUCKOO,
+						 *width, 32 * AMQ_CHUNK), *len);
+	}
 }
 
 static void avx2_agrees_with_scalar(void **state)
 {
-	compare(AMQ_BACKEND_AVX2, ON_X86(amq_block_avx2));
+	compare(AMQ_BACKEND_AVX2, ON_X86(amq_avx2));
 }
 
 static void avx512_agrees_with_scalar(void **state)
 {
-	compare(AMQ_BACKEND_AVX512, ON_X86(amq_block_avx512));
+	compare(AMQ_BACKEND_AVX512, ON_X86(amq_avx512));
 }
 
 int main(void)

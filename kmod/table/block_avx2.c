@@ -1,9 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0
-#define WIDTH 4
-#include "block_vector.h"
-
-void amq_block_avx2(const struct amq_table *t, const struct amq_keys *keys,
-		    u8 *answers)
-{
-	vector_run(t, keys, answers);
-}

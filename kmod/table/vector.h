@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the vector batches share, in the compiler's vector extensions. The
+ * includer defines WIDTH, the keys that a register hashes at once, and is built
+ * with the flags of its instruction set.
+ *
+ * Keys go through a ring, STEP at a time. A key is hashed, prefetched FETCH_LAG
+ * keys later, and probed a whole ring later. A prefetch straight after the hash
+ * would wait for its chain of multiplies.
+ */
+#ifndef AMQ_TABLE_VECTOR_H
+#define AMQ_TABLE_VECTOR_H
+
+#include "table.h"
+
+#define STEP		8
+#define FETCH_LAG	16
+
+#define __vector_of(bytes) \
+	__attribute__((vector_size(bytes), aligned(1), may_alias))
+
+typedef u64 words_t __vector_of(8 * WIDTH);
+typedef u32 halves_t __vector_of(8 * WIDTH);
+
+/*
+ * Multiplies the low halves. GCC does not see that the high halves are zero,
+ * and would spend three multiplications, or one that is slower.
+ */
+static __always_inline words_t times32(words_t a, u32 b)
+{
+	asm("vpmuludq %2, %1, %0" : "=v"(a) : "v"(a), "v"((words_t){} + b));
+	return a;
+}
+
+/*
+ * AVX2 cannot multiply 64 bits. Taking both cross products in one instruction
+ * is 4% faster on a small block table than what GCC makes of it.
+ */
+static __always_inline words_t times64(words_t a, u64 b)
+{
+	halves_t turned = (halves_t)((words_t){} + (b << 32 | b >> 32));
+	words_t cross = (words_t)((halves_t)a * turned);
+
+	if (WIDTH == 8)
+		return a * b;
+	return times32(a, b) + (cross << 32) + (cross & ~(u64)U32_MAX);
+}
+
+/* Hashes WIDTH keys. x86 is little-endian, so a load needs no swap. */
+static __always_inline words_t hash_keys(const struct amq_hasher *h,
+					 const u8 *keys, size_t len)
+{
+	typedef u32 addrs_t __vector_of(4 * WIDTH);
+	words_t state = (words_t){} + amq_fast_start(h, len);
+	size_t at;
+	int i;
+
+	for (at = 0; at < len; at += 8) {
+		words_t word = {};
+
+		if (len == 4) {
+			word = __builtin_convertvector(*(const addrs_t *)keys,
+						       words_t);
+		} else if (len == 8) {
+			word = *(const words_t *)keys;
+		} else {
+#pragma GCC unroll 8
+			for (i = 0; i < WIDTH; i++)
+				word[i] = get_unaligned_le64(keys + i * len + at);
+		}
+		state = amq_fast_stir_by(times64, state ^ word, h->key[1]);
+	}
+	return state;
+}
+
+/* Counting on general registers takes a fifth of a small block table's time. */
+static __always_inline unsigned int count_hits(const u8 *answers, size_t count)
+{
+	typedef char bytes_t __vector_of(32);
+	typedef u64 sums_t __vector_of(32);
+	unsigned int hits;
+	sums_t sums = {};
+
+	for (; count >= 32; count -= 32, answers += 32)
+		sums += (sums_t)__builtin_ia32_psadbw256(*(const bytes_t *)answers,
+							 (bytes_t){});
+	hits = sums[0] + sums[1] + sums[2] + sums[3];
+	while (count--)
+		hits += answers[count];
+	return hits;
+}
+
+#endif
