@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/err.h>
+
+#include "amq.h"
+
+struct amq_shape shape_for(enum amq_kind kind, enum amq_key_type key_type,
+			   u32 keys, unsigned int bits)
+{
+	struct amq_shape shape = {
+		.kind = kind,
+		.key_type = key_type,
+		.hash = AMQ_HASH_FAST,
+		.capacity = keys,
+		.seed = 1,
+	};
+	const char *why;
+
+	if (amq_shape_fit(&shape, bits, &why))
+		errx(2, "%s", why);
+	return shape;
+}
+
+struct amq_set *set_new(struct amq_shape shape)
+{
+	struct amq_set *set = zalloc(sizeof(*set));
+	const char *why = "out of memory";
+	struct amq_contents parts = { amq_table_new(&shape, &why) };
+
+	if (IS_ERR(parts.table) || amq_set_init(set, &parts))
+		errx(2, "%s", why);
+	return set;
+}
+
+void set_free(void *set)
+{
+	amq_set_destroy(set);
+	free(set);
+}
+
+/* Returns how many went in. */
+u32 set_add(struct amq_set *set, struct amq_keys keys)
+{
+	unsigned int i, added;
+	int error = 0;
+
+	for (i = 0; i < keys.count && !error; i += added)
+		error = amq_set_add_chunk(set, amq_chunk_at(keys, i), &added);
+	return i;
+}
+
+/* Returns how many were found. */
+u32 set_lookup(const struct amq_set *set, struct amq_keys keys, u8 *answers)
+{
+	struct amq_tally tally = {};
+	struct amq_keys chunk;
+	unsigned int i;
+
+	for (i = 0; i < keys.count; i += chunk.count) {
+		chunk = amq_lookup_chunk_at(keys, i);
+		amq_set_lookup_chunk(set, chunk, answers + i, &tally);
+	}
+	return tally.hits;
+}
+
+static u32 add(void *set, const void *keys, u32 count)
+{
+	return set_add(set, (struct amq_keys){ keys, sizeof(__le64), count });
+}
+
+static void lookup(void *set, const void *keys, u32 count, u8 *answers)
+{
+	set_lookup(set, (struct amq_keys){ keys, sizeof(__le64), count },
+		   answers);
+}
+
+struct contender amq_contender(const char *name, struct amq_shape shape)
+{
+	return (struct contender){
+		.name = name,
+		.state = set_new(shape),
+		.bytes = amq_shape_size(&shape),
+		.add = add,
+		.lookup = lookup,
+		.release = set_free,
+	};
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The native benchmarks. Any failure, a wrong answer included, ends them. */
+#ifndef BENCH_NATIVE_BENCH_H
+#define BENCH_NATIVE_BENCH_H
+
+#include <err.h>
+#include <stdlib.h>
+
+#include "bench/keys.h"
+#include "bench/race.h"
+
+/* In support.c. */
+/* amq prefetches the keys themselves, so the loops that we write for others do. */
+#define KEYS_AHEAD 384
+
+void *zalloc(size_t size);
+void record(const char *table, const char *row, const char *column,
+	    double value);
+u32 fill(const struct contender *c, u32 keys, double *million_a_second);
+void fill_all(const struct contender *c, u32 keys);
+void run(const struct race *race, const struct contender *field,
+	 unsigned int count);
+void release(const struct contender *field, unsigned int count);
+
+/* Empty contenders for u64 keys. amq.h has ours. */
+struct contender limit_contender(const char *name, u64 bytes, int loads);
+struct contender boost_contender(const char *name, u64 bytes, bool bulk);
+struct contender dpdk_contender(const char *name, u32 keys);
+struct contender libbloom_contender(const char *name, u32 keys, double rate);
+struct contender two_threads(const char *name, const struct contender *one);
+
+/* The commands. */
+void bench_lookups(u32 keys);
+void bench_threads(u32 keys);
+void bench_bulk(u32 keys);
+void bench_full(u32 mebibytes);
+void bench_partow(u32 seeds);
+void bench_exact(u32 keys);
+void bench_sections(u32 mebibytes);
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * amq_contains() beside ipset and a BPF Bloom map, one key at a time. The
+ * races run as the module loads, on the sets that bench/uml/init has made.
+ */
+#include <linux/bpf.h>
+#include <linux/ip.h>
+#include <linux/module.h>
+#include <linux/netfilter/ipset/ip_set.h>
+
+#include "bench/keys.h"
+#include "bench/race.h"
+#include "include/amq.h"
+
+static unsigned int addresses, prefixes, map_fd;
+module_param(addresses, uint, 0);
+module_param(prefixes, uint, 0);
+module_param(map_fd, uint, 0);
+
+u64 race_nanoseconds(void)
+{
+	return ktime_get_ns();
+}
+
+void race_record(const char *table, const char *row, const char *column,
+		 u64 value, u64 per)
+{
+	u64 millionths = value * 1000000 / per;
+
+	pr_info("figure: %s|%s|%s|%llu.%06llu\n", table, row, column,
+		millionths / 1000000, millionths % 1000000);
+}
+
+static void ask_amq(void *amq, const void *keys, u32 count, u8 *answers)
+{
+	const __be32 *addr = keys;
+
+	while (count--)
+		*answers++ = amq_contains(amq, addr++, sizeof(*addr));
+}
+
+struct ipset {
+	ip_set_id_t index;
+	struct sk_buff *skb;
+};
+
+/* ipset takes only packets. It gets one, always in the cache. */
+static void ask_ipset(void *state, const void *keys, u32 count, u8 *answers)
+{
+	const struct nf_hook_state hook = { .net = &init_net };
+	const struct xt_action_param par = { .state = &hook };
+	struct ip_set_adt_opt opt = {
+		.family = NFPROTO_IPV4,
+		.dim = IPSET_DIM_ONE,
+		.flags = IPSET_DIM_ONE_SRC,
+	};
+	const struct ipset *set = state;
+	const __be32 *addr = keys;
+
+	while (count--) {
+		ip_hdr(set->skb)->saddr = *addr++;
+		rcu_read_lock();
+		*answers++ = ip_set_test(set->index, set->skb, &par, &opt);
+		rcu_read_unlock();
+	}
+}
+
+/* The very function that the verifier has a BPF program call. */
+static void ask_map(void *state, const void *keys, u32 count, u8 *answers)
+{
+	struct bpf_map *map = state;
+	__be32 *addr = (__be32 *)keys;
+
+	while (count--)
+		*answers++ = !map->ops->map_peek_elem(map, addr++);
+}
+
+/* Races @peer against the filter that is named @name. */
+static int race_with(const char *name, enum key_form form, struct contender peer)
+{
+	const struct race race = {
+		.name = name,
+		.form = form,
+		.keys = form == KEYS_PREFIX ? prefixes : addresses,
+		.percent = 50,
+		.queries = 1 << 18,
+		.rounds = 21,
+	};
+	struct amq *amq = amq_get(&init_net, name, AMQ_KEY_IP, AMQ_READ);
+	struct contender field[] = {
+		{ "amq", amq, .accuracy = peer.accuracy, .lookup = ask_amq },
+		peer,
+	};
+	struct amq_info info;
+	int err;
+
+	if (IS_ERR(amq))
+		return PTR_ERR(amq);
+	amq_info(amq, &info);
+	field[0].bytes = info.bytes;
+	err = race_run(&race, field, ARRAY_SIZE(field));
+	amq_put(amq);
+	return err;
+}
+
+static int race_ipset(const char *name, enum key_form form)
+{
+	struct {
+		struct nlattr head;
+		char text[IPSET_MAXNAMELEN];
+	} attr = { { .nla_len = sizeof(attr) } };
+	struct ipset state;
+	struct ip_set *set;
+	int err = -ENOMEM;
+
+	strscpy(attr.text, name);
+	state.index = ip_set_get_byname(&init_net, &attr.head, &set);
+	if (state.index == IPSET_INVALID_ID)
+		return -ENOENT;
+	state.skb = alloc_skb(sizeof(struct iphdr), GFP_KERNEL);
+	if (state.skb) {
+		skb_put_zero(state.skb, sizeof(struct iphdr));
+		skb_reset_network_header(state.skb);
+		err = race_with(name, form, (struct contender){
+			set->type->name, &state, .accuracy = EXACT,
+			.lookup = ask_ipset });
+	}
+	consume_skb(state.skb);
+	ip_set_put_byindex(&init_net, state.index);
+	return err;
+}
+
+static int race_map(const char *name)
+{
+	struct bpf_map *map = bpf_map_get(map_fd);
+	int err;
+	u32 i;
+
+	if (IS_ERR(map))
+		return PTR_ERR(map);
+	for (i = 0; i < addresses; i++) {
+		__be32 addr = cpu_to_be32(nth_address(i));
+
+		map->ops->map_push_elem(map, &addr, BPF_ANY);
+	}
+	err = race_with(name, KEYS_ADDRESS, (struct contender){
+		"BPF Bloom", map, map->ops->map_mem_usage(map),
+		.lookup = ask_map });
+	bpf_map_put(map);
+	return err;
+}
+
+static int __init race_all(void)
+{
+	return race_ipset("exact", KEYS_ADDRESS) ?:
+	       race_ipset("ranges", KEYS_PREFIX) ?: race_map("block");
+}
+module_init(race_all);
+
+MODULE_DESCRIPTION("Benchmark of amq, ipset and a BPF Bloom map");
+MODULE_IMPORT_NS(BPF_INTERNAL);
+MODULE_LICENSE("GPL");
