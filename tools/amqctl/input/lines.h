@@ -7,7 +7,9 @@
 #include <stdio.h>
 #include <zlib.h>
 
+#ifndef LINES_MAX_MIB
 #define LINES_MAX_MIB 64
+#endif
 
 /* A message quotes at most so many bytes of a line. */
 #define LINES_MAX_SHOWN 100
