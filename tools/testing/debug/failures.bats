@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The paths that give up half way. A leak or a bad access on one of them fails
+# the whole run, when tools/vm/run has unloaded the module and scanned.
+
+load ../helpers
+
+# The programs work in namespaces of their own.
+teardown()
+{
+	:
+}
+
+@test "each allocation of each command can fail, and the contents stay" {
+	run -0 starve
+	echo "# ${lines[-1]}" >&3
+}
+
+@test "refused requests, uploads and snapshots leave nothing behind" {
+	requests missized unknown impossible
+	uploads disorder incomplete abandoned foreign
+	damage fields
+	limits names keys shapes ranges staged memory
+}
+
+@test "killing amqctl in an upload frees it, and keeps the old contents" {
+	uploads killed
+}
+
+@test "a namespace goes with its filters and attachments" {
+	uploads namespace-exit
+}
+
+@test "the module unloads with filters, attachments and a staged upload" {
+	uploads unload
+}

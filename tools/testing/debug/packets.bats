@@ -1,0 +1,37 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Packets and holders under KASAN, lockdep and kmemleak, which tools/vm/run
+# listens to.
+
+load ../helpers
+load ../network
+
+@test "replacing an attachment and its filter under traffic leaves no gap" {
+	printf '%s\n' 192.0.2.1 2001:db8::1 >list
+	amqctl load f list
+	amqctl create seen "${FLOW_SHAPE[@]}" --lifetime 1s
+	amqctl attach seen --first-seen --count
+	amqctl attach f --drop
+	run -0 traffic -p -s options -x 'exec >/dev/null 2>&1
+		amqctl detach seen; amqctl destroy seen
+		for i in 1 2 3; do amqctl attach f --drop; amqctl load f list; done' \
+		"${SOURCES[0]}" "${SOURCES[2]}"
+	[[ $output =~ ^0/[1-9][0-9]+\ 0/[0-9]+$ ]]
+}
+
+no_rules()
+{
+	[[ $(</sys/module/xt_amq/refcnt) == 0 ]]
+}
+
+@test "a namespace goes with its live rules and attachments" {
+	ip netns exec inside sh -ec '
+		amqctl create f --lifetime 1s
+		amqctl attach f --dev inside --first-seen --mark 1
+		iptables-legacy -A INPUT -m amq --match-filter f src -j DROP
+		ip6tables-nft -A INPUT -m amq --first-seen f dst -j AMQ --add-filter f src'
+	delivers '0/1 1/1' -i "${FORWARDED[0]}" "${FORWARDED[2]}"
+	run -1 no_rules
+	ip netns del inside
+	eventually no_rules
+}

@@ -1,0 +1,141 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The commands of amq.service and of the fail2ban action.
+
+load ../helpers
+
+PACKAGING=$TOP/tools/packaging
+
+setup()
+{
+	common_setup
+	export STATE_DIRECTORY=$PWD/state
+}
+
+# Unloading is the quickest way to be rid of filters, whatever their names.
+teardown()
+{
+	reload
+}
+
+# unit Start|Stop
+unit()
+{
+	local text
+
+	text=$(<"$PACKAGING/amq.service.in")
+	[[ $text =~ Exec$1=@BINDIR@/([^ ]+)\ ([a-z]+) ]] &&
+		"$PACKAGING/${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}"
+}
+
+unload()
+{
+	[[ ! -d /sys/module/xt_amq ]] || eventually rmmod xt_amq
+	[[ ! -d /sys/module/amq ]] || eventually rmmod amq
+}
+
+reload()
+{
+	unload && modprobe xt_amq
+}
+
+# What a reboot should keep.
+filters()
+{
+	amqctl list --json | jq 'sort_by(.name) | del(.[].loaded)'
+}
+
+# action ACTION JAIL [IP]: run it as fail2ban does.
+action()
+{
+	local text script check pattern=' = ([^'$'\n'']*('$'\n'' [^'$'\n'']*)*)'
+
+	text=$(<"$PACKAGING/fail2ban.conf")
+	[[ $text =~ actioncheck$pattern ]] && check=${BASH_REMATCH[1]}
+	[[ $text =~ action$1$pattern ]] || return
+	script=${BASH_REMATCH[1]//'%(actioncheck)s'/"$check"}
+	while [[ $script =~ \<(amq_[a-z]+)\> ]]; do
+		[[ $text =~ (${BASH_REMATCH[1]})$pattern ]] || return
+		script=${script//"<${BASH_REMATCH[1]}>"/${BASH_REMATCH[2]}}
+	done
+	script=${script//<name>/$2}
+	sh -c "${script//<ip>/${3-}}"
+}
+
+@test "start brings back what stop saved: keys, exemptions, and attachments in order" {
+	amqctl load -- -a - <<<$'192.0.2.0/24\n2001:db8::1'
+	amqctl exempt -- -a - <<<192.0.2.7
+	amqctl attach --dev '$(x)' --match dst --mark 0x10/0xf0 -- -a
+	amqctl create '*' --key flow --lifetime 1h
+	amqctl attach '*' --first-seen --drop --force
+	amqctl attach --count -- -a
+	amqctl create ..
+	before=$(filters)
+	unit Stop
+	unload
+	unit Start
+	[[ $(filters) == "$before" ]]
+	run amqctl test -- -a 192.0.2.1 192.0.2.7 2001:db8::1
+	[[ $output == *.1$'\t'yes*.7$'\t'no*::1$'\t'yes ]]
+}
+
+@test "only a filter that was destroyed is forgotten, not one lost with the module" {
+	amqctl load kept - <<<192.0.2.1
+	amqctl create gone
+	unit Stop
+	amqctl destroy gone
+	unit Stop
+	unload
+	unit Stop
+	[[ ! -d /sys/module/amq ]]
+	amqctl create kept
+	unit Stop
+	[[ $(echo state/*) == 'state/kept.amq state/kept.conf' ]]
+	amqctl test state/kept.amq 192.0.2.1
+}
+
+@test "a bad snapshot is reported and kept, and holds up no filter or rule" {
+	amqctl load good - <<<192.0.2.1
+	amqctl copy good cut
+	amqctl create missing --key flow --lifetime 1h
+	unit Stop
+	truncate -s -1 state/cut.amq
+	damaged=$(cksum <state/cut.amq)
+	rm state/missing.amq
+	unload
+
+	run -1 unit Start
+	[[ $output == *'cut is NOT RESTORED'* ]]
+	[[ $output == *'missing is NOT RESTORED'* ]]
+	amqctl test good 192.0.2.1
+	iptables-legacy-restore <<-END
+	*filter
+	-A INPUT -m amq --match-filter cut src -j DROP
+	-A INPUT -m amq --first-seen missing flow
+	COMMIT
+	END
+	iptables-legacy -F
+
+	unit Stop
+	[[ $(cksum <state/cut.amq) == "$damaged" && ! -e state/missing.amq ]]
+	amqctl add cut 192.0.2.2
+	unit Stop
+	[[ $(cksum <state/unrestored/cut.amq) == "$damaged" ]]
+	amqctl test state/cut.amq 192.0.2.2
+}
+
+@test "fail2ban's jails ban and unban apart, and outlive their filters" {
+	action start ssh
+	action start web
+	action ban ssh 192.0.2.1
+	action ban web 192.0.2.1
+	action ban web 2001:db8::1
+	action unban web 192.0.2.1
+	action unban web 192.0.2.1
+	[[ $(amqctl keys f2b-web) == 2001:db8::1 ]]
+	action stop web
+	run ! action check web
+	action unban web 2001:db8::1
+	action stop web
+	[[ $(amqctl list) == f2b-ssh*'1 of capacity'*'all devices, src, drop'* ]]
+}
