@@ -10,13 +10,14 @@
 /* Returns microseconds, or a negative number once the table is full. */
 static double time_chunk(struct amq_set *set, size_t len, bool add)
 {
-	static u64 words[AMQ_CHUNK * sizeof(struct amq_flow) / 8], drawn;
-	struct amq_keys keys = { (u8 *)words, len, AMQ_CHUNK };
-	u8 answers[AMQ_CHUNK];
+	static u64 words[AMQ_LOOKUP_CHUNK * sizeof(struct amq_flow) / 8], drawn;
+	struct amq_keys keys = { (u8 *)words, len, AMQ_LOOKUP_CHUNK };
+	u8 answers[AMQ_LOOKUP_CHUNK];
 	u64 start;
 	size_t i;
 
-	for (i = 0; i < AMQ_CHUNK * len / 8; i++)
+	keys = add ? amq_chunk_at(keys, 0) : amq_lookup_chunk_at(keys, 0);
+	for (i = 0; i < keys.count * len / 8; i++)
 		words[i] = nth_u64(~drawn++);
 	start = race_nanoseconds();
 	if (!add)
@@ -33,6 +34,16 @@ static void time_chunks(const char *row, struct amq_set *set, size_t len,
 
 	for (i = 0; i < CHUNKS; i++)
 		record("Chunk", row, "us", time_chunk(set, len, add));
+}
+
+/* The shortest keys come in the largest chunks. */
+static void time_lookups(const char *row, enum amq_kind kind, u32 keys,
+			 unsigned int bits)
+{
+	struct amq_set *set = set_new(shape_for(kind, AMQ_KEY_U64, keys, bits));
+
+	time_chunks(row, set, sizeof(__le64), false);
+	set_free(set);
 }
 
 /* The search for room is longest just before the first refusal. */
@@ -60,8 +71,10 @@ void bench_sections(u32 mebibytes)
 
 	set = set_new(shape_for(AMQ_KIND_BLOCK, AMQ_KEY_FLOW, bytes / 2, 16));
 	time_chunks("guard and lock: block, add", set, longest, true);
-	time_chunks("guard: block, lookup", set, longest, false);
 	set_free(set);
+
+	time_lookups("guard: block, lookup", AMQ_KIND_BLOCK, bytes / 2, 16);
+	time_lookups("guard: semisort, lookup", AMQ_KIND_SEMISORT, bytes / 9 * 4, 17);
 
 	set = set_new(shape_for(AMQ_KIND_BLOOM, AMQ_KEY_FLOW, bytes / 16, 128));
 	time_chunks("lock: bloom, 64 hashes", set, longest, true);
