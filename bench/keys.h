@@ -30,7 +30,7 @@ static inline u32 nth_address(u32 n)
  * Each prefix lies at random in a /17 of its own, and has one of the 16
  * lengths from /17 to /32. Returns an address in it, picked by @host.
  */
-#define PREFIX_SLOTS (1U << 17)
+#define PREFIX_SLOTS 0x20000
 
 static inline u32 nth_prefix_len(u32 n)
 {

@@ -87,9 +87,10 @@ static void race_run(struct kunit *test, struct race *race,
  */
 static void stall(void *info)
 {
+	const unsigned int microseconds = 100;
 	struct race *race = info;
 
-	udelay(100);
+	udelay(microseconds);
 	WRITE_ONCE(race->stalls, race->stalls + 1);
 }
 

@@ -29,7 +29,7 @@ static void sweep(const struct amq_set *set, u32 keys)
 {
 	u64 first, asked = 0, missed = 0, extra = 0;
 
-#pragma omp parallel for reduction(+ : asked, missed, extra)
+	_Pragma("omp parallel for reduction(+ : asked, missed, extra)")
 	for (first = 0; first < 1ULL << 32; first += STRETCH) {
 		__be32 addrs[STRETCH];
 		u8 answers[STRETCH];

@@ -6,7 +6,7 @@
 #include "sizing.h"
 
 #define WORD_LIST	"/usr/share/dict/american-english"
-#define MOST_WORDS	(1 << 18)
+#define MOST_WORDS	250000
 
 /* Text keys. An outlier is a word with a # before it, so it is no word. */
 struct words {

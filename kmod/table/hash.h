@@ -36,10 +36,11 @@ u64 amq_hash_extra(const struct amq_hasher *h, const void *key, size_t len);
  * that @x can be a u64 or a vector of them, which @times multiplies.
  */
 #define amq_fast_stir_by(times, x, key) ({				\
+	typeof(times) *const __times = (times);				\
 	typeof(x) __x = (x);						\
 									\
-	__x = times(__x ^ __x >> 32, 0xd6e8feb86659fd93ULL);		\
-	__x = times((__x ^ __x >> 29) + (key), 0x9fb21c651e98df25ULL);	\
+	__x = __times(__x ^ __x >> 32, 0xd6e8feb86659fd93ULL);		\
+	__x = __times((__x ^ __x >> 29) + (key), 0x9fb21c651e98df25ULL);	\
 	__x ^ __x >> 32;						\
 })
 

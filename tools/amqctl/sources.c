@@ -22,7 +22,7 @@ int sources_match(const struct options *opts, enum amq_key_type type)
 	if (type != AMQ_KEY_IP && !flows)
 		return fail("packets give ip or flow keys, and this filter has %s keys",
 			    key_words[type]);
-	if (match && flows ^ (match == AMQ_MATCH_FLOW))
+	if (match && amq_match_key_type(match) != type)
 		return fail("--match %s does not suit a filter of %s keys",
 			    match_words[match], key_words[type]);
 	return match ?: flows ? AMQ_MATCH_FLOW : AMQ_MATCH_SRC;

@@ -98,6 +98,7 @@ static int read_packets(const struct capture *c, enum amq_match match,
 	const struct link *link = find_link(type);
 	struct pcap_pkthdr *header;
 	union amq_packet_key key;
+	struct entry entry = { .key = &key };
 	const u8 *frame;
 
 	if (!link)
@@ -118,7 +119,8 @@ static int read_packets(const struct capture *c, enum amq_match match,
 			key.addr[0] = key.addr[3];
 			len = IPV4_LEN;
 		}
-		if (fn(&(struct entry){ .key = &key, .len = len }, ctx))
+		entry.len = len;
+		if (fn(&entry, ctx))
 			return -1;
 	}
 	if (ret == PCAP_ERROR_BREAK)

@@ -98,6 +98,7 @@ completions()
 	[[ $(completions load f --kind = s) == semisort ]]
 }
 
+# shellcheck disable=SC2016
 @test "completion takes names as text" {
 	touch '$(touch ran) x'
 	[[ $(completions test --quiet '$') == '$(touch ran) x' && ! -e ran ]]

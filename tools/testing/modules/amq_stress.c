@@ -104,8 +104,10 @@ static long stress_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 
 static int stress_open(struct inode *inode, struct file *file)
 {
-	file->private_data = kzalloc(sizeof(struct caller), GFP_KERNEL);
-	return file->private_data ? 0 : -ENOMEM;
+	struct caller *caller = kzalloc(sizeof(*caller), GFP_KERNEL);
+
+	file->private_data = caller;
+	return caller ? 0 : -ENOMEM;
 }
 
 static int stress_release(struct inode *inode, struct file *file)

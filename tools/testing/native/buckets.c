@@ -5,8 +5,17 @@
 
 #define UNIVERSE 600
 
-#define for_each_tag_kind(k) \
-	for_each_item(k, sample_kinds) if (amq_kind_has_tags((k)->kind))
+/* Steps @k, which starts as NULL, through the kinds that store tags. */
+static bool next_tag_kind(const struct sample_kind **k)
+{
+	for_each_item(next, sample_kinds) {
+		if ((!*k || next > *k) && amq_kind_has_tags(next->kind)) {
+			*k = next;
+			return true;
+		}
+	}
+	return false;
+}
 
 static int del(struct amq_set *set, u32 number)
 {
@@ -58,7 +67,7 @@ static void run_multiset(struct amq_shape shape, const char *name)
 
 static void adds_and_deletes_agree_with_a_multiset(void **state)
 {
-	for_each_tag_kind(k) {
+	for (const struct sample_kind *k = NULL; next_tag_kind(&k);) {
 		struct amq_shape shape = shape_of(k->kind, k->bits, 250);
 
 		run_multiset(shape, k->name);
@@ -69,7 +78,7 @@ static void adds_and_deletes_agree_with_a_multiset(void **state)
 
 static void an_add_to_a_full_table_changes_nothing(void **state)
 {
-	for_each_tag_kind(k) {
+	for (const struct sample_kind *k = NULL; next_tag_kind(&k);) {
 		struct amq_set *set = set_new(shape_of(k->kind, k->bits, 5000));
 		u32 next = 0, refusals;
 
@@ -97,7 +106,7 @@ static void a_ninth_copy_is_refused_and_jams_nothing(void **state)
 {
 	static const u8 same[9][4];
 
-	for_each_tag_kind(k) {
+	for (const struct sample_kind *k = NULL; next_tag_kind(&k);) {
 		const struct amq_keys nine = { *same, sizeof(*same), 9 };
 		struct amq_set *set;
 		unsigned int done;
@@ -124,7 +133,7 @@ static void a_ninth_copy_is_refused_and_jams_nothing(void **state)
 /* Copies crowd their two buckets long before the table is full. */
 static void repeating_every_key_is_not_called_a_full_table(void **state)
 {
-	for_each_tag_kind(k) {
+	for (const struct sample_kind *k = NULL; next_tag_kind(&k);) {
 		struct amq_set *set;
 		unsigned int done;
 		int err = 0;

@@ -77,7 +77,7 @@ static const struct goal {
 	{ "cuckoo_8", AMQ_KIND_CUCKOO, 0.03, 8 },
 	{ "cuckoo_12", AMQ_KIND_CUCKOO, 0.002, 12 },
 	{ "cuckoo_16", AMQ_KIND_CUCKOO, 0.00012, 16 },
-	{ "cuckoo_32", AMQ_KIND_CUCKOO, 1e-8, 32 },
+	{ "cuckoo_32", AMQ_KIND_CUCKOO, 0.00000001, 32 },
 	{ "semisort_9", AMQ_KIND_SEMISORT, 0.015, 9 },
 	{ "semisort_13", AMQ_KIND_SEMISORT, 0.001, 13 },
 	{ "semisort_17", AMQ_KIND_SEMISORT, 0.00006, 17 },

@@ -29,7 +29,7 @@ static const u8 *address(u8 *out, enum amq_family family, u32 i)
 {
 	const u32 run = i / (RUN + 1), len = amq_addr_len(family);
 	const int before = !run ? 0 : run == RUNS - 1 ? RUN : RUN / 2;
-	unsigned __int128 value = run;
+	__uint128_t value = run;
 	u32 byte;
 
 	/* The runs straddle the eighths, so the last wraps round to the top. */

@@ -6,10 +6,9 @@
 typedef unsigned int backend_fn(const struct amq_table *t,
 				const struct amq_keys *keys, u8 *answers);
 
-#ifdef CONFIG_AMQ_X86_SIMD
-#define ON_X86(function) (function)
-#else
-#define ON_X86(function) NULL
+#ifndef CONFIG_AMQ_X86_SIMD
+#define amq_avx2	NULL
+#define amq_avx512	NULL
 #endif
 
 static void compare_batch(backend_fn *backend, size_t len, unsigned int count,
@@ -95,12 +94,12 @@ static void compare(enum amq_backend needs, backend_fn *backend)
 
 static void avx2_agrees_with_scalar(void **state)
 {
-	compare(AMQ_BACKEND_AVX2, ON_X86(amq_avx2));
+	compare(AMQ_BACKEND_AVX2, amq_avx2);
 }
 
 static void avx512_agrees_with_scalar(void **state)
 {
-	compare(AMQ_BACKEND_AVX512, ON_X86(amq_avx512));
+	compare(AMQ_BACKEND_AVX512, amq_avx512);
 }
 
 int main(void)

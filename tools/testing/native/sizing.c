@@ -77,7 +77,7 @@ static void bounds_that_cross_are_refused(void **state)
 
 static void no_smaller_table_meets_the_rate(void **state)
 {
-	static const double rates[] = { 0.2, 0.01, 1e-3, 1e-5 };
+	static const double rates[] = { 0.2, 0.01, 0.001, 0.00001 };
 
 	for_each_item(k, sample_kinds) {
 		if (amq_kind_has_tags(k->kind))

@@ -136,11 +136,11 @@ static void a_changed_bit_under_a_good_checksum_is_refused_or_kept(void **state)
 	}
 }
 
-#define FIELD(name) offsetof(struct amq_snapshot_header, name), \
-	sizeof(((struct amq_snapshot_header *)0)->name)
+#define FIELD(name) { offsetof(struct amq_snapshot_header, name), \
+		      sizeof(((struct amq_snapshot_header *)0)->name) }
 
 /* A place in the range lists, counted back from the end. */
-#define LISTS(at, size) (at) - RANGES - EXEMPTIONS - CRC_SIZE, size
+#define LISTS(at, size) { (at) - RANGES - EXEMPTIONS - CRC_SIZE, size }
 
 #define KIND(name)	(1 << AMQ_KIND_##name)
 #define TAGS		(KIND(CUCKOO) | KIND(SEMISORT) | KIND(EXACT))
@@ -148,8 +148,7 @@ static void a_changed_bit_under_a_good_checksum_is_refused_or_kept(void **state)
 
 static const struct forgery {
 	int kinds;
-	long at;
-	size_t size;
+	struct { long at; size_t size; };
 	u64 value;
 	const char *words;
 } forgeries[] = {

@@ -10,8 +10,8 @@
 #define LIST_SIZE	48
 #define TAIL_SIZE	(2 * LIST_SIZE + CRC_SIZE)
 
-#define FIELD(name) offsetof(struct amq_snapshot_header, name), \
-		    sizeof(((struct amq_snapshot_header *)0)->name)
+#define FIELD(name) { offsetof(struct amq_snapshot_header, name), \
+		      sizeof(((struct amq_snapshot_header *)0)->name) }
 
 static struct blob old;
 static unsigned int refusals;
@@ -89,8 +89,7 @@ static void bits(struct client *c)
 /* An @at below zero counts from the end. Kind 0 stands for every kind. */
 static const struct lie {
 	enum amq_kind kind;
-	long at;
-	size_t len;
+	struct { long at; size_t len; };
 	u64 value;
 	const char *text;
 } lies[] = {
@@ -121,20 +120,20 @@ static const struct lie {
 	{ 0, FIELD(shape.goal.bits), AMQ_MAX_BITS + 1, "goal" },
 	{ 0, FIELD(shape.goal.zero), 1, "goal" },
 	{ 0, FIELD(count[0]), U64_MAX, "count" },
-	{ 0, -(long)TAIL_SIZE, 4, U32_MAX, "limit" },
-	{ 0, -(long)TAIL_SIZE + 4, 4, 1000, "cut short" },
-	{ 0, -(long)TAIL_SIZE + 8, 4, U32_MAX, "not sorted" },
-	{ 0, -(long)TAIL_SIZE + LIST_SIZE + 16, 1, 0xff, "not sorted" },
+	{ 0, { -(long)TAIL_SIZE, 4 }, U32_MAX, "limit" },
+	{ 0, { -(long)TAIL_SIZE + 4, 4 }, 1000, "cut short" },
+	{ 0, { -(long)TAIL_SIZE + 8, 4 }, U32_MAX, "not sorted" },
+	{ 0, { -(long)TAIL_SIZE + LIST_SIZE + 16, 1 }, 0xff, "not sorted" },
 	{ AMQ_KIND_BLOCK, FIELD(count[1]), 1, "count" },
 	{ AMQ_KIND_BLOOM, FIELD(shape.probes), 0, "geometry" },
 	{ AMQ_KIND_WINDOW, FIELD(shape.lifetime), 0, "lifetime" },
 	{ AMQ_KIND_CUCKOO, FIELD(shape.cells), 9, "geometry" },
 	{ AMQ_KIND_CUCKOO, FIELD(shape.capacity), 1000, "geometry" },
 	{ AMQ_KIND_CUCKOO, FIELD(count[0]), 3, "does not agree" },
-	{ AMQ_KIND_SEMISORT, HEADER_SIZE, 8, U64_MAX, "does not agree" },
+	{ AMQ_KIND_SEMISORT, { HEADER_SIZE, 8 }, U64_MAX, "does not agree" },
 	{ AMQ_KIND_EXACT, FIELD(shape.width), 8, "geometry" },
 	{ AMQ_KIND_EXACT, FIELD(shape.hash), AMQ_HASH_MD5, "hash" },
-	{ AMQ_KIND_EXACT, HEADER_SIZE, 4, U32_MAX, "does not agree" },
+	{ AMQ_KIND_EXACT, { HEADER_SIZE, 4 }, U32_MAX, "does not agree" },
 };
 
 static void fields(struct client *c)

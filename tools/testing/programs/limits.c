@@ -112,10 +112,11 @@ static const char *numbered(int i)
 static void count_attachments(struct client *c, struct nlmsghdr *reply)
 {
 	struct nlattr *attr;
-	int rest;
+	int rest, *count = c->ctx;
 
 	nlmsg_for_each_attr(attr, reply, GENL_HDRLEN, rest)
-		*(int *)c->ctx += nla_type(attr) == AMQ_A_ATTACHMENT;
+		if (nla_type(attr) == AMQ_A_ATTACHMENT)
+			++*count;
 }
 
 static void attachments(struct client *c)
@@ -204,7 +205,7 @@ static void exceed_cgroup(void)
 }
 
 /* The caller lives to hear of it: the OOM killer stays out. */
-static void memory(struct client *c)
+static void cgroup_limit(struct client *c)
 {
 	write_file("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
 	check(!mkdir(CGROUP, 0755));
@@ -224,7 +225,7 @@ int main(int argc, char **argv)
 		{ "attachments", attachments },
 		{ "filters", filters },
 		{ "dump", dump },
-		{ "memory", memory },
+		{ "memory", cgroup_limit },
 		{}
 	};
 

@@ -79,7 +79,7 @@ static int hold(const char *name, bool writes)
 
 	strcpy(request.name, name);
 	if (fd < 0 || ioctl(fd, STRESS_HOLD, &request))
-		err(1, "amq_stress cannot hold %s", name);
+		err(1, "amq_stress cannot get %s", name);
 	return fd;
 }
 

@@ -151,8 +151,8 @@ static void spoil_all(struct client *c, void (*how)(const struct subject *s))
 		before = read_state(observer);
 		spoil_list((struct subject){ c, s, s->attrs }, how);
 		if (s->cmd == AMQ_CMD_ATTACH)
-			spoil_list((struct subject){ c, s, sample_attachment,
-						     .nested = true }, how);
+			spoil_list((struct subject){ c, s, sample_attachment, .nested = true },
+				   how);
 		check_state(observer, before);
 		succeeds(c, ask_with(c, s->cmd, s->flags, s->attrs));
 		free(before.data);

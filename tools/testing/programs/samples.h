@@ -32,7 +32,8 @@ static struct amq_snapshot_shape sample_shapes[3];
 static __be32 present_key, refused_key;
 
 #define SHAPE(i) { AMQ_A_SHAPE, .data = &sample_shapes[i], .len = sizeof(*sample_shapes) }
-#define KEY(key) { AMQ_A_KEY_LEN, 4 }, { AMQ_A_KEYS, .data = &(key), .len = 4 }
+#define KEY(key) \
+	ATTRS(NAMED("f"), { AMQ_A_KEY_LEN, 4 }, { AMQ_A_KEYS, .data = &(key), .len = 4 })
 #define COMMIT(op) ATTRS(NAMED("f"), { AMQ_A_OP, AMQ_OP_##op })
 #define BYTE { AMQ_A_DATA, .data = "x", .len = 1 }
 
@@ -61,10 +62,10 @@ static const struct sample samples[] = {
 	{ "rename", AMQ_CMD_RENAME, 0, ATTRS(NAMED("f"), { AMQ_A_OTHER, .text = "g" }) },
 	{ "swap", AMQ_CMD_SWAP, OTHER, ATTRS(NAMED("f"), { AMQ_A_OTHER, .text = "g" }) },
 	{ "compress", AMQ_CMD_COMPRESS, BITS, ATTRS(NAMED("f"), { AMQ_A_PERCENT, 50 }) },
-	{ "test", AMQ_CMD_TEST, 0, ATTRS(NAMED("f"), KEY(present_key)) },
-	{ "add", AMQ_CMD_ADD, BITS, ATTRS(NAMED("f"), KEY(refused_key)) },
-	{ "add and grow", AMQ_CMD_ADD, 0, ATTRS(NAMED("f"), KEY(refused_key)) },
-	{ "del", AMQ_CMD_DEL, 0, ATTRS(NAMED("f"), KEY(present_key)) },
+	{ "test", AMQ_CMD_TEST, 0, KEY(present_key) },
+	{ "add", AMQ_CMD_ADD, BITS, KEY(refused_key) },
+	{ "add and grow", AMQ_CMD_ADD, 0, KEY(refused_key) },
+	{ "del", AMQ_CMD_DEL, 0, KEY(present_key) },
 	{ "start an upload", AMQ_CMD_UPLOAD, 0,
 	  ATTRS({ AMQ_A_SIZE, 2 }, { AMQ_A_OFFSET, 0 }, BYTE) },
 	{ "go on uploading", AMQ_CMD_UPLOAD, BEGUN, ATTRS({ AMQ_A_OFFSET, 1 }, BYTE) },

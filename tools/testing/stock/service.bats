@@ -62,6 +62,7 @@ action()
 	sh -c "${script//<ip>/${3-}}"
 }
 
+# shellcheck disable=SC2016
 @test "start brings back what stop saved: keys, exemptions, and attachments in order" {
 	amqctl load -- -a - <<<$'192.0.2.0/24\n2001:db8::1'
 	amqctl exempt -- -a - <<<192.0.2.7
