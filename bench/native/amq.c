@@ -48,20 +48,6 @@ u32 set_add(struct amq_set *set, struct amq_keys keys)
 	return i;
 }
 
-/* Returns how many were found. */
-u32 set_lookup(const struct amq_set *set, struct amq_keys keys, u8 *answers)
-{
-	struct amq_tally tally = {};
-	struct amq_keys chunk;
-	unsigned int i;
-
-	for (i = 0; i < keys.count; i += chunk.count) {
-		chunk = amq_lookup_chunk_at(keys, i);
-		amq_set_lookup_chunk(set, chunk, answers + i, &tally);
-	}
-	return tally.hits;
-}
-
 static u32 add(void *set, const void *keys, u32 count)
 {
 	return set_add(set, (struct amq_keys){ keys, sizeof(__le64), count });
@@ -69,8 +55,8 @@ static u32 add(void *set, const void *keys, u32 count)
 
 static void lookup(void *set, const void *keys, u32 count, u8 *answers)
 {
-	set_lookup(set, (struct amq_keys){ keys, sizeof(__le64), count },
-		   answers);
+	amq_set_lookup_batch(set, (struct amq_keys){ keys, sizeof(__le64), count },
+			     answers);
 }
 
 struct contender amq_contender(const char *name, struct amq_shape shape)

@@ -11,7 +11,6 @@ struct amq_shape shape_for(enum amq_kind kind, enum amq_key_type key_type,
 struct amq_set *set_new(struct amq_shape shape);
 void set_free(void *set);
 u32 set_add(struct amq_set *set, struct amq_keys keys);
-u32 set_lookup(const struct amq_set *set, struct amq_keys keys, u8 *answers);
 
 /* Its state is a set. It looks up in batches. */
 struct contender amq_contender(const char *name, struct amq_shape shape);

@@ -38,7 +38,7 @@ static void sweep(const struct amq_set *set, u32 keys)
 
 		for (i = 0; i < STRETCH; i++)
 			addrs[i] = cpu_to_be32(nth_address(first + i));
-		set_lookup(set, all, answers);
+		amq_set_lookup_batch(set, all, answers);
 		for (i = 0; i < STRETCH; i++) {
 			missed += first + i < keys && answers[i] != AMQ_YES;
 			extra += first + i >= keys && answers[i] != AMQ_NO;

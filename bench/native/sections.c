@@ -21,7 +21,7 @@ static double time_chunk(struct amq_set *set, size_t len, bool add)
 		words[i] = nth_u64(~drawn++);
 	start = race_nanoseconds();
 	if (!add)
-		set_lookup(set, keys, answers);
+		amq_set_lookup_batch(set, keys, answers);
 	else if (set_add(set, keys) != keys.count)
 		return -1;
 	return (race_nanoseconds() - start) / 1e3;

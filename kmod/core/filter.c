@@ -151,14 +151,8 @@ int amq_filter_swap(struct amq_filter *a, struct amq_filter *b, const char **why
 unsigned int amq_filter_lookup(struct amq_filter *f, struct amq_keys keys,
 			       u8 *answers)
 {
-	struct amq_tally tally = {};
-	struct amq_keys chunk;
-	unsigned int i;
+	struct amq_tally tally = amq_set_lookup_batch(&f->set, keys, answers);
 
-	for (i = 0; i < keys.count; i += chunk.count) {
-		chunk = amq_lookup_chunk_at(keys, i);
-		amq_set_lookup_chunk(&f->set, chunk, answers + i, &tally);
-	}
 	this_cpu_add(f->counters->answers[false], keys.count - tally.hits);
 	this_cpu_add(f->counters->answers[true], tally.hits);
 	this_cpu_add(f->counters->vectored, tally.vectored);

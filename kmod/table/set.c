@@ -89,8 +89,8 @@ enum amq_answer amq_set_lookup(const struct amq_set *set, const void *key,
 	return answer;
 }
 
-void amq_set_lookup_chunk(const struct amq_set *set, struct amq_keys keys,
-			  u8 *answers, struct amq_tally *tally)
+static void lookup_chunk(const struct amq_set *set, struct amq_keys keys,
+			 u8 *answers, struct amq_tally *tally)
 {
 	const struct amq_contents *c;
 	unsigned int i;
@@ -112,6 +112,20 @@ void amq_set_lookup_chunk(const struct amq_set *set, struct amq_keys keys,
 		}
 	}
 	rcu_read_unlock();
+}
+
+struct amq_tally amq_set_lookup_batch(const struct amq_set *set,
+				      struct amq_keys keys, u8 *answers)
+{
+	struct amq_tally tally = {};
+	struct amq_keys chunk;
+	unsigned int i;
+
+	for (i = 0; i < keys.count; i += chunk.count) {
+		chunk = amq_lookup_chunk_at(keys, i);
+		lookup_chunk(set, chunk, answers + i, &tally);
+	}
+	return tally;
 }
 
 static int add_one(const struct amq_contents *c, const u8 *key, size_t len)

@@ -133,14 +133,7 @@ static int file_create(struct filter *f, const struct amq_shape *shape,
 
 static int file_test(struct filter *f, struct amq_keys keys, u8 *answers)
 {
-	struct amq_tally tally = {};
-	struct amq_keys chunk;
-	unsigned int i;
-
-	for (i = 0; i < keys.count; i += chunk.count) {
-		chunk = amq_lookup_chunk_at(keys, i);
-		amq_set_lookup_chunk(&f->file->set, chunk, answers + i, &tally);
-	}
+	amq_set_lookup_batch(&f->file->set, keys, answers);
 	return 0;
 }
 

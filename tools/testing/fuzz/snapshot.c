@@ -22,10 +22,9 @@ static u8 *encode(struct amq_set *set, size_t *size)
 static void check_lookups(struct amq_set *set, struct amq_keys keys,
 			  unsigned int held)
 {
-	struct amq_tally tally = {};
 	u8 answers[KEYS];
 
-	amq_set_lookup_chunk(set, keys, answers, &tally);
+	amq_set_lookup_batch(set, keys, answers);
 	for (unsigned int i = 0; i < keys.count; i++) {
 		assert(answers[i] == amq_set_lookup(set, amq_key_at(keys, i), keys.len));
 		assert(answers[i] || i >= held || amq_set_locked(set)->exempt);

@@ -140,14 +140,13 @@ static inline u32 add_keys(struct amq_set *set, key_fn *make, u32 first,
 static inline u32 find_keys(const struct amq_set *set, key_fn *make, u32 first,
 			    u32 count)
 {
-	struct amq_tally tally = {};
 	u8 answers[AMQ_CHUNK];
-	u32 i;
+	u32 i, hits = 0;
 
 	for (i = 0; i < count; i += AMQ_CHUNK)
-		amq_set_lookup_chunk(set, chunk_of(make, first + i, count - i),
-				     answers, &tally);
-	return tally.hits;
+		hits += amq_set_lookup_batch(set, chunk_of(make, first + i, count - i),
+					     answers).hits;
+	return hits;
 }
 
 static inline struct amq_set *fill(struct amq_set *set, u32 first, u32 count)

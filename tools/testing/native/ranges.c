@@ -154,7 +154,6 @@ static void compare(const struct model *m, u32 step)
 {
 	u8 keys[POINTS * 16], answers[POINTS];
 	u32 i, family, ranges = 0, count = 0;
-	struct amq_tally tally = {};
 
 	for (family = 0; family < AMQ_FAMILIES; family++) {
 		const struct amq_keys all = { keys, amq_addr_len(family), POINTS };
@@ -162,7 +161,7 @@ static void compare(const struct model *m, u32 step)
 
 		for (i = 0; i < POINTS; i++)
 			address(keys + i * all.len, family, i);
-		amq_set_lookup_chunk(m->set, all, answers, &tally);
+		amq_set_lookup_batch(m->set, all, answers);
 		for (i = 0; i < POINTS; i++, p++) {
 			check(answers[i] == expected(m, p) &&
 			      answers[i] == amq_set_lookup(m->set,
