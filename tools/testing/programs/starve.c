@@ -53,6 +53,9 @@ static enum outcome attempt(struct client *c, const struct sample *s, int nth,
 	failed = transmit_starved(c, msg, nth, times, &error);
 	error = error ?: collect(c);
 	nlmsg_free(msg);
+	/* A dump for which netlink had no buffer goes on when it is read. */
+	while (recv(nl_socket_get_fd(c->sock), NULL, 0, MSG_DONTWAIT) >= 0)
+		;
 
 	if (c->ack_lost)
 		outcome = ACK_LOST;
