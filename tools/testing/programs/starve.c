@@ -126,6 +126,8 @@ static void allocations(struct client *c)
 {
 	unsigned int counts[OUTCOMES] = {};
 
+	/* Slabs get new pages at chance moments, which would shift the count. */
+	write_file("/sys/kernel/debug/fail_page_alloc/min-order", "64");
 	write_file(FAILSLAB "times", "0");
 	write_file(FAILSLAB "ignore-gfp-wait", "N");
 	write_file(FAILSLAB "task-filter", "Y");
