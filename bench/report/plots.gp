@@ -26,4 +26,4 @@ if (ARG1 eq "sweep") {
 
 # The eight colours come round again, dashed.
 plot for [i = 2:STATS_columns] data using 1:i title columnheader \
-	linewidth 2 dashtype (i - 2) / 8 + 1
+	linewidth 2 dashtype 1 + (i - 2) / 8

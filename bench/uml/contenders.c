@@ -103,6 +103,47 @@ static int race_with(const char *name, enum key_form form, struct contender peer
 	return err;
 }
 
+/* As a netlink request adds, so the set grows as a user's does. */
+static int add_to_ipset(struct ip_set *set, u32 addr, u8 prefix_len)
+{
+	struct {
+		struct nlattr ip, ipv4;
+		__be32 addr;
+		struct nlattr cidr;
+		u8 prefix_len;
+	} request = {
+		{ 2 * NLA_HDRLEN + sizeof(addr), IPSET_ATTR_IP | NLA_F_NESTED },
+		{ NLA_HDRLEN + sizeof(addr), IPSET_ATTR_IPADDR_IPV4 | NLA_F_NET_BYTEORDER },
+		cpu_to_be32(addr),
+		{ NLA_HDRLEN + sizeof(prefix_len), IPSET_ATTR_CIDR },
+		prefix_len,
+	};
+	struct nlattr *attrs[IPSET_ATTR_ADT_MAX + 1] = {
+		[IPSET_ATTR_IP] = &request.ip,
+		[IPSET_ATTR_CIDR] = &request.cidr,
+	};
+	u32 line;
+	int err;
+
+	do {
+		err = set->variant->uadt(set, attrs, IPSET_ADD, &line, 0, false);
+	} while (err == -EAGAIN && !set->variant->resize(set, true));
+	return err;
+}
+
+/* Through this kernel's slow system calls, ipset restore takes six minutes. */
+static int fill_ipset(struct ip_set *set, enum key_form form)
+{
+	int err = 0;
+	u32 i;
+
+	for (i = 0; form == KEYS_ADDRESS && i < addresses && !err; i++)
+		err = add_to_ipset(set, nth_address(i), 32);
+	for (i = 0; form == KEYS_PREFIX && i < prefixes && !err; i++)
+		err = add_to_ipset(set, nth_prefix(i, 0), nth_prefix_len(i));
+	return err;
+}
+
 static int race_ipset(const char *name, enum key_form form)
 {
 	struct {
@@ -121,7 +162,7 @@ static int race_ipset(const char *name, enum key_form form)
 	if (state.skb) {
 		skb_put_zero(state.skb, sizeof(struct iphdr));
 		skb_reset_network_header(state.skb);
-		err = race_with(name, form, (struct contender){
+		err = fill_ipset(set, form) ?: race_with(name, form, (struct contender){
 			set->type->name, &state, .accuracy = EXACT,
 			.lookup = ask_ipset });
 	}
