@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# gnuplot -c plots.gp sweep|full: draws NAME.svg from NAME.csv.
+# gnuplot -c plots.gp sweep|full: draws NAME.svg from NAME.tsv.
 
-data = ARG1 . ".csv"
-set datafile separator ","
+data = ARG1 . ".tsv"
+set datafile separator tab
 stats data skip 1 nooutput
-set terminal svg size 760,420 font "sans-serif,13" background "white"
+set terminal svg noenhanced size 760,420 font "sans-serif,13" background "white"
 set output ARG1 . ".svg"
 set ylabel "Million lookups a second"
 set key outside right top reverse Left

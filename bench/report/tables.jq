@@ -68,6 +68,6 @@ def tables:
 # For gnuplot: a line of names, and then a line for each x.
 def series($xs; name_of; $rows): . as $all
 	| ["x"] + $rows,
-	  ($xs[] | [., ($all[name_of][$rows[]] | cell("M/s"))]) | @csv;
+	  ($xs[] | [., ($all[name_of][$rows[]] | cell("M/s"))]) | @tsv;
 def sweep_series: series(sizes; "\(.) keys"; [rows(large).key]);
 def full_series: series([shares]; "Full/\(.)%"; [rows("Full").key]);
