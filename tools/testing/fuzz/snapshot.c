@@ -1,22 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Snapshots. The target repairs the checksum, and uses whatever is accepted. */
-#include <zlib.h>
-
 #include "fuzz.h"
-#include "table/snapshot.h"
+#include "store/store.h"
+#include "tools/testing/forgery.h"
 
-#define CRC_SIZE	sizeof(__le32)
-#define KEYS		24
-
-static u8 *encode(struct amq_set *set, size_t *size)
-{
-	u8 *out;
-
-	*size = amq_snapshot_size(set);
-	out = malloc(*size);
-	amq_snapshot_encode(set, out);
-	return out;
-}
+#define KEYS 24
 
 /* Both ways to ask agree, and find the first @held keys unless they are exempt. */
 static void check_lookups(struct amq_set *set, struct amq_keys keys,
@@ -34,12 +22,11 @@ static void check_lookups(struct amq_set *set, struct amq_keys keys,
 /* What an edit leaves can be saved and restored. */
 static void check_restores(struct amq_set *set)
 {
+	struct buffer saved = set_encode(set);
 	const char *why;
-	size_t size;
-	u8 *data = encode(set, &size);
 
-	assert(!amq_set_commit(set, AMQ_OP_RESTORE, data, size, &why));
-	free(data);
+	assert(!amq_set_commit(set, AMQ_OP_RESTORE, saved.data, saved.size, &why));
+	free(saved.data);
 }
 
 /* The keys are the snapshot's last bytes, so that they meet its ranges. */
@@ -82,13 +69,12 @@ static void exercise(const struct amq_contents *parts, const u8 *data, size_t si
 {
 	static const size_t key_lens[] = { 4, 8, 16, sizeof(struct amq_flow) };
 	struct amq_set set;
-	size_t again_size;
-	u8 *again;
+	struct buffer again;
 
 	assert(!amq_set_init(&set, parts));
-	again = encode(&set, &again_size);
-	assert(again_size == size && !memcmp(again, data, size));
-	free(again);
+	again = set_encode(&set);
+	assert(again.size == size && !memcmp(again.data, data, size));
+	free(again.data);
 
 	for (size_t i = 0; i < ARRAY_SIZE(key_lens); i++)
 		if (amq_key_len_valid(set.key_type, key_lens[i]))
@@ -110,8 +96,7 @@ int LLVMFuzzerTestOneInput(const u8 *input, size_t size)
 	const char *why = NULL;
 
 	if (size >= CRC_SIZE)
-		put_unaligned_le32(crc32(0, data, size - CRC_SIZE),
-				   data + size - CRC_SIZE);
+		seal(data, size);
 	if (amq_snapshot_decode(data, size, &parts, &why))
 		assert(why);
 	else

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The validator of snapshots, against damage of every sort. */
-#include <zlib.h>
-
 #include "fixture.h"
+#include "tools/testing/forgery.h"
 
-#define HEADER_SIZE	sizeof(struct amq_snapshot_header)
-#define CRC_SIZE	4
 #define KEYS		20
 
 /* After the table: two IPv4 ranges, and then one exempt IPv6 range. */
@@ -39,13 +36,6 @@ static struct sample sample_of(const struct sample_kind *k)
 	return s;
 }
 
-static void seal(struct sample *s)
-{
-	size_t size = s->size - CRC_SIZE;
-
-	put_unaligned_le32(crc32(0, s->data, size), s->data + size);
-}
-
 /*
  * A refusal must come with a sentence. A snapshot that is taken must answer
  * lookups, and encode to the same bytes: so no bit of it went unread.
@@ -77,7 +67,7 @@ static void a_sound_snapshot_is_taken(void **state)
 		struct sample s = sample_of(k);
 
 		assert_true(is_taken(&s));
-		seal(&s);
+		seal(s.data, s.size);
 		assert_true(is_taken(&s));
 	}
 }
@@ -97,7 +87,7 @@ static void any_other_length_is_refused(void **state)
 			check(!is_taken(&s), "%s, %zu bytes", k->name, size);
 			if (size < CRC_SIZE)
 				continue;
-			seal(&s);
+			seal(s.data, s.size);
 			check(!is_taken(&s), "%s, %zu sealed", k->name, size);
 		}
 	}
@@ -128,16 +118,13 @@ static void a_changed_bit_under_a_good_checksum_is_refused_or_kept(void **state)
 			struct sample s = whole;
 
 			s.data[bit / 8] ^= 1 << bit % 8;
-			seal(&s);
+			seal(s.data, s.size);
 			taken += is_taken(&s);
 		}
 		/* Any seed will do, and none of the unused earlier sizes. */
 		assert_in_range(taken, 64, bit - 32 * (AMQ_MAX_FOLDS - 2));
 	}
 }
-
-#define FIELD(name) { offsetof(struct amq_snapshot_header, name), \
-		      sizeof(((struct amq_snapshot_header *)0)->name) }
 
 /* A place in the range lists, counted back from the end. */
 #define LISTS(at, size) { (at) - RANGES - EXEMPTIONS - CRC_SIZE, size }
@@ -229,7 +216,7 @@ static void an_impossible_field_is_refused_by_name(void **state)
 				continue;
 			memcpy(s.data + (f->at < 0 ? s.size : 0) + f->at, &value,
 			       f->size);
-			seal(&s);
+			seal(s.data, s.size);
 			check(!is_taken(&s) && strstr(why, f->words),
 			      "%s, row %td: %s", k->name, f - forgeries,
 			      why ?: "taken");

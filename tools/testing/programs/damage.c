@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel refuses a damaged snapshot, and the filter keeps its contents. */
-#include <zlib.h>
-
 #include "cases.h"
+#include "tools/testing/forgery.h"
 
-#define CRC_SIZE	sizeof(__le32)
-#define HEADER_SIZE	sizeof(struct amq_snapshot_header)
 /* Two lists from make_ranges() and the checksum end a snapshot. */
 #define LIST_SIZE	48
 #define TAIL_SIZE	(2 * LIST_SIZE + CRC_SIZE)
-
-#define FIELD(name) { offsetof(struct amq_snapshot_header, name), \
-		      sizeof(((struct amq_snapshot_header *)0)->name) }
 
 static struct blob old;
 static unsigned int refusals;
@@ -49,10 +43,8 @@ static void conclude(struct client *c, struct blob b)
 
 static void refuse_sealed(struct client *c, struct blob b, const char *text)
 {
-	size_t size = b.size - CRC_SIZE;
-
 	b.data = kmemdup(b.data, b.size, 0);
-	put_unaligned_le32(crc32(0, (u8 *)b.data, size), b.data + size);
+	seal(b.data, b.size);
 	refuse(c, b, text);
 	free(b.data);
 }

@@ -6,6 +6,7 @@
 #include <linux/err.h>
 
 #include "client.h"
+#include "store/store.h"
 #include "table/snapshot.h"
 #include "tools/testing/modules/amq_stress.h"
 
@@ -47,6 +48,7 @@ static inline struct blob make_snapshot(struct amq_shape shape, u32 count,
 {
 	const char *why;
 	struct amq_contents parts = { amq_table_new(&shape, &why) };
+	struct buffer saved;
 	struct amq_set set;
 	unsigned int done;
 	struct blob b;
@@ -67,11 +69,9 @@ static inline struct blob make_snapshot(struct amq_shape shape, u32 count,
 		free(b.data);
 	}
 	check(!amq_set_init(&set, &parts));
-	b.size = amq_snapshot_size(&set);
-	b.data = malloc(b.size);
-	amq_snapshot_encode(&set, b.data);
+	saved = set_encode(&set);
 	amq_set_destroy(&set);
-	return b;
+	return (struct blob){ (char *)saved.data, saved.size };
 }
 
 static inline struct amq_snapshot_header *header_of(struct blob b)
