@@ -40,5 +40,6 @@ CFLAGS_kmod/table/avx512.o := -mavx512f -mavx512dq -mavx512vl
 
 # The example, and the modules that tests load.
 ifeq ($(AMQ_TESTING),y)
-obj-m += $(call amq-objects,tools/testing/modules)
+obj-m += samples/amq_example.o $(call amq-objects,tools/testing/modules)
+CFLAGS_samples/amq_example.o := -I$(amq-root)kmod/include
 endif

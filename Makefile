@@ -17,7 +17,7 @@ include tools/tools.mk
 -include bench/bench.mk tools/packaging/packaging.mk tools/testing/fuzz/fuzz.mk
 
 # kbuild writes beside the sources, so each kernel gets a tree of links to them.
-MODULE_SOURCES := Kbuild uapi kmod $(wildcard kunit tools/testing/modules)
+MODULE_SOURCES := Kbuild uapi kmod $(wildcard kunit samples tools/testing/modules)
 
 modules:
 	@test -e $(KDIR)/Makefile || { \

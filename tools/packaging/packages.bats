@@ -58,10 +58,9 @@ setup()
 	run -1 grep ERROR log
 }
 
-# It cannot be unloaded, so it comes last.
-@test "a module built against the installed header asks a filter" {
-	amqctl load bad - <<<192.0.2.2
-	run ! insmod "$ROOT/caller-$AMQ_GUEST/caller.ko"
-	amqctl add bad 192.0.2.1
-	insmod "$ROOT/caller-$AMQ_GUEST/caller.ko"
+@test "the example, built against the installed header, asks a filter" {
+	amqctl load blocked - <<<192.0.2.1
+	insmod "$ROOT/samples-$AMQ_GUEST/amq_example.ko"
+	rmmod amq_example
+	same $'192.0.2.2\n198.51.100.7' "$(amqctl keys admitted)"
 }

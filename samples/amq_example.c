@@ -4,7 +4,7 @@
  * operator keeps, and remembers the others in a filter of its own:
  *
  *	amqctl load blocked list.txt
- *	modprobe amq_example
+ *	insmod amq_example.ko
  *	amqctl keys admitted
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
@@ -13,7 +13,7 @@
 #include <linux/module.h>
 #include <net/net_namespace.h>
 
-#include "include/amq.h"
+#include <amq.h>
 
 /* An IPv4 key is four bytes in network order. */
 static const u8 visitors[][4] = {
