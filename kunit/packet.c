@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keys from packets of every shape, however the skb holds their bytes. */
-#include <kunit/test.h>
-#include <net/net_namespace.h>
-
-#include "core/names.h"
+#include "fixture.h"
 #include "packet/key.h"
 
 #define ROOM		2048
@@ -78,12 +75,7 @@ static const struct sample {
 	  IPV6("0010", "2c") FRAGMENT("3c", "0001") OPTIONS("06"), .err = -EPROTO },
 };
 
-static void sample_name(const struct sample *sample, char *name)
-{
-	strscpy(name, sample->name, KUNIT_PARAM_DESC_SIZE);
-}
-
-KUNIT_ARRAY_PARAM(sample, samples, sample_name);
+KUNIT_ARRAY_PARAM_DESC(sample, samples, name);
 
 struct packet {
 	u8 bytes[ROOM];
@@ -98,9 +90,8 @@ static void append(struct kunit *test, struct packet *p, const char *hex)
 
 static struct packet *packet_of(struct kunit *test, const char *hex)
 {
-	struct packet *p = kunit_kzalloc(test, sizeof(*p), GFP_KERNEL);
+	struct packet *p = zeroed(test, sizeof(*p));
 
-	KUNIT_ASSERT_NOT_NULL(test, p);
 	append(test, p, hex);
 	return p;
 }
@@ -208,17 +199,10 @@ static void other_protocol_has_no_key(struct kunit *test)
 
 static void calls_tell_no_key_from_not_found(struct kunit *test)
 {
-	const struct amq_params params = {
-		.kind = AMQ_KIND_BLOCK, .key_type = AMQ_KEY_IP,
-		.capacity = 1000, .bits = 16, .seed = 1,
-	};
 	const struct packet *p = packet_of(test, IPV4("5", "0014", "0000", "01"));
-	struct amq *amq = amq_create(&init_net, test->name, &params, AMQ_WRITE);
-	struct sk_buff *skb;
-	const char *why;
+	struct amq *amq = create(test, AMQ_KIND_BLOCK, 16, 1000);
+	struct sk_buff *skb = skb_of(test, p, p->len, p->len);
 
-	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, amq);
-	skb = skb_of(test, p, p->len, p->len);
 	KUNIT_EXPECT_EQ(test, amq_contains_skb(amq, skb, AMQ_MATCH_SRC), 0);
 	KUNIT_EXPECT_EQ(test, amq_test_and_add_skb(amq, skb, AMQ_MATCH_SRC), 0);
 	KUNIT_EXPECT_EQ(test, amq_test_and_add_skb(amq, skb, AMQ_MATCH_SRC), 1);
@@ -229,10 +213,7 @@ static void calls_tell_no_key_from_not_found(struct kunit *test)
 	skb_trim(skb, skb->len - 1);
 	KUNIT_EXPECT_EQ(test, amq_contains_skb(amq, skb, AMQ_MATCH_SRC), -ENODATA);
 	KUNIT_EXPECT_EQ(test, amq_test_and_add_skb(amq, skb, AMQ_MATCH_SRC), -ENODATA);
-
 	kfree_skb(skb);
-	amq_put(amq);
-	KUNIT_EXPECT_EQ(test, amq_names_change(&init_net, test->name, NULL, &why), 0);
 }
 
 static struct kunit_case packet_cases[] = {
@@ -247,7 +228,7 @@ static struct kunit_case packet_cases[] = {
 };
 
 static struct kunit_suite packet_suite = {
-	.name		= "amq_packet",
+	.name		= "amq-packet",
 	.test_cases	= packet_cases,
 };
 

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The limit on attachments. Tests with live traffic cover what they do. */
-#include <kunit/test.h>
-
+#include "fixture.h"
 #include "netlink/family.h"
 #include "packet/hook.h"
 
 /* Attaches with all that a description can hold. */
-static int attach(struct kunit *test, int device)
+static int attach(const struct amq_filter *f, int device)
 {
 	struct amq_attach_params params = {
 		.match = AMQ_MATCH_SRC, .action = AMQ_ACTION_MARK,
@@ -15,37 +14,31 @@ static int attach(struct kunit *test, int device)
 	const char *why;
 
 	snprintf(params.dev, sizeof(params.dev), "%015d", device);
-	return amq_hook_attach(&init_net, test->name, &params, &why);
+	return amq_hook_attach(&init_net, f->name, &params, &why);
 }
 
 static void attachments_stop_at_a_limit_that_a_reply_holds(struct kunit *test)
 {
-	const struct amq_params params = {
-		.kind = AMQ_KIND_BLOCK, .key_type = AMQ_KEY_IP,
-		.capacity = 1000, .bits = 16,
-	};
-	struct amq *amq = amq_create(&init_net, test->name, &params, AMQ_READ);
+	struct amq_filter *f = create(test, AMQ_KIND_BLOCK, 16, 1000)->filter;
 	const size_t size = AMQ_MAX_ATTACHMENTS * AMQ_ATTACHMENT_SIZE;
 	struct sk_buff *skb;
 	const char *why;
 	int i;
 
-	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, amq);
 	for (i = 0; i < AMQ_MAX_ATTACHMENTS; i++)
-		KUNIT_EXPECT_EQ(test, attach(test, i), 0);
-	KUNIT_EXPECT_EQ(test, attach(test, i), -E2BIG);
-	KUNIT_EXPECT_EQ_MSG(test, attach(test, 0), 0, "a replacement needs no room");
+		KUNIT_EXPECT_EQ(test, attach(f, i), 0);
+	KUNIT_EXPECT_EQ(test, attach(f, i), -E2BIG);
+	KUNIT_EXPECT_EQ_MSG(test, attach(f, 0), 0, "a replacement needs no room");
 
 	skb = alloc_skb(2 * size, GFP_KERNEL);
 	KUNIT_ASSERT_NOT_NULL(test, skb);
-	KUNIT_EXPECT_EQ(test, amq_nl_put_attachments(skb, &init_net, amq->filter), 0);
+	KUNIT_EXPECT_EQ(test, amq_nl_put_attachments(skb, &init_net, f), 0);
 	KUNIT_EXPECT_LE(test, skb->len, size);
 	KUNIT_EXPECT_GT(test, skb->len, size / 2);
 	kfree_skb(skb);
 
-	KUNIT_EXPECT_EQ(test, amq_hook_detach(&init_net, amq->filter, NULL, &why), 0);
-	amq_put(amq);
-	KUNIT_EXPECT_EQ(test, amq_names_change(&init_net, test->name, NULL, &why), 0);
+	KUNIT_EXPECT_EQ(test, amq_hook_detach(&init_net, f, NULL, &why), 0);
+	KUNIT_EXPECT_EQ(test, amq_hook_detach(&init_net, f, NULL, &why), -ENOENT);
 }
 
 static struct kunit_case hook_cases[] = {
@@ -54,7 +47,7 @@ static struct kunit_case hook_cases[] = {
 };
 
 static struct kunit_suite hook_suite = {
-	.name		= "amq_hook",
+	.name		= "amq-hook",
 	.test_cases	= hook_cases,
 };
 
