@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Kinds, keys and ranges for the KUnit suites and for the native tests. */
+/* Kinds, keys and ranges for the KUnit suites and for the test programs. */
 #ifndef AMQ_KUNIT_SAMPLES_H
 #define AMQ_KUNIT_SAMPLES_H
 
@@ -33,6 +33,19 @@ static const struct sample_kind sample_kinds[] = {
 #define for_each_item(item, array) \
 	for (typeof(&(array)[0]) item = (array); \
 	     item < (array) + ARRAY_SIZE(array); item++)
+
+/* A filter of ip keys, yet to be sized. A window outlasts any test. */
+static inline struct amq_shape sample_shape(enum amq_kind kind, u32 capacity)
+{
+	return (struct amq_shape){
+		.kind		= kind,
+		.key_type	= AMQ_KEY_IP,
+		.hash		= AMQ_HASH_FAST,
+		.capacity	= capacity,
+		.lifetime	= kind == AMQ_KIND_WINDOW ? AMQ_MAX_LIFETIME : 0,
+		.seed		= SAMPLE_SEED,
+	};
+}
 
 /* A bijection, so that keys with different numbers differ. */
 static inline u32 sample_scatter(u32 n)

@@ -40,12 +40,10 @@ void set_free(void *set)
 /* Returns how many went in. */
 u32 set_add(struct amq_set *set, struct amq_keys keys)
 {
-	unsigned int i, added;
-	int error = 0;
+	unsigned int added;
 
-	for (i = 0; i < keys.count && !error; i += added)
-		error = amq_set_add_chunk(set, amq_chunk_at(keys, i), &added);
-	return i;
+	amq_set_add_batch(set, keys, &added);
+	return added;
 }
 
 static u32 add(void *set, const void *keys, u32 count)

@@ -141,14 +141,13 @@ int amq_add_batch(struct amq *amq, const void *keys, size_t len,
 		  unsigned int count, unsigned int *done)
 {
 	const struct amq_keys all = { keys, len, count };
-	int err = check_write(amq, len);
-	unsigned int i, added;
+	unsigned int added = 0;
+	int err;
 
-	for (i = 0; i < count && !err; i += added)
-		err = amq_set_add_chunk(&amq->filter->set, amq_chunk_at(all, i),
-					&added);
+	err = check_write(amq, len) ?:
+	      amq_set_add_batch(&amq->filter->set, all, &added);
 	if (done)
-		*done = i;
+		*done = added;
 	return err;
 }
 EXPORT_SYMBOL_GPL(amq_add_batch);

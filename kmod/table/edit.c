@@ -30,7 +30,7 @@ int amq_set_insert(struct amq_set *set, struct amq_keys keys,
 	for (*done = 0; *done < keys.count && !err; cond_resched()) {
 		unsigned int added;
 
-		err = amq_set_add_chunk(set, amq_chunk_at(keys, *done), &added);
+		err = amq_set_add_batch(set, amq_chunk_at(keys, *done), &added);
 		*done += added;
 		if (err == -ENOSPC)
 			err = enlarge(set, why);

@@ -140,9 +140,8 @@ static int add_one(const struct amq_contents *c, const u8 *key, size_t len)
 	return amq_table_add(c->table, amq_one_key(key, len), &done);
 }
 
-/* Fails as amq_table_add() does. */
-int amq_set_add_chunk(struct amq_set *set, struct amq_keys keys,
-		      unsigned int *done)
+static int add_chunk(struct amq_set *set, struct amq_keys keys,
+		     unsigned int *done)
 {
 	const struct amq_contents *c;
 	int err = 0;
@@ -159,6 +158,18 @@ int amq_set_add_chunk(struct amq_set *set, struct amq_keys keys,
 		}
 	}
 	spin_unlock_bh(&set->lock);
+	return err;
+}
+
+/* Stops at the first key that is refused, and fails as amq_table_add() does. */
+int amq_set_add_batch(struct amq_set *set, struct amq_keys keys,
+		      unsigned int *done)
+{
+	unsigned int added;
+	int err = 0;
+
+	for (*done = 0; *done < keys.count && !err; *done += added)
+		err = add_chunk(set, amq_chunk_at(keys, *done), &added);
 	return err;
 }
 

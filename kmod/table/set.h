@@ -67,15 +67,12 @@ static inline bool amq_key_len_valid(enum amq_key_type type, size_t len)
 
 void amq_flow_order(struct amq_flow *flow);
 
-/*
- * In set.c. These never sleep, and take keys of a valid length. A lookup takes
- * any number of them, and an add one chunk, from amq_chunk_at().
- */
+/* In set.c. These never sleep, and take keys of a valid length. */
 enum amq_answer amq_set_lookup(const struct amq_set *set, const void *key,
 			       size_t len);
 struct amq_tally amq_set_lookup_batch(const struct amq_set *set,
 				      struct amq_keys keys, u8 *answers);
-int amq_set_add_chunk(struct amq_set *set, struct amq_keys keys,
+int amq_set_add_batch(struct amq_set *set, struct amq_keys keys,
 		      unsigned int *done);
 int amq_set_test_and_add(struct amq_set *set, const void *key, size_t len);
 int amq_set_del(struct amq_set *set, const void *key, size_t len);

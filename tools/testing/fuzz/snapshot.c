@@ -2,7 +2,8 @@
 /* Snapshots. The target repairs the checksum, and uses whatever is accepted. */
 #include "fuzz.h"
 #include "store/store.h"
-#include "tools/testing/forgery.h"
+#include "table/snapshot.h"
+#include "tools/testing/seal.h"
 
 #define KEYS 24
 
@@ -82,11 +83,6 @@ static void exercise(const struct amq_contents *parts, const u8 *data, size_t si
 	if (amq_set_locked(&set)->exempt)
 		edit_ranges(&set);
 	amq_set_destroy(&set);
-}
-
-static __attribute__((constructor)) void init(void)
-{
-	amq_tables_init();
 }
 
 int LLVMFuzzerTestOneInput(const u8 *input, size_t size)

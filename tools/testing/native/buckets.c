@@ -5,18 +5,6 @@
 
 #define UNIVERSE 600
 
-/* Steps @k, which starts as NULL, through the kinds that store tags. */
-static bool next_tag_kind(const struct sample_kind **k)
-{
-	for_each_item(next, sample_kinds) {
-		if ((!*k || next > *k) && amq_kind_has_tags(next->kind)) {
-			*k = next;
-			return true;
-		}
-	}
-	return false;
-}
-
 static int del(struct amq_set *set, u32 number)
 {
 	u8 key[4];
@@ -67,9 +55,11 @@ static void run_multiset(struct amq_shape shape, const char *name)
 
 static void adds_and_deletes_agree_with_a_multiset(void **state)
 {
-	for (const struct sample_kind *k = NULL; next_tag_kind(&k);) {
+	for_each_item(k, sample_kinds) {
 		struct amq_shape shape = shape_of(k->kind, k->bits, 250);
 
+		if (!amq_kind_has_tags(k->kind))
+			continue;
 		run_multiset(shape, k->name);
 		shape.hash = AMQ_HASH_SIPHASH;
 		run_multiset(shape, k->name);
@@ -78,10 +68,13 @@ static void adds_and_deletes_agree_with_a_multiset(void **state)
 
 static void an_add_to_a_full_table_changes_nothing(void **state)
 {
-	for (const struct sample_kind *k = NULL; next_tag_kind(&k);) {
-		struct amq_set *set = set_new(shape_of(k->kind, k->bits, 5000));
+	for_each_item(k, sample_kinds) {
 		u32 next = 0, refusals;
+		struct amq_set *set;
 
+		if (!amq_kind_has_tags(k->kind))
+			continue;
+		set = set_new(shape_of(k->kind, k->bits, 5000));
 		/* Otherwise an exact table would grow. */
 		set->has_writer = true;
 		for (refusals = 0; refusals < 20; refusals++, next++) {
@@ -102,18 +95,23 @@ static void an_add_to_a_full_table_changes_nothing(void **state)
 	}
 }
 
+static bool keeps_copies(enum amq_kind kind)
+{
+	return kind == AMQ_KIND_CUCKOO || kind == AMQ_KIND_SEMISORT;
+}
+
 static void a_ninth_copy_is_refused_and_jams_nothing(void **state)
 {
 	static const u8 same[9][4];
 
-	for (const struct sample_kind *k = NULL; next_tag_kind(&k);) {
+	for_each_item(k, sample_kinds) {
 		const struct amq_keys nine = { *same, sizeof(*same), 9 };
 		struct amq_set *set;
 		unsigned int done;
 		size_t size;
 		u8 *before;
 
-		if (k->kind == AMQ_KIND_EXACT)
+		if (!keeps_copies(k->kind))
 			continue;
 		set = fill(set_new(shape_of(k->kind, k->bits, 1000)), 0, 500);
 		assert_refused(amq_set_insert(set, nine, &done, &why), -EMLINK,
@@ -133,12 +131,12 @@ static void a_ninth_copy_is_refused_and_jams_nothing(void **state)
 /* Copies crowd their two buckets long before the table is full. */
 static void repeating_every_key_is_not_called_a_full_table(void **state)
 {
-	for (const struct sample_kind *k = NULL; next_tag_kind(&k);) {
+	for_each_item(k, sample_kinds) {
 		struct amq_set *set;
 		unsigned int done;
 		int err = 0;
 
-		if (k->kind == AMQ_KIND_EXACT)
+		if (!keeps_copies(k->kind))
 			continue;
 		set = set_new(shape_of(k->kind, k->bits, 4000));
 		while (!err)
@@ -170,7 +168,7 @@ static void assert_lists(const struct amq_set *set, u32 count)
 static void exact_lists_its_addresses_at_every_width(void **state)
 {
 	static const u8 widths[] = { 10, 12, 14, 16, 20, 24, 28, 32 };
-	struct amq_shape shape = request(AMQ_KIND_EXACT, 1);
+	struct amq_shape shape = sample_shape(AMQ_KIND_EXACT, 1);
 
 	for_each_item(width, widths) {
 		struct amq_set *set;

@@ -153,7 +153,7 @@ static void try_large(const struct goal *goal, const struct pattern *p,
 
 static void keeps_its_promise(const struct goal *goal, enum amq_hash hash)
 {
-	struct amq_shape small[100], shape = request(goal->kind, 0);
+	struct amq_shape small[100], shape = sample_shape(goal->kind, 0);
 	size_t i;
 
 	/* Every capacity up to 50, and then steps of 7%. */

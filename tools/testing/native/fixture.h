@@ -46,22 +46,10 @@ static inline u32 random_below(u32 limit)
 	return amq_scale(sample_scatter(drawn++), limit);
 }
 
-static inline struct amq_shape request(enum amq_kind kind, u32 capacity)
-{
-	return (struct amq_shape){
-		.kind		= kind,
-		.key_type	= AMQ_KEY_IP,
-		.hash		= AMQ_HASH_FAST,
-		.capacity	= capacity,
-		.lifetime	= kind == AMQ_KIND_WINDOW ? 60 : 0,
-		.seed		= SAMPLE_SEED,
-	};
-}
-
 static inline struct amq_shape shape_of(enum amq_kind kind, unsigned int bits,
 					u32 capacity)
 {
-	struct amq_shape shape = request(kind, capacity);
+	struct amq_shape shape = sample_shape(kind, capacity);
 
 	assert_ok(amq_shape_fit(&shape, bits, &why));
 	return shape;
@@ -132,7 +120,7 @@ static inline u32 add_keys(struct amq_set *set, key_fn *make, u32 first,
 	int err = 0;
 
 	for (i = 0; i < count && !err; i += done)
-		err = amq_set_add_chunk(set, chunk_of(make, first + i, count - i),
+		err = amq_set_add_batch(set, chunk_of(make, first + i, count - i),
 					&done);
 	return i;
 }

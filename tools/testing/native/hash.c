@@ -51,7 +51,7 @@ static void a_hash_that_cannot_serve_a_key_type_is_named(void **state)
 		[AMQ_HASH_MULTIPLY_SHIFT]	= "multiply-shift",
 		[AMQ_HASH_NULL]			= "null",
 	};
-	struct amq_shape s = request(AMQ_KIND_CUCKOO, 10);
+	struct amq_shape s = sample_shape(AMQ_KIND_CUCKOO, 10);
 
 	for (s.hash = AMQ_HASH_FAST; s.hash <= AMQ_HASH_NULL; s.hash++) {
 		for (s.key_type = AMQ_KEY_IP; s.key_type <= AMQ_KEY_BYTES;
@@ -68,7 +68,7 @@ static void a_hash_that_cannot_serve_a_key_type_is_named(void **state)
 
 static void exact_takes_only_hashes_that_make_a_permutation(void **state)
 {
-	struct amq_shape shape = request(AMQ_KIND_EXACT, 10);
+	struct amq_shape shape = sample_shape(AMQ_KIND_EXACT, 10);
 
 	shape.hash = AMQ_HASH_MURMUR3;
 	assert_refused(amq_shape_fit(&shape, 0, &why), -EINVAL, "fast and siphash");

@@ -14,7 +14,7 @@ static double rate_at_capacity(struct amq_shape shape)
 
 static struct amq_shape bloom_within(struct amq_goal bounds)
 {
-	struct amq_shape shape = request(AMQ_KIND_BLOOM, 10000);
+	struct amq_shape shape = sample_shape(AMQ_KIND_BLOOM, 10000);
 
 	shape.goal = bounds;
 	return sized(shape, 0.005);
@@ -67,7 +67,7 @@ static void bounds_that_cross_are_refused(void **state)
 		{ .min_bytes = cpu_to_le32(9), .max_bytes = cpu_to_le32(15) },
 		{ .max_bytes = cpu_to_le32(7) },
 	};
-	struct amq_shape shape = request(AMQ_KIND_BLOOM, 100);
+	struct amq_shape shape = sample_shape(AMQ_KIND_BLOOM, 100);
 
 	for_each_item(goal, crossed) {
 		shape.goal = *goal;
@@ -83,7 +83,7 @@ static void no_smaller_table_meets_the_rate(void **state)
 		if (amq_kind_has_tags(k->kind))
 			continue;
 		for_each_item(rate, rates) {
-			struct amq_shape s = sized(request(k->kind, 123456), *rate);
+			struct amq_shape s = sized(sample_shape(k->kind, 123456), *rate);
 
 			assert_true(rate_at_capacity(s) <= *rate);
 			s.cells--;

@@ -28,7 +28,6 @@ static inline int run_cases(char **argv, const struct test_case *cases)
 {
 	const struct test_case *t;
 
-	amq_tables_init();
 	for (t = cases; !argv[1] && t->name; t++)
 		run_case(t);
 	while (*++argv) {

@@ -274,7 +274,6 @@ static void prepare(void)
 
 int main(int argc, char **argv)
 {
-	amq_tables_init();
 	for (int kind = 1; kind <= KINDS; kind++)
 		snapshots[kind] = make_snapshot(make_shape(kind, STRESS_HELD),
 						STRESS_HELD, true);

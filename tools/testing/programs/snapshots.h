@@ -6,8 +6,8 @@
 #include <linux/err.h>
 
 #include "client.h"
+#include "kunit/samples.h"
 #include "store/store.h"
-#include "table/snapshot.h"
 #include "tools/testing/modules/amq_stress.h"
 
 /* 203.0.113.@first to 203.0.113.@last, and 2001:db8::/64, as a range list. */
@@ -25,14 +25,7 @@ static inline struct blob make_ranges(u8 first, u8 last)
 
 static inline struct amq_shape make_shape(enum amq_kind kind, u32 capacity)
 {
-	struct amq_shape shape = {
-		.kind		= kind,
-		.key_type	= AMQ_KEY_IP,
-		.hash		= AMQ_HASH_FAST,
-		.capacity	= capacity,
-		.lifetime	= kind == AMQ_KIND_WINDOW ? AMQ_MAX_LIFETIME : 0,
-		.seed		= 1,
-	};
+	struct amq_shape shape = sample_shape(kind, capacity);
 	const char *why;
 
 	check(!amq_shape_fit(&shape, kind == AMQ_KIND_SEMISORT ? 17 : 16, &why));
