@@ -15,15 +15,4 @@ union amq_packet_key {
 int amq_skb_key(const struct sk_buff *skb, enum amq_match match,
 		union amq_packet_key *key);
 
-#ifndef __KERNEL__
-/* As amq_skb_key(), for the @len bytes that start at an IP header. */
-static inline int amq_bytes_key(const void *bytes, unsigned int len,
-				enum amq_match match, union amq_packet_key *key)
-{
-	const struct sk_buff skb = { .data = bytes, .len = len };
-
-	return amq_skb_key(&skb, match, key);
-}
-#endif
-
 #endif

@@ -68,7 +68,7 @@ static int frame_key(const struct link *link, const u8 *frame, unsigned int len,
 	}
 	if (ethertype != ETH_P_IP && ethertype != ETH_P_IPV6)
 		return -ENODATA;
-	return amq_bytes_key(frame + at, len - at, match, key);
+	return amq_skb_key(&(struct sk_buff){ frame + at, len - at }, match, key);
 }
 
 /* zlib passes plain files through, and ends a cut stream as if it were whole. */
