@@ -42,4 +42,7 @@ CFLAGS_kmod/table/avx512.o := -mavx512f -mavx512dq -mavx512vl
 ifeq ($(AMQ_TESTING),y)
 obj-m += samples/amq_example.o $(call amq-objects,tools/testing/modules)
 CFLAGS_samples/amq_example.o := -I$(amq-root)kmod/include
+fail-percpu-$(CONFIG_FAILSLAB) := -include $(amq-root)tools/testing/modules/fail_percpu.h
+CFLAGS_kmod/core/filter.o := $(fail-percpu-y)
+CFLAGS_kmod/packet/hook.o := $(fail-percpu-y)
 endif
