@@ -33,17 +33,6 @@ const char *scan_ipv4(const char *p, __be32 *address)
 	return p;
 }
 
-/* 00:11:22:33:44:55:66:77 is valid IPv6, but only ever names hardware. */
-static bool is_eui64(const char *p, size_t len)
-{
-	if (len != strlen("00:11:22:33:44:55:66:77"))
-		return false;
-	for (size_t i = 0; i < len; i++)
-		if ((p[i] == ':') != (i % 3 == 2))
-			return false;
-	return true;
-}
-
 static const char *scan_ipv6(const char *p, struct address *address)
 {
 	char text[INET6_ADDRSTRLEN + sizeof("0:0")];
@@ -58,7 +47,7 @@ static const char *scan_ipv6(const char *p, struct address *address)
 		if (p[len] == ':')
 			last_group = len + 1;
 	}
-	if (!last_group || is_eui64(p, len))
+	if (!last_group)
 		return NULL;
 	text[len] = '\0';
 	end = p + len;

@@ -44,14 +44,26 @@ static int conclude(struct reader *r, enum verdict found,
 	return reader_invalid(r, why);
 }
 
-/* Scans on from *@at to the next field that is an entry, sound or broken. */
-static enum verdict next_entry(struct reader *r, const char **at,
-			       struct scanned *key)
+/* 00:11:22:33:44:55:66:77 is valid IPv6, but among other fields it is an EUI-64. */
+static bool names_hardware(const char *text, const struct entry *entry)
+{
+	if (entry->text_len != strlen("00:11:22:33:44:55:66:77"))
+		return false;
+	for (size_t i = 0; i < entry->text_len; i++)
+		if ((entry->text[i] == ':') != (i % 3 == 2))
+			return false;
+	return field_start(text) != entry->text ||
+	       *field_start(entry->text + entry->text_len);
+}
+
+/* Scans @text on from *@at to the next field that is an entry, sound or broken. */
+static enum verdict next_entry(struct reader *r, const char *text,
+			       const char **at, struct scanned *key)
 {
 	for (const char *p = field_start(*at); *p; p = field_start(*at)) {
 		enum verdict verdict = scan_entry(r->options->type, p, key);
 
-		if (verdict != SCAN_NONE) {
+		if (verdict != SCAN_NONE && !names_hardware(text, &key->entry)) {
 			*at = key->entry.text + key->entry.text_len;
 			return verdict;
 		}
@@ -66,12 +78,13 @@ static enum verdict next_entry(struct reader *r, const char **at,
 
 static int read_one(struct reader *r, const char *text)
 {
+	const char *at = text;
 	struct scanned key, other;
-	enum verdict verdict = next_entry(r, &text, &key);
+	enum verdict verdict = next_entry(r, text, &at, &key);
 
 	if (verdict != SCAN_FOUND)
 		return conclude(r, verdict, &key);
-	verdict = next_entry(r, &text, &other);
+	verdict = next_entry(r, text, &at, &other);
 	if (verdict == SCAN_FOUND)
 		return advise_several(&r->in, r->options, r->line, &key.entry,
 				      &other.entry);
@@ -82,16 +95,16 @@ static int read_one(struct reader *r, const char *text)
 
 static int read_all(struct reader *r)
 {
-	const char *text = r->line;
+	const char *at = r->line;
 	struct scanned key;
-	enum verdict verdict = next_entry(r, &text, &key);
+	enum verdict verdict = next_entry(r, r->line, &at, &key);
 
 	if (verdict == SCAN_NONE && !r->near_miss)
 		return reader_skip(r);
 	do {
 		if (conclude(r, verdict, &key))
 			return -1;
-		verdict = next_entry(r, &text, &key);
+		verdict = next_entry(r, r->line, &at, &key);
 	} while (verdict != SCAN_NONE);
 	return 0;
 }

@@ -165,6 +165,16 @@ static void entries_keep_their_text(void **state)
 	assert_string_equal(output, "2001:DB8::1|192.0.2.001|192.0.2.7 /24|");
 }
 
+static void an_eui64_is_an_address_only_where_nothing_else_is_meant(void **state)
+{
+#define PAIRS "ab:11:22:33:44:55:66:"
+	assert_gives(AMQ_KEY_IP, NULL,
+		     PAIRS "10 # a\n" PAIRS "20/124\n" PAIRS "31 - " PAIRS "33\n",
+		     PAIRS "10|" PAIRS "20/124|" PAIRS "31-" PAIRS "33|");
+	assert_gives(AMQ_KEY_IP, "2", "::1," PAIRS "10\n", PAIRS "10|");
+	assert_gives(AMQ_KEY_IP, "all", PAIRS "10 ::1\neui " PAIRS "20\n", "::1|");
+}
+
 static void a_line_is_one_flow(void **state)
 {
 	assert_gives(AMQ_KEY_FLOW, NULL,
@@ -233,6 +243,7 @@ int main(void)
 		cmocka_unit_test(a_feed_may_be_one_long_line),
 		cmocka_unit_test(the_taker_can_end_the_reading),
 		cmocka_unit_test(entries_keep_their_text),
+		cmocka_unit_test(an_eui64_is_an_address_only_where_nothing_else_is_meant),
 		cmocka_unit_test(a_line_is_one_flow),
 		cmocka_unit_test(numbers_are_fields),
 		cmocka_unit_test(a_bad_number_is_no_title),
