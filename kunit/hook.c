@@ -19,7 +19,7 @@ static int attach(const struct amq_filter *f, int device)
 
 static void attachments_stop_at_a_limit_that_a_reply_holds(struct kunit *test)
 {
-	struct amq_filter *f = create(test, AMQ_KIND_BLOCK, 16, 1000)->filter;
+	struct amq_filter *f = release(test, create(test, AMQ_KIND_BLOCK, 16, 1000));
 	const size_t size = AMQ_MAX_ATTACHMENTS * AMQ_ATTACHMENT_SIZE;
 	struct sk_buff *skb;
 	const char *why;
@@ -39,6 +39,7 @@ static void attachments_stop_at_a_limit_that_a_reply_holds(struct kunit *test)
 
 	KUNIT_EXPECT_EQ(test, amq_hook_detach(&init_net, f, NULL, &why), 0);
 	KUNIT_EXPECT_EQ(test, amq_hook_detach(&init_net, f, NULL, &why), -ENOENT);
+	KUNIT_EXPECT_EQ(test, amq_names_change(&init_net, f->name, NULL, &why), 0);
 }
 
 static struct kunit_case hook_cases[] = {

@@ -74,8 +74,21 @@ static void bits(struct client *c)
 	conclude(c, &whole);
 }
 
+/* A specimen of bloom is compressed, and so has earlier sizes to bound its own. */
+static void oversized_bloom(struct client *c)
+{
+	struct specimen whole = set_up(c, &bloom), s = { .size = old.size };
+
+	memcpy(s.data, old.data, old.size);
+	header_of(blob_of(&s))->shape.cells = cpu_to_le32(1 << 22);
+	seal(s.data, s.size);
+	refuse(c, &s, "does not fit");
+	conclude(c, &whole);
+}
+
 static void fields(struct client *c)
 {
+	oversized_bloom(c);
 	for_each_item(k, sample_kinds) {
 		struct specimen whole = set_up(c, k);
 
