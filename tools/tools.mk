@@ -11,7 +11,7 @@ AMQ_CFLAGS = -std=gnu11 -D_GNU_SOURCE -fno-strict-aliasing -MMD -MP \
 	$(if $(WERROR),-Werror) -I. -Ikmod -Iuapi -Itools/include -Itools/amqctl \
 	$(PACKAGE_CFLAGS)
 PACKAGE_CFLAGS := $(shell pkg-config --silence-errors --cflags $(PACKAGES))
-AMQ_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm
+AMQ_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
