@@ -63,6 +63,7 @@ static enum verdict scan_argument(enum amq_key_type type, const char *p,
 	if (out->entry.text != p + bracketed)
 		return SCAN_NONE;
 	end = out->entry.text + out->entry.text_len;
+	out->port |= !strncmp(end, "]:", 2);
 	if (bracketed && *end == ']')
 		end = scan_port(end + 1, &port) ?: end + 1;
 	else if (bracketed && !strchr(p, ']'))
@@ -76,7 +77,7 @@ int entry_read(enum amq_key_type type, const char *arg, entry_fn *fn,
 	       void *ctx)
 {
 	size_t len = strlen(arg);
-	struct scanned key;
+	struct scanned key = {};
 
 	if (type == AMQ_KEY_BYTES) {
 		if (!len || len > AMQ_MAX_KEY_LEN)
@@ -87,6 +88,9 @@ int entry_read(enum amq_key_type type, const char *arg, entry_fn *fn,
 
 	switch (scan_argument(type, skip_blanks(arg), &key)) {
 	case SCAN_FOUND:
+		if (key.port)
+			warning("'%.200s': the port is dropped, so this is the address on every port",
+				arg);
 		return fn(&key.entry, ctx);
 	case SCAN_BROKEN:
 		return fail("bad key '%.200s': %s", arg, key.why);

@@ -174,6 +174,7 @@ static enum verdict scan_unnamed(const char *p, struct scanned *out)
 					   "a range ends in one whole address, as in 192.0.2.10-192.0.2.20; if the rest is a remark, start it with #");
 	}
 
+	out->port = *end == ':';
 	end = scan_port(end, &port) ?: end;
 	if (!ends_field(*end))
 		return SCAN_NONE;

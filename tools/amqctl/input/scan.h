@@ -17,11 +17,13 @@ enum verdict {
 /**
  * struct scanned - an entry with room for its key
  * @entry: points into this structure. Its text is also set for %SCAN_BROKEN.
+ * @port: a port followed the address
  * @why: the cause of %SCAN_BROKEN
  */
 struct scanned {
 	struct entry entry;
 	const char *why;
+	bool port;
 	union {
 		uint8_t ends[2][16];
 		struct amq_flow flow;
