@@ -4,12 +4,11 @@
 #include <linux/if_ether.h>
 #include <pcap/pcap.h>
 #include <pcap/sll.h>
-#include <unistd.h>
-#include <zlib.h>
 
 #include "address.h"
 #include "capture.h"
 #include "compat.h"
+#include "lines.h"
 #include "message.h"
 #include "packet/key.h"
 
@@ -32,8 +31,8 @@ static const struct link {
 };
 
 struct capture {
-	const char *name;
-	gzFile file;
+	struct lines in;
+	bool failed;
 	pcap_t *pcap;
 };
 
@@ -71,27 +70,17 @@ static int frame_key(const struct link *link, const u8 *frame, unsigned int len,
 	return amq_skb_key(&(struct sk_buff){ frame + at, len - at }, match, key);
 }
 
-/* zlib passes plain files through, and ends a cut stream as if it were whole. */
-static ssize_t read_unpacked(void *file, char *buf, size_t size)
+/* A failure here has been reported, and libpcap's account of it adds nothing. */
+static ssize_t read_unpacked(void *cookie, char *buf, size_t size)
 {
-	int len = gzread(file, buf, size), err;
+	struct capture *c = cookie;
+	ssize_t len = c->failed ? -1 : lines_read(&c->in, buf, size);
 
-	gzerror(file, &err);
-	return len <= 0 && err ? -1 : len;
+	c->failed = len < 0;
+	return len;
 }
 
-/* The cause of a failure, which libpcap does not know if it lay in zlib. */
-static const char *cause(const struct capture *c, const char *from_pcap)
-{
-	int err;
-
-	gzerror(c->file, &err);
-	if (err == Z_ERRNO)
-		return strerror(errno);
-	return err ? "its gzip stream is cut off or damaged" : from_pcap;
-}
-
-static int read_packets(const struct capture *c, enum amq_match match,
+static int read_packets(struct capture *c, enum amq_match match,
 			entry_fn *fn, void *ctx, struct capture_stats *stats)
 {
 	int ret, len, type = pcap_datalink(c->pcap);
@@ -103,13 +92,10 @@ static int read_packets(const struct capture *c, enum amq_match match,
 
 	if (!link)
 		return fail("%s: the link type is %s, not Ethernet, raw IP or Linux cooked",
-			    c->name, pcap_datalink_val_to_description_or_dlt(type));
+			    c->in.name, pcap_datalink_val_to_description_or_dlt(type));
 
-	for (;;) {
-		ret = pcap_next_ex(c->pcap, &header, &frame);
-		if (ret != 1)
-			break;
-		stats->packets++;
+	while ((ret = pcap_next_ex(c->pcap, &header, &frame)) == 1) {
+		c->in.number = ++stats->packets;
 		len = frame_key(link, frame, header->caplen, match, &key);
 		if (len < 0) {
 			stats->keyless++;
@@ -120,46 +106,41 @@ static int read_packets(const struct capture *c, enum amq_match match,
 			len = IPV4_LEN;
 		}
 		entry.len = len;
-		if (fn(&entry, ctx))
+		if (lines_admit(&c->in, &entry) || fn(&entry, ctx))
 			return -1;
 	}
-	if (ret == PCAP_ERROR_BREAK)
-		return 0;
+	if (c->failed || ret == PCAP_ERROR_BREAK)
+		return c->failed ? -1 : 0;
 	/* libpcap 1.10 takes a second raw IP interface for one of another type. */
 	if (strstr(pcap_geterr(c->pcap), "different from the type"))
 		return fail("%s: the capture mixes link types%s (%s); split it by interface first",
-			    c->name, type == DLT_RAW ? ", or has several raw IP interfaces" : "",
+			    c->in.name, type == DLT_RAW ? ", or has several raw IP interfaces" : "",
 			    pcap_geterr(c->pcap));
 	return fail("%s: the capture is cut off or damaged after %zu packets: %s",
-		    c->name, stats->packets, cause(c, pcap_geterr(c->pcap)));
+		    c->in.name, stats->packets, pcap_geterr(c->pcap));
 }
 
 int capture_read(const char *path, enum amq_match match, entry_fn *fn,
 		 void *ctx, struct capture_stats *stats)
 {
 	const cookie_io_functions_t unpack = { .read = read_unpacked };
-	bool is_stdin = !strcmp(path, "-");
-	struct capture c = { is_stdin ? "standard input" : path };
 	char error[PCAP_ERRBUF_SIZE] = "out of memory";
+	struct capture c = {};
 	FILE *stream;
-	int ret;
+	int ret = -1;
 
 	*stats = (struct capture_stats){};
-	c.file = is_stdin ? gzdopen(dup(STDIN_FILENO), "r") : gzopen(path, "re");
-	if (!c.file)
-		return fail("%s: %s", c.name, strerror(errno));
-
-	stream = fopencookie(c.file, "r", unpack);
+	c.failed = lines_open(&c.in, path);
+	stream = fopencookie(&c, "r", unpack);
 	c.pcap = stream ? pcap_fopen_offline(stream, error) : NULL;
 	if (c.pcap) {
 		ret = read_packets(&c, match, fn, ctx, stats);
 		pcap_close(c.pcap);
-	} else {
-		ret = fail("%s: cannot be read as a pcap or pcapng capture: %s",
-			   c.name, cause(&c, error));
-		if (stream)
-			fclose(stream);
+	} else if (stream) {
+		fclose(stream);
 	}
-	gzclose(c.file);
+	if (!c.pcap && !c.failed)
+		fail("%s: cannot be read as a pcap or pcapng capture: %s", c.in.name, error);
+	lines_close(&c.in);
 	return ret;
 }

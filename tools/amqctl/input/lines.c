@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "lines.h"
@@ -11,9 +12,31 @@
 #define CHUNK (64 * 1024)
 #define MAX_LEN ((size_t)LINES_MAX_MIB << 20)
 
+/* The most ranges that a filter holds fit these, which fit 1 GiB of memory. */
+#define MAX_UNPACKED	(1 << 30)
+#define MAX_ITEMS	32000000
+#define MAX_HELD	512000000
+
 #define GZIP_MAGIC "\x1f\x8b"
 #define GZIP_WINDOW (MAX_WBITS + 16)
 #define UTF8_BOM "\xef\xbb\xbf"
+
+static int past_limit(const struct lines *in, const char *limit)
+{
+	return fail("%s is past the limit of %s for gzip and pipes; if it is meant to be so large, give it as an unpacked file",
+		    in->name, limit);
+}
+
+int lines_admit(struct lines *in, const struct entry *entry)
+{
+	/* An exact filter keeps an IPv6 address as a range. */
+	size_t size = entry->last || entry->len == 16 ? 2 * entry->len : entry->len;
+
+	in->held += MAX(size, MAX_HELD / MAX_ITEMS);
+	if (in->limited && in->held > MAX_HELD)
+		return past_limit(in, "32,000,000 entries or 512 MB of keys");
+	return 0;
+}
 
 static ssize_t read_file(struct lines *in, void *out)
 {
@@ -57,6 +80,9 @@ static ssize_t read_gzip(struct lines *in, void *out)
 		if (!in->in_member)
 			inflateReset(z);
 	}
+	in->unpacked += CHUNK - z->avail_out;
+	if (in->unpacked > MAX_UNPACKED)
+		return past_limit(in, "1 GiB unpacked");
 	return CHUNK - z->avail_out;
 }
 
@@ -66,6 +92,8 @@ static int refill(struct lines *in)
 	size_t kept = in->end - in->next;
 	ssize_t n;
 
+	if (in->limited && in->number > MAX_ITEMS)
+		return past_limit(in, "32,000,000 lines or packets");
 	if (in->next != in->buf)
 		memmove(in->buf, in->next, kept);
 	in->next = in->buf;
@@ -88,6 +116,7 @@ static int start_gzip(struct lines *in)
 	in->gzip.avail_in = in->end - in->buf;
 	in->gzip.next_in = memcpy(in->packed, in->buf, in->gzip.avail_in);
 	in->end = in->buf;
+	in->limited = true;
 	return refill(in);
 }
 
@@ -104,6 +133,7 @@ int lines_open(struct lines *in, const char *path)
 		return fail("cannot open %s: %s", path, strerror(errno));
 	if (!fstat(fileno(in->file), &st) && S_ISREG(st.st_mode))
 		in->size = st.st_size;
+	in->limited = !in->size;
 
 	/* Only the pages that the longest line reaches are ever touched. */
 	in->buf = calloc(1, MAX_LEN + strlen("\r") + CHUNK + LINES_SLACK);
@@ -124,6 +154,16 @@ void lines_close(struct lines *in)
 		inflateEnd(&in->gzip);
 	free(in->packed);
 	free(in->buf);
+}
+
+ssize_t lines_read(struct lines *in, char *out, size_t size)
+{
+	if (in->next == in->end && !in->eof && refill(in))
+		return -1;
+	size = MIN(size, (size_t)(in->end - in->next));
+	memcpy(out, in->next, size);
+	in->next += size;
+	return size;
 }
 
 /* Returns the line's length, having read far enough to tell CR from CRLF. */

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <zlib.h>
 
+#include "entry.h"
+
 #ifndef LINES_MAX_MIB
 #define LINES_MAX_MIB 64
 #endif
@@ -36,6 +38,9 @@ struct lines {
 	FILE *file;
 	size_t done;
 	size_t size;
+	bool limited;		/* gzip or a pipe, whose size nobody has seen */
+	size_t unpacked;
+	size_t held;
 
 	unsigned char *packed;	/* NULL unless the input is gzip */
 	z_stream gzip;
@@ -45,6 +50,12 @@ struct lines {
 /* Returns 0 or -1. Either way, lines_close() must follow. */
 int lines_open(struct lines *in, const char *path);
 void lines_close(struct lines *in);
+
+/* For input that is not text. Returns the count, 0 at the end, or -1. */
+ssize_t lines_read(struct lines *in, char *out, size_t size);
+
+/* Counts an entry against the limits. Returns 0 or -1. */
+int lines_admit(struct lines *in, const struct entry *entry);
 
 /* Returns 1 with a new current line, 0 at the end, or -1. */
 int lines_next(struct lines *in);

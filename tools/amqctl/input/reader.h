@@ -31,7 +31,7 @@ struct reader {
 static inline int reader_emit(struct reader *r, const struct entry *entry)
 {
 	r->stats->entries++;
-	return r->fn(entry, r->ctx);
+	return lines_admit(&r->in, entry) ?: r->fn(entry, r->ctx);
 }
 
 static inline int reader_skip(struct reader *r)

@@ -91,3 +91,56 @@ each_case()
 	done
 	refused "ip keys" amqctl load ./f - --key u64 --column 1-2 <<<1,2
 }
+
+# capped CMD...: runs CMD in 1 GiB of address space.
+capped()
+{
+	(ulimit -v $((1 << 20)) && "$@")
+}
+
+# bomb COUNT: gzip that unpacks to COUNT times standard input.
+bomb()
+{
+	gzip >member
+	yes member | head -n "$1" | xargs cat
+}
+
+@test "gzip that unpacks without end is refused at a limit, in little memory" {
+	local load=(capped amqctl load ./f list.gz)
+
+	yes 192.0.2.1 | head -n 1000000 | bomb 400 >list.gz
+	refused "limit of 32,000,000" "${load[@]}"
+	yes '' | head -n 1000000 | bomb 400 >list.gz
+	refused "limit of 32,000,000" "${load[@]}"
+	yes "#$(printf %4000s x)" | head -n 4000 | bomb 200 >list.gz
+	refused "limit of 1 GiB" "${load[@]}" --key bytes
+	yes "$(printf %4000s x)" | head -n 4000 | bomb 200 >list.gz
+	refused "512 MB of keys" "${load[@]}" --key bytes
+	[[ ! -e f ]]
+}
+
+@test "an endless pipe is refused at a limit, in little memory" {
+	refused "512 MB of keys" capped amqctl load ./f - < <(yes ::)
+}
+
+@test "a gzipped capture has the same limit" {
+	{
+		basenc -d --base16 <<<A1B2C3D40002000400000000000000000000FFFF00000065 | gzip
+		yes 0000000000000000000000140000001445000014000000004001000AC0000201C0000202 |
+			head -n 100000 | basenc -d --base16 | bomb 4000
+	} >capture.gz
+	refused "limit of" capped amqctl load ./f --pcap capture.gz
+	refused "512 MB of keys" capped amqctl load ./f --key flow --pcap capture.gz
+}
+
+@test "a port on the command line is dropped with a warning" {
+	local key
+
+	amqctl create ./f
+	for key in 192.0.2.1:22 '[2001:db8::1]:22' '[192.0.2.1]:22'; do
+		run -0 --separate-stderr amqctl add ./f "$key"
+		[[ $stderr == *warning*"$key"*port* ]]
+	done
+	run -0 --separate-stderr amqctl add ./f '[2001:db8::1]' 2001:db8::1:22 ::ffff:192.0.2.1
+	[[ ! $stderr ]]
+}
