@@ -18,7 +18,7 @@ static void start_generation(struct amq_filter *f)
 
 	period = msecs_to_jiffies(amq_window_period(shape_of(f))) + 1;
 	f->due = jiffies + period;
-	mod_delayed_work(system_unbound_wq, &f->ageing, period);
+	mod_delayed_work(system_dfl_wq, &f->ageing, period);
 }
 
 static void age(struct work_struct *work)
@@ -32,7 +32,7 @@ static void age(struct work_struct *work)
 		goto out;
 	/* A very long timer fires early, and a reload may have overtaken us. */
 	if (time_before(now, f->due)) {
-		mod_delayed_work(system_unbound_wq, &f->ageing, f->due - now);
+		mod_delayed_work(system_dfl_wq, &f->ageing, f->due - now);
 		goto out;
 	}
 	amq_set_age(&f->set);

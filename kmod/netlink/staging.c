@@ -5,6 +5,7 @@
  * so the mutex is never held for long.
  */
 #include <linux/notifier.h>
+#include <net/net_namespace.h>
 #include <net/netns/generic.h>
 
 #include "family.h"

@@ -34,10 +34,14 @@ static inline int amq_refuse(const char **why, int err, const char *text)
  */
 static inline void *amq_alloc(size_t size)
 {
+	void *memory;
+
 	if ((long)(size >> PAGE_SHIFT) > si_mem_available())
 		return NULL;
-	return kvzalloc(size, GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL |
-			      __GFP_NOWARN);
+	memory = kvzalloc(size, GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	if (!memory)
+		await_vmalloc_cleanup();
+	return memory;
 }
 
 /*

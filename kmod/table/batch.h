@@ -12,7 +12,8 @@
 
 #include "table.h"
 
-#define AMQ_AHEAD 32
+/* A 32-bit kernel allows a frame half as large. */
+#define AMQ_AHEAD (4 * sizeof(long))
 
 /* Where a key goes: a hash in the Bloom kinds, and buckets in the others. */
 struct amq_spot {

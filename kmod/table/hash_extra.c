@@ -117,7 +117,7 @@ static u64 digest(const struct amq_hasher *h, const u8 *key, size_t len)
 	SHASH_DESC_ON_STACK(desc, h->digest);
 	u8 out[HASH_MAX_DIGESTSIZE];
 
-	/* The generic drivers never sleep or fail. */
+	/* The software drivers never sleep or fail. */
 	desc->tfm = h->digest;
 	crypto_shash_init(desc);
 	crypto_shash_update(desc, (const u8 *)&seed, sizeof(seed));
@@ -127,15 +127,16 @@ static u64 digest(const struct amq_hasher *h, const u8 *key, size_t len)
 
 int amq_hash_extra_init(struct amq_hasher *h, const char **why)
 {
+	bool md5 = h->hash == AMQ_HASH_MD5;
 	struct crypto_shash *tfm;
 
-	if (h->hash == AMQ_HASH_MD5)
-		tfm = crypto_alloc_shash("md5-generic", 0, 0);
-	else if (h->hash == AMQ_HASH_SHA1)
-		tfm = crypto_alloc_shash("sha1-generic", 0, 0);
-	else
+	if (!md5 && h->hash != AMQ_HASH_SHA1)
 		return 0;
 
+	/* A kernel has its software driver under one of two names. */
+	tfm = crypto_alloc_shash(md5 ? "md5-generic" : "sha1-generic", 0, 0);
+	if (tfm == ERR_PTR(-ENOENT))
+		tfm = crypto_alloc_shash(md5 ? "md5-lib" : "sha1-lib", 0, 0);
 	if (tfm == ERR_PTR(-ENOMEM))
 		return -ENOMEM;
 	if (IS_ERR(tfm))
