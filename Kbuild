@@ -8,9 +8,11 @@ ccflags-y := -I$(amq-root) -I$(amq-root)kmod
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_AMQ := m
 CONFIG_AMQ_X86_SIMD := $(if $(CONFIG_UML),,$(CONFIG_X86_64))
+CONFIG_AMQ_NEON := $(if $(CONFIG_CPU_BIG_ENDIAN),,$(and $(CONFIG_ARM64),$(CONFIG_KERNEL_MODE_NEON)))
 CONFIG_AMQ_EXTRA_HASHES ?= $(if $(CONFIG_CRYPTO_HASH2),y)
 CONFIG_AMQ_XTABLES ?= $(if $(CONFIG_NETFILTER_XTABLES),m)
 ccflags-$(CONFIG_AMQ_X86_SIMD) += -DCONFIG_AMQ_X86_SIMD=1
+ccflags-$(CONFIG_AMQ_NEON) += -DCONFIG_AMQ_NEON=1
 ccflags-$(CONFIG_AMQ_EXTRA_HASHES) += -DCONFIG_AMQ_EXTRA_HASHES=1
 endif
 
@@ -30,6 +32,7 @@ amq-y += $(addprefix kmod/netlink/, attach.o describe.o family.o keys.o \
 amq-y += $(addprefix kmod/packet/, hook.o key.o skb.o)
 amq-$(CONFIG_AMQ_EXTRA_HASHES) += kmod/table/hash_extra.o
 amq-$(CONFIG_AMQ_X86_SIMD) += $(addprefix kmod/table/, simd.o avx2.o avx512.o)
+amq-$(CONFIG_AMQ_NEON) += $(addprefix kmod/table/, simd.o neon.o)
 amq-$(CONFIG_AMQ_KUNIT_TEST) += $(call amq-objects,kunit)
 
 obj-$(CONFIG_AMQ_XTABLES) += xt_amq.o
@@ -37,6 +40,14 @@ xt_amq-y := kmod/packet/xtables.o
 
 CFLAGS_kmod/table/avx2.o := -mavx2
 CFLAGS_kmod/table/avx512.o := -mavx512f -mavx512dq -mavx512vl
+CFLAGS_REMOVE_kmod/table/neon.o := -mgeneral-regs-only
+
+# Distributions turn UBSAN on. Each of its calls spills the wide registers, which
+# takes a frame past the limit. Some kernels want the path here, and some not.
+ifndef CONFIG_KASAN
+$(foreach o,avx2.o avx512.o,$(eval UBSAN_SANITIZE_$o := n) \
+	$(eval UBSAN_SANITIZE_kmod/table/$o := n))
+endif
 
 # The example, and the modules that tests load.
 ifeq ($(AMQ_TESTING),y)

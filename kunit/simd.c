@@ -22,13 +22,19 @@ static u64 vectored(const struct amq *amq)
 	return details.vectored;
 }
 
+static bool can_run(enum amq_backend backend)
+{
+	return backend == AMQ_BACKEND_SCALAR || backend == amq_simd_best() ||
+	       (backend == AMQ_BACKEND_AVX2 && amq_simd_best() == AMQ_BACKEND_AVX512);
+}
+
 static struct amq *block_on(struct kunit *test, enum amq_backend backend,
 			    enum amq_key_type type)
 {
 	struct amq_params params = params_of(AMQ_KIND_BLOCK, 12, LONGEST);
 	struct amq *amq;
 
-	if (amq_simd_best() < backend)
+	if (!can_run(backend))
 		kunit_skip(test, "this CPU or build lacks the instructions");
 	params.key_type = type;
 	amq = create_from(test, &params);
@@ -134,10 +140,18 @@ static void compare_every_length(struct kunit *test, enum amq_backend backend)
 	compare(test, backend, AMQ_KEY_IP, 16);
 	compare(test, backend, AMQ_KEY_FLOW, sizeof(struct amq_flow));
 	compare_long_lookups(test, backend);
+	if (backend == AMQ_BACKEND_NEON)
+		return;
 	compare_buckets(test, backend, AMQ_KIND_CUCKOO, 12);
 	compare_buckets(test, backend, AMQ_KIND_SEMISORT, 13);
 }
 
+#ifdef CONFIG_AMQ_NEON
+static void neon_agrees_with_scalar(struct kunit *test)
+{
+	compare_every_length(test, AMQ_BACKEND_NEON);
+}
+#else
 static void avx2_agrees_with_scalar(struct kunit *test)
 {
 	compare_every_length(test, AMQ_BACKEND_AVX2);
@@ -147,6 +161,7 @@ static void avx512_agrees_with_scalar(struct kunit *test)
 {
 	compare_every_length(test, AMQ_BACKEND_AVX512);
 }
+#endif
 
 static void vectors_are_chosen_where_they_apply(struct kunit *test)
 {
@@ -232,8 +247,12 @@ static void a_batch_is_right_in_a_hard_interrupt(struct kunit *test)
 }
 
 static struct kunit_case simd_cases[] = {
+#ifdef CONFIG_AMQ_NEON
+	KUNIT_CASE_SLOW(neon_agrees_with_scalar),
+#else
 	KUNIT_CASE_SLOW(avx2_agrees_with_scalar),
 	KUNIT_CASE_SLOW(avx512_agrees_with_scalar),
+#endif
 	KUNIT_CASE(vectors_are_chosen_where_they_apply),
 	KUNIT_CASE(a_batch_is_right_inside_an_fpu_section),
 	KUNIT_CASE(a_batch_is_right_in_a_hard_interrupt),

@@ -15,13 +15,14 @@ AMQ_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-SIMD_SOURCES := $(addprefix kmod/table/,simd.c avx2.c avx512.c)
-TABLE_SOURCES := $(wildcard kmod/table/*.c) tools/include/shim.c
-ifeq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
-TABLE_SOURCES := $(filter-out $(SIMD_SOURCES),$(TABLE_SOURCES))
-else
-AMQ_CFLAGS += -DCONFIG_AMQ_X86_SIMD
-endif
+CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+SIMD_x86_64 := $(addprefix kmod/table/,simd.c avx2.c avx512.c)
+SIMD_aarch64 := $(addprefix kmod/table/,simd.c neon.c)
+CONFIG_x86_64 := -DCONFIG_AMQ_X86_SIMD
+CONFIG_aarch64 := -DCONFIG_AMQ_NEON
+AMQ_CFLAGS += $(CONFIG_$(CPU))
+TABLE_SOURCES := $(filter-out $(SIMD_x86_64) $(SIMD_aarch64),$(wildcard kmod/table/*.c)) \
+	$(SIMD_$(CPU)) tools/include/shim.c
 AVX2_FLAGS := -mavx2
 AVX512_FLAGS := -mavx512f -mavx512dq -mavx512vl
 $(BUILD)/obj/kmod/table/avx2.o: AMQ_CFLAGS += $(AVX2_FLAGS)

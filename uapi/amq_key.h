@@ -89,11 +89,13 @@ enum amq_answer {
  * @AMQ_BACKEND_SCALAR: general registers alone
  * @AMQ_BACKEND_AVX2: 256-bit vectors
  * @AMQ_BACKEND_AVX512: 512-bit vectors
+ * @AMQ_BACKEND_NEON: the 128-bit vectors of arm64
  */
 enum amq_backend {
 	AMQ_BACKEND_SCALAR,
 	AMQ_BACKEND_AVX2,
 	AMQ_BACKEND_AVX512,
+	AMQ_BACKEND_NEON,
 };
 
 #endif /* _UAPI_AMQ_KEY_H */

@@ -32,16 +32,19 @@ static __always_inline void block_locate(words_t hashes, u32 cells,
 static __always_inline void block_visit(void *block, u32 hash, u8 *answers,
 					size_t at, enum block_job job)
 {
-	typedef u32 lanes_t __vector_of(sizeof(struct amq_block));
-	typedef long long ptest_t __vector_of(sizeof(struct amq_block));
-	const lanes_t salts = AMQ_BLOCK_SALTS;
-	lanes_t bits = 1U << (salts * hash >> 27);
+	/* GCC takes a vector that is wider than a register apart, lane by lane. */
+	lanes_t bits[sizeof(struct amq_block) / sizeof(lanes_t)];
+	static const u32 salts[] = AMQ_BLOCK_SALTS;
+	size_t i;
 
-	if (job == ADD)
-		*(lanes_t *)block |= bits;
-	else
-		answers[at] = __builtin_ia32_ptestc256(*(ptest_t *)block,
-						       (ptest_t)bits);
+#pragma GCC unroll 2
+	for (i = 0; i < ARRAY_SIZE(bits); i++) {
+		bits[i] = 1U << (((const lanes_t *)salts)[i] * hash >> 27);
+		if (job == ADD)
+			((lanes_t *)block)[i] |= bits[i];
+	}
+	if (job != ADD)
+		answers[at] = has_bits(block, bits);
 }
 
 static __always_inline void block_run(const struct amq_table *t, const u8 *keys,
@@ -74,7 +77,7 @@ static __always_inline void block_run(const struct amq_table *t, const u8 *keys,
 		if (i >= whole)
 			continue;
 		amq_prefetch_keys(keys + i * len);
-#pragma GCC unroll 2
+#pragma GCC unroll 4
 		for (j = 0; j < STEP; j += WIDTH)
 			block_locate(hash_keys(&hasher, keys + (i + j) * len, len),
 				     cells, now + j);

@@ -5,10 +5,29 @@
  * lives here, in a file that is built without them.
  */
 #include <asm/cpufeature.h>
-#include <asm/fpu/api.h>
 #include <linux/preempt.h>
 
 #include "simd.h"
+
+#ifdef CONFIG_AMQ_NEON
+
+enum amq_backend amq_simd_best(void)
+{
+	return cpu_has_neon() ? AMQ_BACKEND_NEON : AMQ_BACKEND_SCALAR;
+}
+
+static bool run_vectors(const struct amq_table *t, const struct amq_keys *keys,
+			u8 *answers, unsigned int *hits)
+{
+	if (!neon_usable())
+		return false;
+	with_neon(*hits = amq_neon(t, keys, answers));
+	return true;
+}
+
+#else
+
+#include <asm/fpu/api.h>
 
 enum amq_backend amq_simd_best(void)
 {
@@ -24,15 +43,10 @@ enum amq_backend amq_simd_best(void)
 	return AMQ_BACKEND_AVX2;
 }
 
-static bool run_guarded(const struct amq_table *t, const struct amq_keys *keys,
+static bool run_vectors(const struct amq_table *t, const struct amq_keys *keys,
 			u8 *answers, unsigned int *hits)
 {
-	/*
-	 * irq_fpu_usable() warns in an NMI. kernel_fpu_end() enables bottom
-	 * halves in some kernels, which is not allowed with interrupts off.
-	 */
-	if (keys->count < AMQ_SIMD_MIN_KEYS || in_nmi() || irqs_disabled() ||
-	    !irq_fpu_usable())
+	if (!irq_fpu_usable())
 		return false;
 
 	kernel_fpu_begin();
@@ -44,15 +58,22 @@ static bool run_guarded(const struct amq_table *t, const struct amq_keys *keys,
 	return true;
 }
 
+#endif
+
+/*
+ * irq_fpu_usable() warns in an NMI. The end of a section enables bottom halves
+ * in some kernels, which is not allowed with interrupts off.
+ */
 bool amq_simd_contains(const struct amq_table *t, struct amq_keys keys,
 		       u8 *answers, unsigned int *hits)
 {
-	return run_guarded(t, &keys, answers, hits);
+	return keys.count >= AMQ_SIMD_MIN_KEYS && !in_nmi() && !irqs_disabled() &&
+	       run_vectors(t, &keys, answers, hits);
 }
 
 bool amq_simd_add(struct amq_table *t, struct amq_keys keys)
 {
 	unsigned int hits;
 
-	return run_guarded(t, &keys, NULL, &hits);
+	return amq_simd_contains(t, keys, NULL, &hits);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The vector back ends, for lookups in block and cuckoo tables and adds to block. */
+/* The vector back ends: for block tables, and on x86 for lookups in cuckoo tables. */
 #ifndef AMQ_TABLE_SIMD_H
 #define AMQ_TABLE_SIMD_H
 
@@ -8,7 +8,7 @@
 /* Fewer keys than this do not repay saving the user's vector registers. */
 #define AMQ_SIMD_MIN_KEYS 16
 
-#ifdef CONFIG_AMQ_X86_SIMD
+#if defined(CONFIG_AMQ_X86_SIMD) || defined(CONFIG_AMQ_NEON)
 
 enum amq_backend amq_simd_best(void);
 
@@ -25,6 +25,8 @@ unsigned int amq_avx2(const struct amq_table *t, const struct amq_keys *keys,
 		      u8 *answers);
 unsigned int amq_avx512(const struct amq_table *t, const struct amq_keys *keys,
 			u8 *answers);
+unsigned int amq_neon(const struct amq_table *t, const struct amq_keys *keys,
+		      u8 *answers);
 
 #else
 

@@ -122,6 +122,8 @@ static bool suits_vectors(const struct amq_shape *shape)
 {
 	if (shape->hash != AMQ_HASH_FAST || shape->key_type == AMQ_KEY_BYTES)
 		return false;
+	if (amq_simd_best() == AMQ_BACKEND_NEON)
+		return shape->kind == AMQ_KIND_BLOCK;
 	return shape->kind == AMQ_KIND_BLOCK || shape->kind == AMQ_KIND_SEMISORT ||
 	       (shape->kind == AMQ_KIND_CUCKOO && shape->width <= AMQ_NARROW_WIDTH);
 }

@@ -16,21 +16,77 @@
 #define STEP		8
 #define FETCH_LAG	16
 
-#define __vector_of(bytes) \
-	__attribute__((vector_size(bytes), aligned(1), may_alias))
+/* may_alias would crash GCC 14 for arm64, and strict aliasing is off anyway. */
+#define __vector_of(bytes) __attribute__((vector_size(bytes), aligned(1)))
 
 typedef u64 words_t __vector_of(8 * WIDTH);
 typedef u32 halves_t __vector_of(8 * WIDTH);
 
 /*
- * Multiplies the low halves. GCC does not see that the high halves are zero,
- * and would spend three multiplications, or one that is slower.
+ * Each instruction set supplies what the extensions cannot say:
+ *
+ * times32() multiplies the low halves. GCC does not see that the high halves are
+ * zero, and would spend three multiplications, or one that is slower.
+ * has_bits() is whether the 32 bytes @at have all of @bits, and sum_bytes()
+ * adds up 32 answers, into any lanes.
  */
+#ifdef __aarch64__
+
+typedef u32 lanes_t __vector_of(16);
+typedef u64 sums_t __vector_of(16);
+
+static __always_inline words_t times32(words_t a, u32 b)
+{
+	typedef u32 low_t __vector_of(8);
+
+	asm("umull %0.2d, %1.2s, %2.2s"
+	    : "=w"(a) : "w"(__builtin_convertvector(a, low_t)), "w"((low_t){} + b));
+	return a;
+}
+
+static __always_inline bool has_bits(const void *at, const lanes_t *bits)
+{
+	const lanes_t *have = at;
+	words_t lacks = (words_t)((bits[0] & ~have[0]) | (bits[1] & ~have[1]));
+
+	return !(lacks[0] | lacks[1]);
+}
+
+static __always_inline sums_t sum_bytes(const u8 *at)
+{
+	const words_t *bytes = (const words_t *)at;
+	sums_t sums;
+
+	asm("uaddlv %h0, %1.16b" : "=w"(sums) : "w"(bytes[0] + bytes[1]));
+	return sums;
+}
+
+#else
+
+typedef u32 lanes_t __vector_of(32);
+typedef u64 sums_t __vector_of(32);
+
 static __always_inline words_t times32(words_t a, u32 b)
 {
 	asm("vpmuludq %2, %1, %0" : "=v"(a) : "v"(a), "v"((words_t){} + b));
 	return a;
 }
+
+static __always_inline bool has_bits(const void *at, const lanes_t *bits)
+{
+	typedef long long ptest_t __vector_of(32);
+
+	return __builtin_ia32_ptestc256(*(const ptest_t *)at, (ptest_t)*bits);
+}
+
+static __always_inline sums_t sum_bytes(const u8 *at)
+{
+	typedef char bytes_t __vector_of(32);
+
+	return (sums_t)__builtin_ia32_psadbw256(*(const bytes_t *)at, (bytes_t){});
+}
+
+#endif
 
 /*
  * AVX2 cannot multiply 64 bits. Taking both cross products in one instruction
@@ -46,7 +102,7 @@ static __always_inline words_t times64(words_t a, u64 b)
 	return times32(a, b) + (cross << 32) + (cross & ~(u64)U32_MAX);
 }
 
-/* Hashes WIDTH keys. x86 is little-endian, so a load needs no swap. */
+/* Hashes WIDTH keys. Every back end is little-endian, so a load needs no swap. */
 static __always_inline words_t hash_keys(const struct amq_hasher *h,
 					 const u8 *keys, size_t len)
 {
@@ -76,15 +132,14 @@ static __always_inline words_t hash_keys(const struct amq_hasher *h,
 /* Counting on general registers takes a fifth of a small block table's time. */
 static __always_inline unsigned int count_hits(const u8 *answers, size_t count)
 {
-	typedef char bytes_t __vector_of(32);
-	typedef u64 sums_t __vector_of(32);
-	unsigned int hits;
+	unsigned int i, hits = 0;
 	sums_t sums = {};
 
 	for (; count >= 32; count -= 32, answers += 32)
-		sums += (sums_t)__builtin_ia32_psadbw256(*(const bytes_t *)answers,
-							 (bytes_t){});
-	hits = sums[0] + sums[1] + sums[2] + sums[3];
+		sums += sum_bytes(answers);
+#pragma GCC unroll 4
+	for (i = 0; i < sizeof(sums) / sizeof(u64); i++)
+		hits += sums[i];
 	while (count--)
 		hits += answers[count];
 	return hits;

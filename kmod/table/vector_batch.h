@@ -14,10 +14,11 @@ unsigned int vector_batch(const struct amq_table *t, const struct amq_keys *keys
 #include "block_vector.h"
 #include "cuckoo_vector.h"
 
+/* No cuckoo table is given to a back end that has only two lanes. */
 static __always_inline unsigned int
 vector_batch(const struct amq_table *t, const struct amq_keys *keys, u8 *answers)
 {
-	if (t->head.shape.kind == AMQ_KIND_BLOCK)
+	if (WIDTH == 2 || t->head.shape.kind == AMQ_KIND_BLOCK)
 		block_batch(t, keys, answers);
 	else
 		cuckoo_batch(t, keys, answers);

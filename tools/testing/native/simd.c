@@ -10,6 +10,9 @@ typedef unsigned int backend_fn(const struct amq_table *t,
 #define amq_avx2	NULL
 #define amq_avx512	NULL
 #endif
+#ifndef CONFIG_AMQ_NEON
+#define amq_neon	NULL
+#endif
 
 static void compare_batch(backend_fn *backend, size_t len, unsigned int count,
 			  u32 capacity)
@@ -77,7 +80,7 @@ static void compare(enum amq_backend needs, backend_fn *backend)
 	static const unsigned int widths[] = { 8, 12, 16, 9, 13, 17 };
 	unsigned int count;
 
-	if (amq_simd_best() < needs)
+	if (!backend || amq_simd_best() < needs)
 		skip();
 	for_each_item(len, lens) {
 		for (count = 0; count <= AMQ_CHUNK; count++) {
@@ -85,6 +88,8 @@ static void compare(enum amq_backend needs, backend_fn *backend)
 			/* A table this large is prefetched. */
 			compare_batch(backend, *len, count, 1000000);
 		}
+		if (needs == AMQ_BACKEND_NEON)
+			continue;
 		for_each_item(width, widths)
 			compare_lookups(backend,
 					shape_of(*width & 1 ? AMQ_KIND_SEMISORT : AMQ_KIND_CUCKOO,
@@ -102,11 +107,17 @@ static void avx512_agrees_with_scalar(void **state)
 	compare(AMQ_BACKEND_AVX512, amq_avx512);
 }
 
+static void neon_agrees_with_scalar(void **state)
+{
+	compare(AMQ_BACKEND_NEON, amq_neon);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(avx2_agrees_with_scalar),
 		cmocka_unit_test(avx512_agrees_with_scalar),
+		cmocka_unit_test(neon_agrees_with_scalar),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -17,14 +17,20 @@ load ../helpers
 	done
 }
 
-@test "a restored filter answers as its file does, through the AVX2 path" {
+@test "a restored filter answers as its file does, through the vector path" {
+	local backend=scalar
+
+	grep -qw asimd /proc/cpuinfo && backend=neon
+	grep -qw avx2 /proc/cpuinfo && backend=avx2
+	grep -qw avx512vl /proc/cpuinfo && backend=avx512
+	[[ $backend != scalar ]] || skip "this processor has no vector back end"
 	addresses 0 10000 | amqctl load ./f - --kind block --fpr 5%
 	addresses 5000 20480 >asked
 	amqctl restore f f
 	run -1 amqctl test ./f --file asked --count
 	has f lookups=0
 	cmp <(amqctl test f --file asked) <(amqctl test ./f --file asked)
-	has f backend=avx2 lookups=20480 vector_lookups=20480 hits="$output"
+	has f backend=$backend lookups=20480 vector_lookups=20480 hits="$output"
 }
 
 @test "an approximate filter drops only with --force" {
@@ -64,6 +70,11 @@ load ../helpers
 	refused "no space" amqctl save f small/f
 	answers small/f yes 192.0.2.1
 	umount small
+}
+
+# A real-time caller gets to its next page fault before any worker runs.
+@test "a caller past its cgroup's limit lives, even if it outruns the kernel's workers" {
+	chrt --fifo 1 limits memory
 }
 
 @test "a caller without the right is told what to do" {
