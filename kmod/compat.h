@@ -5,13 +5,7 @@
 
 #include <linux/version.h>
 
-#ifdef __KERNEL__
-#define KERNEL_BEFORE(a, b) (LINUX_VERSION_CODE < KERNEL_VERSION(a, b, 0))
-#else
-#define KERNEL_BEFORE(a, b) 0
-#endif
-
-#if KERNEL_BEFORE(5, 11)
+#if defined(__KERNEL__) && LINUX_VERSION_CODE < KERNEL_VERSION(5, 11, 0)
 #include <net/netlink.h>
 
 static inline ssize_t nla_strscpy(char *to, const struct nlattr *attr, size_t size)
@@ -22,17 +16,17 @@ static inline ssize_t nla_strscpy(char *to, const struct nlattr *attr, size_t si
 }
 #endif
 
-#if KERNEL_BEFORE(6, 12)
+#if defined(__KERNEL__) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
 #include <asm/unaligned.h>
 #else
 #include <linux/unaligned.h>
 #endif
 
-#if KERNEL_BEFORE(6, 17)
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
 #define system_dfl_wq system_unbound_wq
 #endif
 
-#if KERNEL_BEFORE(6, 19) || !defined(__KERNEL__)
+#if !defined(__KERNEL__) || LINUX_VERSION_CODE < KERNEL_VERSION(6, 19, 0)
 static inline void await_vmalloc_cleanup(void) {}
 #else
 #include <linux/delay.h>
