@@ -18,7 +18,7 @@ if [[ ${AMQ_GUEST-} ]]; then
 	S=
 else
 	S=./
-	PATH=$TOP/build:$TOP/build/testing:$PATH
+	PATH=${AMQ_PROGRAMS:-$TOP/build:$TOP/build/testing}:$PATH
 fi
 
 common_setup()
