@@ -22,7 +22,7 @@ static inline ssize_t nla_strscpy(char *to, const struct nlattr *attr, size_t si
 #include <linux/unaligned.h>
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
+#if defined(__KERNEL__) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
 #define system_dfl_wq system_unbound_wq
 #endif
 
