@@ -43,9 +43,10 @@ TEST_PROGRAMS := $(patsubst tools/testing/programs/%.c,$(BUILD)/testing/%, \
 
 LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(AMQ_LIBS)
 
-.PHONY: tools test-programs
+.PHONY: tools native-tests test-programs
 tools: $(BUILD)/amqctl $(EXTENSIONS)
-test-programs: $(NATIVE_TESTS) $(TEST_PROGRAMS)
+native-tests: $(NATIVE_TESTS)
+test-programs: native-tests $(TEST_PROGRAMS)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
