@@ -36,17 +36,21 @@ static int read_with(struct list_options options, entry_fn *fn,
 		     const char *text, size_t len)
 {
 	int status, fd = memfd_create("list", 0);
-	FILE *saved = stderr;
+	int saved = dup(STDERR_FILENO), log = memfd_create("log", 0);
 	char path[32];
 	size_t size;
 
 	assert_int_equal(write(fd, text, len), len);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	free(output);
-	stderr = open_memstream(&output, &size);
+	dup2(log, STDERR_FILENO);
 	status = list_read(path, &options, fn, &options, &stats);
-	fclose(stderr);
-	stderr = saved;
+	dup2(saved, STDERR_FILENO);
+	size = lseek(log, 0, SEEK_CUR);
+	output = calloc(1, size + 1);
+	assert_int_equal(pread(log, output, size, 0), size);
+	close(saved);
+	close(log);
 	close(fd);
 	return status;
 }

@@ -29,14 +29,13 @@ static const u8 *address(u8 *out, enum amq_family family, u32 i)
 {
 	const u32 run = i / (RUN + 1), len = amq_addr_len(family);
 	const int before = !run ? 0 : run == RUNS - 1 ? RUN : RUN / 2;
-	__uint128_t value = run;
+	int offset = is_gap(i) ? 1 << 20 : (int)(i % (RUN + 1)) - before;
 	u32 byte;
 
 	/* The runs straddle the eighths, so the last wraps round to the top. */
-	value <<= 8 * len - 3;
-	value += is_gap(i) ? 1 << 20 : (int)(i % (RUN + 1)) - before;
-	for (byte = len; byte--; value >>= 8)
-		out[byte] = value;
+	for (byte = len; byte--; offset >>= 8)
+		out[byte] = offset;
+	out[0] += run << 5;
 	return out;
 }
 
