@@ -2,7 +2,8 @@
 #
 #   make demo [LIST=FILE] [KERNEL=6.12]
 #                          load a list into the module in a VM, and query it
-#   make test              run every test
+#   make test              run the tests that a change must pass
+#   make test-ports        other processors, C libraries and kernels
 #   make [KDIR=DIR]        build/amqctl and the modules
 #   make tools             build/amqctl alone; needs no kernel headers
 #   make lint              checkpatch, shellcheck, sparse and -Werror
@@ -10,7 +11,7 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 MODDIR ?= build/modules/host
 
-.PHONY: all modules demo test lint clean
+.PHONY: all modules demo test test-ports lint clean
 all: tools modules
 
 include tools/tools.mk
@@ -36,6 +37,9 @@ demo:
 
 test:
 	@tools/testing/run
+
+test-ports:
+	@tools/testing/run ports
 
 lint:
 	@tools/testing/lint
