@@ -6,7 +6,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 PACKAGES := libnl-genl-3.0 jansson libsodium zlib libmd libpcap
-AMQ_CFLAGS = -std=gnu11 -D_GNU_SOURCE -fno-strict-aliasing -MMD -MP \
+AMQ_CFLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -fno-strict-aliasing -MMD -MP \
 	-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
 	$(if $(WERROR),-Werror) -I. -Ikmod -Iuapi -Itools/include -Itools/amqctl \
 	$(PACKAGE_CFLAGS)
