@@ -1,104 +1,255 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <arpa/inet.h>
-#include <ctype.h>
-#include <stdio.h>
-#include <string.h>
+/*
+ * All arithmetic is on 16 bytes, with IPv4 mapped into ::ffff:0:0/96. A range with both
+ * ends in that block then becomes IPv4, but the block written as a prefix stays IPv6.
+ */
+#include "reader.h"
 
-#include "address.h"
+#define MAPPED_BITS 96
 
-static const uint8_t mapped_prefix[IPV4_OFFSET] = { [10] = 0xff, 0xff };
+static const uint8_t zeros[16], ones[] = { [0 ... 15] = 0xff }, mapped[16] = { [10] = 0xff, 0xff };
 
-bool address_is_mapped(const void *bytes)
+const char *scan_decimal(const char *p, unsigned int max, unsigned int *value)
 {
-	return !memcmp(bytes, mapped_prefix, sizeof(mapped_prefix));
+	uint64_t sum = is_digit(*p) ? 0 : UINT64_MAX;
+
+	while (is_digit(*p) && sum <= max)
+		sum = sum * 10 + (*p++ - '0');
+	*value = sum <= max ? sum : 0;
+	return sum <= max ? p : NULL;
 }
 
+/* A branch on the length of an octet would be mispredicted millions of times. */
 const char *scan_ipv4(const char *p, __be32 *address)
 {
 	uint32_t sum = 0;
 
 	for (int i = 0; i < IPV4_LEN; i++) {
-		unsigned int octet;
-		const char *end;
+		unsigned int octet, two, three;
 
-		if (i && *p++ != '.')
+		if ((i && *p++ != '.') || !is_digit(*p))
 			return NULL;
-		end = scan_decimal(p, UINT8_MAX, &octet);
-		if (!end || end - p > 3)
+		two = is_digit(p[1]);
+		three = is_digit(p[1 + two]);
+		octet = *p - '0';
+		octet += -two & (9 * octet + p[1] - '0');
+		octet += -three & (9 * octet + p[1 + two] - '0');
+		if (octet > UINT8_MAX)
 			return NULL;
 		sum = sum << 8 | octet;
-		p = end;
+		p += 1 + two + three;
 	}
 	*address = htonl(sum);
-	return p;
+	return is_digit(*p) ? NULL : p;
 }
 
-static const char *scan_ipv6(const char *p, struct address *address)
-{
-	char text[INET6_ADDRSTRLEN + sizeof("0:0")];
-	size_t len, last_group = 0;
-	const char *end;
-	__be32 tail = 0;
-
-	for (len = 0; isxdigit((unsigned char)p[len]) || p[len] == ':'; len++) {
-		if (len == INET6_ADDRSTRLEN)
-			return NULL;
-		text[len] = p[len];
-		if (p[len] == ':')
-			last_group = len + 1;
-	}
-	if (!last_group)
-		return NULL;
-	text[len] = '\0';
-	end = p + len;
-
-	/* The tail is parsed apart, since inet_pton() refuses padded octets. */
-	address->dots = *end == '.';
-	if (address->dots) {
-		end = scan_ipv4(p + last_group, &tail);
-		memcpy(text + last_group, "0:0", sizeof("0:0"));
-	}
-	if (inet_pton(AF_INET6, text, address->bytes) != 1)
-		return NULL;
-	if (address->dots)
-		memcpy(address->bytes + IPV4_OFFSET, &tail, IPV4_LEN);
-	return end;
-}
-
+/* The dotted part is parsed apart, since inet_pton() refuses padded octets. */
 const char *scan_address(const char *p, struct address *address)
 {
-	__be32 ipv4;
-	const char *end = scan_ipv4(p, &ipv4);
+	size_t len = strspn(p, DIGITS "abcdefABCDEF:");
+	const char *colon = memrchr(p, ':', len), *end = p + len;
+	char text[INET6_ADDRSTRLEN + sizeof("0:0")] = "";
+	__be32 tail = 0;
 
-	address->colons = !end;
-	if (!end)
-		return scan_ipv6(p, address);
-	address->dots = true;
-	memcpy(address->bytes, mapped_prefix, IPV4_OFFSET);
-	memcpy(address->bytes + IPV4_OFFSET, &ipv4, IPV4_LEN);
+	*address = (struct address){ .colons = colon, .dots = *end == '.' };
+	if (len > INET6_ADDRSTRLEN || (!colon && !address->dots))
+		return NULL;
+	memcpy(text, p, len);
+	end = address->dots ? scan_ipv4(colon ? colon + 1 : p, &tail) : end;
+	if (address->dots && colon)
+		strcpy(text + (colon - p), ":0:0");
+	memcpy(address->bytes, mapped, IPV6_LEN);
+	if (colon && inet_pton(AF_INET6, text, address->bytes) != 1)
+		return NULL;
+	memcpy(address->bytes + IPV4_OFFSET, &tail, address->dots ? IPV4_LEN : 0);
 	return end;
 }
 
-const char *scan_port(const char *p, __be16 *port)
+int ip_prefix_len(const struct entry *entry)
 {
-	unsigned int value;
+	const uint8_t *first = entry->key, *last = entry->last ?: first;
+	unsigned int bits = 0;
 
-	p = *p == ':' ? scan_decimal(p + 1, UINT16_MAX, &value) : NULL;
-	if (p)
-		*port = htons(value);
-	return p;
+	for (unsigned int i = 0; i < entry->len * 8; i++) {
+		bool a = first[i / 8] & 0x80 >> i % 8, b = last[i / 8] & 0x80 >> i % 8;
+
+		if (a > b || (a == b && bits++ != i))
+			return -1;
+	}
+	return bits;
 }
 
-const char *address_format(const void *bytes, size_t len,
-			   char buf[INET6_ADDRSTRLEN])
+/* A netmask starts a prefix that ends with the address space, and a wildcard ends one from 0. */
+int ip_mask_len(const char *p)
 {
-	const uint8_t *b = bytes;
+	size_t len = memchr(p, ':', field_end(p) - p) ? IPV6_LEN : IPV4_LEN;
+	struct address mask;
+	uint8_t *bytes = mask.bytes + IPV6_LEN - len;
 
-	if (len == IPV6_LEN && address_is_mapped(b))
-		snprintf(buf, INET6_ADDRSTRLEN, "::ffff:%x:%x",
-			 b[12] << 8 | b[13], b[14] << 8 | b[15]);
-	else
-		inet_ntop(len == IPV4_LEN ? AF_INET : AF_INET6, b, buf,
-			  INET6_ADDRSTRLEN);
-	return buf;
+	if (!strncasecmp(p, "0xff", 4) && field_end(p) - p == 10)
+		return __builtin_popcountl(strtoul(p, NULL, 16));
+	if (!strchr("02fF", *p) || scan_address(p, &mask) != field_end(p))
+		return -1;
+	return *bytes == 0xff ? ip_prefix_len(&(struct entry){ bytes, ones, len }) :
+	       *bytes || mask.colons ? -1 : ip_prefix_len(&(struct entry){ zeros, bytes, len });
+}
+
+static enum verdict found(struct scanned *out, bool ipv4)
+{
+	size_t at = ipv4 ? IPV4_OFFSET : 0;
+
+	out->entry.key = out->ends[0] + at;
+	out->entry.last = memcmp(out->ends[0], out->ends[1], IPV6_LEN) ? out->ends[1] + at : NULL;
+	out->entry.len = IPV6_LEN - at;
+	return SCAN_FOUND;
+}
+
+/* Widens an address to its prefix of @bits, and returns whether it was the first of it. */
+bool ip_widen(struct scanned *ip, unsigned int bits)
+{
+	bool first = true;
+
+	bits += ip->entry.len == IPV4_LEN ? MAPPED_BITS : 0;
+	for (unsigned int i = bits / 8; i < IPV6_LEN; i++) {
+		uint8_t host = i == bits / 8 ? 0xff >> bits % 8 : 0xff;
+
+		first &= !(ip->ends[0][i] & host);
+		ip->ends[0][i] &= ~host;
+		ip->ends[1][i] |= host;
+	}
+	found(ip, ip->entry.len == IPV4_LEN);
+	return first;
+}
+
+static enum verdict make_range(const struct address *first, const struct address *last,
+			       struct scanned *out)
+{
+	bool ipv4 = address_is_mapped(first->bytes);
+
+	/* Without dots, a mapped address may be the end of an IPv6 range. */
+	if (ipv4 != address_is_mapped(last->bytes) && (ipv4 ? first : last)->dots)
+		return scan_broken(out, "the range mixes IPv4 and IPv6; write one range for each");
+	if (memcmp(first->bytes, last->bytes, IPV6_LEN) > 0)
+		return scan_broken(out, "the range runs backwards; put the lower address first");
+	memcpy(out->ends[0], first->bytes, IPV6_LEN);
+	memcpy(out->ends[1], last->bytes, IPV6_LEN);
+	return found(out, ipv4 && address_is_mapped(last->bytes));
+}
+
+/* @p is the length or netmask, and runs to the end of its field. */
+static enum verdict make_prefix(const struct address *address, const char *p, struct scanned *out)
+{
+	unsigned int bits;
+	__be32 mask;
+
+	out->entry.text_len = field_end(p) - out->entry.text;
+	if (!address->colons && scan_ipv4(p, &mask) == field_end(p))
+		bits = ip_prefix_len(&(struct entry){ &mask, ones, IPV4_LEN });
+	else if (scan_decimal(p, address->colons ? 128 : 32, &bits) != field_end(p))
+		return scan_broken(out, "a prefix length is 0 to 32 for IPv4, and 0 to 128 for IPv6");
+	if (bits > 128)
+		return scan_broken(out, "the netmask is not contiguous; write a prefix length, such as /24");
+	make_range(address, address, out);
+	if (address->colons && out->entry.len == IPV4_LEN) {
+		if (bits <= 32 && address->dots)
+			return scan_broken(out, "the prefix is IPv6 but its length suits IPv4; drop the ::ffff:");
+		found(out, bits > MAPPED_BITS);
+		bits -= bits > MAPPED_BITS ? MAPPED_BITS : 0;
+	}
+	/* A download that is cut inside "/24" or "/128" leaves such a length. */
+	if (!ip_widen(out, bits) && bits < (out->entry.len == IPV4_LEN ? 8 : 16))
+		return scan_broken(out, "host bits are set under a very short prefix, as in a cut-off download; fetch it again, or clear those bits");
+	return SCAN_FOUND;
+}
+
+static bool is_numeric(const char *p)
+{
+	return is_digit(*p) && ends_field(p[strspn(p, DIGITS ".")]);
+}
+
+/* Where the length starts, if the address that ends at @p has one and not a path. */
+static const char *find_length(const char *p)
+{
+	p = skip_blanks(p + (*p == ']'));
+	p += *p == '\\';		/* a line cut out of JSON may escape its slash */
+	p = *p == '/' ? skip_blanks(p + 1) : NULL;
+	return p && (!*p || is_numeric(p)) ? p : NULL;
+}
+
+/* Whether "FIRST - LAST" is a range gone wrong or cut off, and not a remark on FIRST. */
+static bool meant_as_range(const char *first, const char *last)
+{
+	const char *end = last + strspn(last, DIGITS "abcdefABCDEF.:/");
+
+	return resembles_address(last, end) ? ends_field(*end) : !*end &&
+	       (!strncmp(first, last, 4) || (is_numeric(last) && strtoul(last, NULL, 10) < 256));
+}
+
+enum verdict scan_ip(const char *p, struct scanned *out)
+{
+	struct address first, last;
+	const char *end = scan_address(p, &first), *rest = end ? find_length(end) : NULL, *stop;
+	unsigned int port;
+
+	*out = (struct scanned){ .entry.text = p };
+	if (rest)
+		return make_prefix(&first, rest, out);
+	if (!end && !(is_numeric(p) && resembles_address(p, field_end(p))))
+		return SCAN_NONE;
+	rest = end ?: field_end(p);
+	rest += strspn(rest, " ");	/* between tabs, "-" is an empty cell */
+	if (*rest++ == '-') {
+		rest += strspn(rest, " ");
+		out->entry.text_len = field_end(rest) - p;
+		stop = scan_address(rest, &last);
+		if (end && stop && ends_field(*stop) && !find_length(stop))
+			return make_range(&first, &last, out);
+		if (stop == field_end(rest) || meant_as_range(p, rest))
+			return scan_broken(out, "each end of a range is one whole address, as in 192.0.2.10-192.0.2.20; if the rest is a remark, start it with #");
+	}
+	out->port = end && *end == ':';
+	end = out->port ? scan_decimal(end + 1, UINT16_MAX, &port) : end;
+	if (!end || !ends_field(*end))
+		return SCAN_NONE;
+	out->entry.text_len = end - p;
+	out->bare = true;
+	return make_range(&first, &first, out);
+}
+
+static bool scan_integer(const char *p, struct address *address)
+{
+	unsigned int carry = !*p;
+
+	*address = (struct address){};
+	for (; is_digit(*p) && !carry; p++) {
+		carry = *p - '0';
+		for (int i = IPV6_LEN - 1; i >= 0; i--, carry >>= 8) {
+			carry += address->bytes[i] * 10;
+			address->bytes[i] = carry;
+		}
+	}
+	return !*p && !carry;
+}
+
+/* The range between two addresses, or two integers. It has no text. */
+enum verdict scan_pair(const char *first, const char *last, struct scanned *out)
+{
+	struct address a, b;
+
+	*out = (struct scanned){};
+	if (!scan_integer(first, &a) || !scan_integer(last, &b)) {
+		first = scan_address(field_start(first), &a);
+		last = scan_address(field_start(last), &b);
+		if (!first || *field_start(first))
+			return SCAN_NONE;
+		if (!last || *field_start(last))
+			return scan_broken(out, "the second column is not a last address; write a length or netmask as ADDRESS/LENGTH");
+	} else if (!memcmp(a.bytes, zeros, IPV4_OFFSET) && !memcmp(b.bytes, zeros, IPV4_OFFSET)) {
+		memcpy(a.bytes, mapped, IPV4_OFFSET);
+		memcpy(b.bytes, mapped, IPV4_OFFSET);
+	} else if (!memcmp(b.bytes, zeros, IPV4_OFFSET - 1) ||
+		   (!memcmp(a.bytes, zeros, IPV4_OFFSET) && memcmp(a.bytes, zeros, IPV6_LEN))) {
+		return scan_broken(out, "an integer is above 4294967295, the last IPv4 address");
+	}
+	return make_range(&a, &b, out);
 }

@@ -1,45 +1,47 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Single addresses as text. */
+/* Keys as text. Scanners report nothing; those that return a pointer return the end, or NULL. */
 #ifndef AMQCTL_ADDRESS_H
 #define AMQCTL_ADDRESS_H
 
-#include <netinet/in.h>
+#include <arpa/inet.h>
+#include <stdbool.h>
 
-#include "scan.h"
+#include "entry.h"
 
 #define IPV4_LEN 4
 #define IPV6_LEN 16
 #define IPV4_OFFSET (IPV6_LEN - IPV4_LEN)
+#define address_is_mapped(bytes) (!memcmp(bytes, "\0\0\0\0\0\0\0\0\0\0\xff\xff", IPV4_OFFSET))
 
-#define IPV4_BITS 32
-#define IPV6_BITS 128
-#define MAPPED_BITS (IPV6_BITS - IPV4_BITS)
-
-/**
- * struct address - an address, and how it was written
- * @bytes: with IPv4 as ::ffff:a.b.c.d
- * @colons: in IPv6 notation
- * @dots: as a dotted quad, or ending in one
- */
 struct address {
-	uint8_t bytes[IPV6_LEN];
-	bool colons;
-	bool dots;
+	uint8_t bytes[IPV6_LEN];	/* with IPv4 as ::ffff:a.b.c.d */
+	bool colons, dots;		/* how it was written */
 };
 
-/*
- * These return the end, or NULL. What follows is for the caller to judge.
- * Unlike inet_pton(), they take zero-padded octets, as decimal.
- */
+/* Text is broken if it was meant as an entry, but is wrong. */
+enum verdict { SCAN_NONE, SCAN_FOUND, SCAN_BROKEN };
+#define scan_broken(out, cause) ((out)->why = (cause), SCAN_BROKEN)
+
+struct scanned {
+	struct entry entry;	/* points to the key below; has its text even if broken */
+	const char *why;
+	bool bare, port;	/* it has no length or last address; a port followed it */
+	uint8_t ends[2][IPV6_LEN];
+	struct amq_flow flow;
+	__le64 number;
+};
+
+const char *scan_decimal(const char *p, unsigned int max, unsigned int *value);
 const char *scan_ipv4(const char *p, __be32 *address);
 const char *scan_address(const char *p, struct address *address);
-const char *scan_port(const char *p, __be16 *port);
+enum verdict scan_ip(const char *p, struct scanned *out);
+enum verdict scan_pair(const char *first, const char *last, struct scanned *out);
+enum verdict scan_entry(enum amq_key_type type, const char *p, struct scanned *out);
+extern const char *const scan_expected[];
+bool ip_widen(struct scanned *ip, unsigned int bits);
 
-/* Whether an address lies in ::ffff:0:0/96. */
-bool address_is_mapped(const void *bytes);
-
-/* Spells 4 or 16 bytes; the latter without dots if mapped. Returns @buf. */
-const char *address_format(const void *bytes, size_t len,
-			   char buf[INET6_ADDRSTRLEN]);
+/* The prefix length that a netmask, a wildcard mask or a range stands for, or -1. */
+int ip_mask_len(const char *p);
+int ip_prefix_len(const struct entry *entry);
 
 #endif

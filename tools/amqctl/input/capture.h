@@ -5,16 +5,11 @@
 #include "entry.h"
 
 struct capture_stats {
-	size_t packets;
-	size_t keyless;
+	size_t packets, keyless;
 };
 
-/*
- * Streams the key of each packet of a pcap or pcapng file, "-" for standard
- * input, to @fn. The entries have no text. Returns 0, or -1 if the capture
- * could not be read to its end.
- */
-int capture_read(const char *path, enum amq_match match, entry_fn *fn,
-		 void *ctx, struct capture_stats *stats);
+/* Streams the key of each packet, without text, to @fn. Returns 0, or -1 if it stops short. */
+int capture_read(const char *path, enum amq_match match, entry_fn *fn, void *ctx,
+		 struct capture_stats *stats);
 
 #endif

@@ -1,150 +1,188 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
-#include <string.h>
+/* What a line is made of: fields, comments and columns. */
+#include <csv.h>
 #include <wchar.h>
 
-#include "fields.h"
+#include "reader.h"
 
-const unsigned char char_classes[256] = {
-	['\0'] = CHAR_END,
-	[' '] = CHAR_BLANK, ['\t' ... '\r'] = CHAR_BLANK,
-	['"'] = CHAR_MARK, ['\''] = CHAR_MARK, ['`'] = CHAR_MARK,
-	['('] = CHAR_MARK, [')'] = CHAR_MARK,
-	['['] = CHAR_MARK, [']'] = CHAR_MARK,
-	['{'] = CHAR_MARK, ['}'] = CHAR_MARK,
-	['<'] = CHAR_MARK, ['>'] = CHAR_MARK,
-	[','] = CHAR_MARK, [';'] = CHAR_MARK, ['='] = CHAR_MARK,
+const bool field_ends[256] = {
+	['\0'] = 1, [' '] = 1, ['\t' ... '\r'] = 1, ['"'] = 1, ['\''] = 1, ['`'] = 1,
+	['('] = 1, [')'] = 1, ['['] = 1, [']'] = 1, ['{'] = 1, ['}'] = 1,
+	['<'] = 1, ['>'] = 1, [','] = 1, [';'] = 1, ['='] = 1, ['|'] = 1,
 };
 
-bool word_is(const char *p, const char *word)
+/* The first field at or after @p, or else the end of the line. */
+const char *field_start(const char *p)
 {
-	while (*word && *p == *word) {
+	while (*p && ends_field(*p))
 		p++;
-		word++;
-	}
-	return !*word && (!*p || is_blank(*p));
+	return p;
 }
 
-bool field_is_numeric(const char *p)
+const char *field_end(const char *p)
 {
-	return ends_field(p[strspn(p, "0123456789.")]);
+	while (!ends_field(*p))
+		p++;
+	return p;
 }
 
+const char *skip_blanks(const char *p)
+{
+	return p + strspn(p, BLANKS);
+}
+
+const char *skip_letters(const char *p)
+{
+	while (is_letter(*p))
+		p++;
+	return p;
+}
+
+/* The end of the quoted text that starts at @p, or NULL if it is left open. */
+const char *quoted_end(const char *p)
+{
+	do {
+		p = strchr(p + 1, '"');
+	} while (p && *++p == '"');
+	return p;
+}
+
+/* What stands before @p, past spaces and opening quotes; NUL for nothing. */
+char before(const char *line, const char *p)
+{
+	while (p > line && strchr(" \"'[", p[-1]))
+		p--;
+	return p > line ? p[-1] : '\0';
+}
+
+/* Whether the text is, in any case, among " such words ". */
+bool among(const char *p, const char *end, const char *words)
+{
+	char word[24] = " ", *to = word + 1;
+
+	for (; p < end && to < word + sizeof(word) - 2; p++)
+		*to++ = is_letter(*p) ? *p | 0x20 : *p;
+	*to = ' ';
+	return to > word + 1 && strstr(words, word);
+}
+
+/* Whether the text holds "::" or four dotted numbers. @end may be NULL, for all of it. */
 bool resembles_address(const char *p, const char *end)
 {
-	int dots = 0;
-
-	for (; p + 1 < end; p++) {
-		if (p[0] == ':' && p[1] == ':')
+	for (int numbers = 0; p != end && *p; p++) {
+		numbers = is_digit(*p) ? numbers ?: 1 :
+			  *p == '.' && numbers && is_digit(p[1]) ? numbers + 1 : 0;
+		if (numbers == 4 || (p[0] == ':' && p[1] == ':'))
 			return true;
-		if (!is_digit(p[0])) {
-			dots = 0;
-		} else if (p[1] == '.' && p + 2 < end && is_digit(p[2])) {
-			if (++dots == 3)
-				return true;
-			p++;
-		}
 	}
 	return false;
 }
 
-bool resembles_json(const char *line)
-{
-	line = skip_blanks(line);
-	if (*line == '[')
-		return *skip_blanks(line + 1) == '"' || strchr(line, '{');
-	return *line == '{' || strstr(line, "\":");
-}
-
-/* The ASCII that @c stands for, 0 if it is invisible, or else -1. */
-static int plain_form(wchar_t c)
-{
-	switch (c) {
-	case 0x00a0:
-	case 0x2000 ... 0x200a:
-	case 0x202f:
-	case 0x3000:
-		return ' ';
-	case 0x2010 ... 0x2015:
-	case 0x2212:
-		return '-';
-	case 0x00ab:
-	case 0x00bb:
-	case 0x2018 ... 0x201f:
-		return '\'';
-	case 0x200b ... 0x200f:
-	case 0x202a ... 0x202e:
-	case 0x2060:
-	case 0xfeff:
-		return 0;
-	case 0xff01 ... 0xff5e:		/* the full-width forms */
-		return c - 0xff01 + '!';
-	default:
-		return -1;
-	}
-}
-
-/* Copies one character that is not ASCII, and returns its length in @p. */
+/* Copies one character that is not ASCII, plainly if it can, and returns its length in @p. */
 static size_t copy_wide(const char *p, char **out)
 {
-	mbstate_t state = {};
-	wchar_t c;
-	size_t len = mbrtowc(&c, p, strnlen(p, MB_CUR_MAX), &state);
-	int plain;
+	wchar_t c = (unsigned char)*p;	/* a stray byte is most likely Latin-1 */
+	size_t len = mbrtowc(&c, p, strnlen(p, MB_CUR_MAX), &(mbstate_t){});
 
-	/* A stray byte is most likely Latin-1. */
-	if (len > MB_CUR_MAX) {
-		c = (unsigned char)*p;
-		len = 1;
-	}
-	plain = plain_form(c);
-	if (plain < 0)
+	len = len > MB_CUR_MAX ? 1 : len;
+	if (c == 0xa0 || (c >= 0x2000 && c <= 0x200a) || c == 0x202f || c == 0x3000)
+		*(*out)++ = ' ';
+	else if ((c >= 0x2010 && c <= 0x2015) || c == 0x2212)
+		*(*out)++ = '-';
+	else if (c == 0xab || c == 0xbb || (c >= 0x2018 && c <= 0x201f))
+		*(*out)++ = '\'';
+	else if (c >= 0xff01 && c <= 0xff5e)	/* the full-width forms */
+		*(*out)++ = c - 0xff01 + '!';
+	else if ((c < 0x200b || c > 0x200f) && (c < 0x202a || c > 0x202e) && c != 0x2060 &&
+		 c != 0xfeff)
 		*out = mempcpy(*out, p, len);
-	else if (plain)
-		*(*out)++ = plain;
 	return len;
 }
 
-static const char *closing_quote(const char *p, bool json)
+/* Copies a line without comments, and says if it had any. One inside quotes ends with them. */
+bool fields_clean(const char *p, char *out)
 {
-	for (p++; *p && *p != '"'; p++)
-		p += json && p[0] == '\\' && p[1];
-	return *p ? p : NULL;
-}
-
-/*
- * A comment inside double quotes ends with them. Otherwise a "#" in one string
- * or cell would hide all the later ones, and a JSON feed may be a single line.
- */
-struct remarks fields_clean(const char *line, char *out)
-{
-	bool json = strchr(line, '\\') && resembles_json(line);
-	const char *p = line, *closing = NULL;
-	struct remarks seen = {};
+	const char *closing = NULL;
+	bool comment = false;
 	char *to = out;
 
 	while (*p) {
-		if (*p == '#' ||
-		    (*p == ';' && (to == out || is_blank(to[-1])))) {
-			seen.comment = seen.comment ?: p;
+		if (*p == '#' || ((*p == ';' || (*p == '/' && p[1] == '/')) &&
+				  (to == out || strchr(BLANKS, to[-1])))) {
+			comment = true;
 			if (!closing)
 				break;
 			p = closing;
 		}
-		if (p == closing) {
-			closing = NULL;
-		} else if (*p == '"' && !closing && !seen.lone_quote) {
-			closing = closing_quote(p, json);
-			if (!closing)
-				seen.lone_quote = p;
-		}
+		if (*p == '"')
+			closing = p == closing ? NULL : strchr(p + 1, '"');
 		if (*p & 0x80)
 			p += copy_wide(p, &to);
 		else
 			*to++ = *p++;
 	}
-	while (to > out && is_blank(to[-1]))
+	while (to > out && strchr(BLANKS, to[-1]))
 		to--;
 	*to = '\0';
-	return seen;
+	return comment;
+}
+
+/* The column of @at, from 1. A @separator of ' ' makes each word a column. */
+unsigned int column_of(const char *line, const char *at, char separator)
+{
+	unsigned int column = 1, quoted = 0;
+
+	for (const char *p = separator == ' ' ? skip_blanks(line) : line; p < at; p++) {
+		quoted ^= *p == '"' && (quoted || p == line || ends_field(p[-1]));
+		column += *p == separator && (*p == ' ' ? p[1] != ' ' : !quoted);
+	}
+	return column;
+}
+
+/* A table has one separator, and leaves others unquoted: "0,5" between semicolons. */
+char column_separator(const char *line, char usual, bool pipes)
+{
+	const char *end = strchr(line, '\0');
+	char best = ' ';
+
+	for (const char *s = pipes ? "\t|;," : "\t;,"; *s; s++) {
+		unsigned int columns = strchr(line, *s) ? column_of(line, end, *s) : 1;
+
+		if (columns > 1 && *s == usual)
+			return usual;
+		if (best != '\t' && columns > (best == ' ' ? 1 : column_of(line, end, best)))
+			best = *s;
+	}
+	return best;
+}
+
+struct pick {
+	unsigned int left;
+	char *out;
+};
+
+static void pick_cell(void *cell, size_t len, void *pick)
+{
+	if (!--((struct pick *)pick)->left)
+		memcpy(((struct pick *)pick)->out, cell, len + 1);
+}
+
+/* Copies a cell to @out, or "" if there is none. */
+int column_copy(const char *line, char separator, unsigned int column, char *out)
+{
+	struct pick pick = { column, out };
+	size_t len = strlen(line);
+	struct csv_parser csv;
+
+	while (separator == ' ' && *(line = skip_blanks(line)) && --column)
+		line += strcspn(line, BLANKS);
+	*stpncpy(out, line, separator == ' ' ? strcspn(line, BLANKS) : 0) = '\0';
+	if (separator == ' ' || csv_init(&csv, CSV_APPEND_NULL))
+		return 0;
+	csv_set_delim(&csv, separator);
+	csv_set_blk_size(&csv, len + 2);
+	len -= csv_parse(&csv, line, len, pick_cell, NULL, &pick);
+	csv_fini(&csv, len ? NULL : pick_cell, NULL, &pick);
+	csv_free(&csv);
+	return len ? fail("out of memory") : 0;
 }

@@ -1,41 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A file or pipe, which may be packed with gzip, its limits and its lines. */
 #include <errno.h>
 #include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 
-#include "lines.h"
-#include "message.h"
+#include "reader.h"
 
-#define CHUNK (64 * 1024)
-#define MAX_LEN ((size_t)LINES_MAX_MIB << 20)
-
+#ifndef LINES_MAX_MIB
+#define LINES_MAX_MIB	64
+#endif
+#define MAX_LEN		((size_t)LINES_MAX_MIB << 20)
+#define CHUNK		(64 * 1024)
 /* The most ranges that a filter holds fit these, which fit 1 GiB of memory. */
-#define MAX_UNPACKED	(1 << 30)
+#define MAX_UNPACKED	0x40000000
 #define MAX_ITEMS	32000000
-#define MAX_HELD	512000000
 
-#define GZIP_MAGIC "\x1f\x8b"
-#define GZIP_WINDOW (MAX_WBITS + 16)
-#define UTF8_BOM "\xef\xbb\xbf"
-
-static int past_limit(const struct lines *in, const char *limit)
+int lines_past_limit(struct lines *in, const char *limit)
 {
+	in->failed = true;
 	return fail("%s is past the limit of %s for gzip and pipes; if it is meant to be so large, give it as an unpacked file",
 		    in->name, limit);
 }
 
+/* An entry counts as at least 16 bytes. An exact filter keeps an IPv6 address as a range. */
 int lines_admit(struct lines *in, const struct entry *entry)
 {
-	/* An exact filter keeps an IPv6 address as a range. */
-	size_t size = entry->last || entry->len == 16 ? 2 * entry->len : entry->len;
-
-	in->held += MAX(size, MAX_HELD / MAX_ITEMS);
-	if (in->limited && in->held > MAX_HELD)
-		return past_limit(in, "32,000,000 entries or 512 MB of keys");
-	return 0;
+	in->held += entry->len < IPV6_LEN ? 16 : entry->len == IPV6_LEN ? 32 : entry->len;
+	return in->limited && in->held > 16 * MAX_ITEMS ?
+	       lines_past_limit(in, "32,000,000 entries or 512 MB of keys") : 0;
 }
 
 static ssize_t read_file(struct lines *in, void *out)
@@ -54,171 +46,117 @@ static ssize_t read_gzip(struct lines *in, void *out)
 {
 	z_stream *z = &in->gzip;
 
-	z->next_out = out;
-	z->avail_out = CHUNK;
-	while (z->avail_out) {
+	for (z->next_out = out, z->avail_out = CHUNK; z->avail_out;) {
+		ssize_t n = z->avail_in ?: read_file(in, z->next_in = in->packed);
 		int status;
 
-		if (!z->avail_in) {
-			ssize_t n = read_file(in, in->packed);
-
-			if (n < 0)
-				return -1;
-			if (!n && !in->in_member)
-				break;
-			z->next_in = in->packed;
-			z->avail_in = n;
-		}
+		if (n < 0 || (!n && !in->in_member))
+			return n ?: CHUNK - (int)z->avail_out;
+		z->avail_in = n;
 		status = inflate(z, Z_NO_FLUSH);
-		if (status == Z_BUF_ERROR)
-			return fail("%s: the gzip stream is cut off; download it again",
-				    in->name);
 		if (status != Z_OK && status != Z_STREAM_END)
-			return fail("%s: the gzip stream is damaged (%s); download it again",
-				    in->name, z->msg ?: zError(status));
-		in->in_member = status == Z_OK;
-		if (!in->in_member)
-			inflateReset(z);
+			return fail("%s: the gzip stream is %s; download it again", in->name,
+				    status == Z_BUF_ERROR ? "cut off" : "damaged");
+		in->in_member = status == Z_OK || inflateReset(z) != Z_OK;
 	}
-	in->unpacked += CHUNK - z->avail_out;
-	if (in->unpacked > MAX_UNPACKED)
-		return past_limit(in, "1 GiB unpacked");
-	return CHUNK - z->avail_out;
+	in->unpacked += CHUNK;
+	return CHUNK;
 }
 
-/* Moves the unread text to the front, and reads a chunk in behind it. */
-static int refill(struct lines *in)
+/* Returns how much lies at in->next, having read on if that was less than @wanted. */
+size_t lines_ahead(struct lines *in, size_t wanted)
 {
 	size_t kept = in->end - in->next;
 	ssize_t n;
 
-	if (in->limited && in->number > MAX_ITEMS)
-		return past_limit(in, "32,000,000 lines or packets");
+	if (kept >= wanted || in->eof || in->failed)
+		return in->failed ? 0 : kept;
 	if (in->next != in->buf)
-		memmove(in->buf, in->next, kept);
-	in->next = in->buf;
-	in->end = in->buf + kept;
-	n = in->packed ? read_gzip(in, in->end) : read_file(in, in->end);
-	if (n < 0)
-		return -1;
+		in->next = memmove(in->buf, in->next, kept);
+	if (in->unpacked > MAX_UNPACKED || (in->limited && in->number > MAX_ITEMS))
+		n = lines_past_limit(in, in->number > MAX_ITEMS ? "32,000,000 lines or packets" :
+								  "1 GiB unpacked");
+	else
+		n = (in->packed ? read_gzip : read_file)(in, in->buf + kept);
+	in->failed = n < 0;
 	in->eof = n < CHUNK;
-	in->end += n;
+	in->end = in->buf + (n < 0 ? 0 : kept + n);
 	*in->end = '\0';
-	return 0;
-}
-
-/* Takes what has been read as the start of a gzip stream. */
-static int start_gzip(struct lines *in)
-{
-	in->packed = malloc(CHUNK);
-	if (!in->packed || inflateInit2(&in->gzip, GZIP_WINDOW) != Z_OK)
-		return fail("out of memory");
-	in->gzip.avail_in = in->end - in->buf;
-	in->gzip.next_in = memcpy(in->packed, in->buf, in->gzip.avail_in);
-	in->end = in->buf;
-	in->limited = true;
-	return refill(in);
+	return in->end - in->next;
 }
 
 int lines_open(struct lines *in, const char *path)
 {
-	bool is_stdin = !strcmp(path, "-");
 	struct stat st;
 
-	*in = (struct lines){
-		.name = is_stdin ? "standard input" : path,
-		.file = is_stdin ? stdin : fopen(path, "re"),
-	};
+	*in = (struct lines){ .file = strcmp(path, "-") ? fopen(path, "re") : stdin };
+	in->name = in->file == stdin ? "standard input" : path;
 	if (!in->file)
 		return fail("cannot open %s: %s", path, strerror(errno));
-	if (!fstat(fileno(in->file), &st) && S_ISREG(st.st_mode))
-		in->size = st.st_size;
+	in->size = !fstat(fileno(in->file), &st) && S_ISREG(st.st_mode) ? st.st_size : 0;
 	in->limited = !in->size;
-
 	/* Only the pages that the longest line reaches are ever touched. */
-	in->buf = calloc(1, MAX_LEN + strlen("\r") + CHUNK + LINES_SLACK);
-	if (!in->buf)
-		return fail("out of memory");
+	in->buf = malloc(MAX_LEN + CHUNK + sizeof("\r"));
 	in->next = in->buf;
 	in->end = in->buf;
-	if (refill(in))
-		return -1;
-	return strncmp(in->buf, GZIP_MAGIC, 2) ? 0 : start_gzip(in);
+	if (!in->buf)
+		return fail("out of memory");
+	if (lines_ahead(in, 1) < 2 || strncmp(in->buf, "\x1f\x8b", 2))
+		return -in->failed;
+	in->packed = malloc(CHUNK);
+	if (!in->packed || inflateInit2(&in->gzip, MAX_WBITS + 16) != Z_OK)
+		return fail("out of memory");
+	in->gzip.avail_in = in->end - in->buf;
+	in->gzip.next_in = memcpy(in->packed, in->buf, in->gzip.avail_in);
+	in->end = in->buf;
+	in->eof = false;
+	in->limited = true;
+	return lines_ahead(in, 1) ? 0 : -in->failed;
 }
 
 void lines_close(struct lines *in)
 {
 	if (in->file && in->file != stdin)
 		fclose(in->file);
-	if (in->packed)
-		inflateEnd(&in->gzip);
+	inflateEnd(&in->gzip);
 	free(in->packed);
 	free(in->buf);
 }
 
-ssize_t lines_read(struct lines *in, char *out, size_t size)
+/* Makes the next line the current one, or with @join, part of it. False if there is none. */
+bool lines_next(struct lines *in, bool join)
 {
-	if (in->next == in->end && !in->eof && refill(in))
-		return -1;
-	size = MIN(size, (size_t)(in->end - in->next));
-	memcpy(out, in->next, size);
-	in->next += size;
-	return size;
-}
-
-/* Returns the line's length, having read far enough to tell CR from CRLF. */
-static ssize_t measure(struct lines *in)
-{
-	size_t len = 0;
-
-	in->has_nul = false;
-	for (;;) {
-		const char *stop = in->next + len;
-
-		stop += strcspn(stop, "\r\n");
-		len = stop - in->next;
-		if (len > MAX_LEN)
-			return fail("%s:%zu: the line is longer than the limit of %d MiB; split it",
-				    in->name, in->number + 1, LINES_MAX_MIB);
-		if (!*stop && stop < in->end) {
-			in->has_nul = true;
-			while (!*stop && stop < in->end)
-				stop++;
-			len = stop - in->next;
-		} else if (in->eof || stop + (*stop == '\r') < in->end) {
-			return len;
-		} else if (refill(in)) {
-			return -1;
-		}
-	}
-}
-
-int lines_next(struct lines *in)
-{
-	ssize_t len = measure(in);
+	size_t kept = join ? in->next - in->text : 0, len = kept;
 	char *stop;
 
-	if (len < 0)
-		return -1;
-	if (in->next == in->end)
-		return 0;
-
-	in->text = in->next;
-	stop = in->next + len;
-	in->unfinished = stop == in->end;
-	if (!lines_skip_to(in, stop)) {
-		in->next = stop + !in->unfinished;
-		in->number++;
+	in->next -= kept;
+	if (join)
+		memset(in->next + in->len, ' ', kept - in->len);
+	for (;;) {
+		len += strcspn(in->next + len, "\r\n");
+		stop = in->next + len;
+		if (len > MAX_LEN)
+			in->failed = fail("%s:%zu: the line is longer than the limit of %d MiB; split it",
+					  in->name, in->number + 1, LINES_MAX_MIB);
+		else if (!*stop && stop < in->end)
+			len++;
+		else if (in->eof || stop + (*stop == '\r') < in->end)
+			break;	/* far enough to tell CR from CRLF */
+		if (!lines_ahead(in, len + 2))
+			return false;
 	}
-	*stop = '\0';
-
-	/* Files that were joined have a mark on more than the first line. */
-	if (!strncmp(in->text, UTF8_BOM, strlen(UTF8_BOM)))
-		in->text += strlen(UTF8_BOM);
+	if (in->failed || in->next + kept == in->end)
+		return false;
+	/* Files that were joined have a byte-order mark on more than the first line. */
+	in->text = in->next + (strncmp(in->next, "\xef\xbb\xbf", 3) ? 0 : 3);
 	in->len = stop - in->text;
-	return 1;
+	in->next = stop + (stop < in->end) + !strncmp(stop, "\r\n", 2);
+	in->number++;
+	*stop = '\0';
+	return true;
 }
 
+/* Reports an error after the current line's file, number and text. */
 int lines_fail(const struct lines *in, const char *fmt, ...)
 {
 	char cause[512];
@@ -227,8 +165,6 @@ int lines_fail(const struct lines *in, const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(cause, sizeof(cause), fmt, args);
 	va_end(args);
-	return fail("%s:%zu: '%.*s%s': %s", in->name, in->number,
-		    LINES_MAX_SHOWN, in->text,
-		    in->len > LINES_MAX_SHOWN || in->has_nul ? "..." : "",
-		    cause);
+	return fail("%s:%zu: '%.100s%s': %s", in->name, in->number, in->text,
+		    strlen(in->text) > 100 ? "..." : "", cause);
 }

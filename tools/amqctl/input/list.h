@@ -6,10 +6,8 @@
 
 #include "entry.h"
 
-/* Columns count from 1. All zero is "the one entry of each line". */
 struct list_column {
-	unsigned int first;
-	unsigned int last;	/* of N-M, otherwise 0 */
+	unsigned int first, last;	/* from 1, and 0 where not given */
 	bool all;
 };
 
@@ -20,19 +18,12 @@ struct list_options {
 };
 
 struct list_stats {
-	size_t entries;
-	size_t skipped;		/* titles, and lines that held no entry */
-	size_t comments;	/* lines that held only a comment */
+	size_t entries, skipped, comments;	/* the last two count lines without an entry */
 };
 
-/* Reads the argument of --column. Returns 0 or -1. */
+/* These return 0 or -1. A @path of "-" is standard input, and an empty list is no error. */
 int list_column_parse(const char *arg, struct list_column *column);
-
-/*
- * Streams the entries of a list, "-" for standard input, to @fn. A list with
- * no entries is no error here. Returns 0 or -1.
- */
-int list_read(const char *path, const struct list_options *options,
-	      entry_fn *fn, void *ctx, struct list_stats *stats);
+int list_read(const char *path, const struct list_options *options, entry_fn *fn, void *ctx,
+	      struct list_stats *stats);
 
 #endif

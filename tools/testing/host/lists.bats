@@ -26,31 +26,91 @@ fails()
 	refused "$text" amqctl load ./f "$@" && [[ ! -e f ]]
 }
 
-# each_case CHECK: runs the rows of expected.tsv that are for holds or fails.
+# gives RESULT FILE OPTIONS: one of the results that " | " parts is met.
+gives()
+{
+	local result results words
+
+	read -ra words <<<"$3"
+	IFS='|' read -ra results <<<"${1// | /|}"
+	for result in "${results[@]}"; do
+		rm -f f
+		if [[ $result == error:* ]]; then
+			fails "$result" "$2" "${words[@]}" && return
+		else
+			holds "$result" "$2" "${words[@]}" && return
+		fi
+	done
+	echo "wrong: $2 $3"
+	return 1
+}
+
+# each_case FOLDER: runs the rows of its expected.tsv.
 each_case()
 {
-	local file options result check words tried=0 wrong=0
+	local file options result tried=0 wrong=0
 
 	# To read, two tabs in a row would be one.
-	while IFS='|' read -r file options result; do
-		[[ $result == error:* ]] && check=fails || check=holds
-		[[ $check == "$1" ]] || continue
-		read -ra words <<<"$options"
-		rm -f f
+	while IFS=';' read -r file options result; do
 		tried=$((tried + 1))
-		"$check" "$result" "$LISTS/$file" "${words[@]}" && continue
-		echo "wrong: $file $options"
-		wrong=$((wrong + 1))
-	done < <(tail -n +2 "$LISTS/expected.tsv" | tr '\t' '|')
+		gives "$result" "$1/$file" "$options" || wrong=$((wrong + 1))
+	done < <(tail -n +2 "$1/expected.tsv" | tr '\t' ';')
 	((tried > 0 && wrong == 0))
 }
 
-@test "each sample list gives its entries" {
-	each_case holds
+@test "each sample list gives its entries, or is refused by name and makes no filter" {
+	each_case "$LISTS"
 }
 
-@test "each bad sample list is refused by name, and makes no filter" {
-	each_case fails
+@test "each shape of list gives its entries, or is refused by name and makes no filter" {
+	awk -F ' *[|] *' -v OFS='\t' '
+		NR == 1 { print "file", "options", "result" }
+		/^== / { close(file); file = "shape-" NR; print file, $2, $3; next }
+		{ print >file }' "$LISTS/shapes.txt" >expected.tsv
+	each_case .
+}
+
+# follows WANTED LINE...: the list is refused, and the one option advised gives WANTED.
+follows()
+{
+	local advice
+
+	printf '%s\n' "${@:2}" >list
+	amqctl load ./f list 2>said && return 1
+	read -ra advice <<<"$(grep -oE -- '--(column (all|[0-9-]+)|skip-invalid)' said | xargs)"
+	if [[ $1 ]]; then
+		holds "$1" list "${advice[@]}" && rm f
+	else
+		((${#advice[@]} == 0))
+	fi
+}
+
+@test "an option that is advised loads what the list means" {
+	follows 192.0.2.0/24 192.0.2.0,192.0.2.255,ZZ
+	follows "192.0.2.1 192.0.2.3" 'table <bad> { 192.0.2.1, 192.0.2.3 }'
+	follows 192.0.2.1 'scan|192.0.2.1|seen by 203.0.113.9'
+	follows 192.0.2.1 192.0.2.1 a.example
+}
+
+@test "no option is advised that could load another set" {
+	follows '' '192.0.2.0 255.255.255.0'
+	follows '' 'deny 192.0.2.0 0.0.0.255'
+	follows '' 192.0.2.3,192.0.2.9,ZZ
+	follows '' 192.0.2.1 http://192.0.2.3/
+	follows '' 192.0.2.1 '198.51.100.*'
+	follows '' 'ALL: 192.0.2.0/24 EXCEPT 192.0.2.7'
+}
+
+@test "lost timeouts get a warning, and permanent entries none" {
+	local list
+
+	for list in 'add a 192.0.2.1 timeout 5' $'Type: hash:ip\nMembers:\n192.0.2.1 timeout 5' \
+		'{"elem": {"val": "192.0.2.1", "expires": 5}}'; do
+		run -0 amqctl load ./f - <<<"$list"
+		[[ $output == *warning*timeouts* ]]
+	done
+	run -0 amqctl load ./f - <<<'add a 192.0.2.1 timeout 0'
+	[[ $output != *warning* ]]
 }
 
 @test "gzip on standard input is unpacked" {
@@ -121,6 +181,10 @@ bomb()
 
 @test "an endless pipe is refused at a limit, in little memory" {
 	refused "512 MB of keys" capped amqctl load ./f - < <(yes ::)
+}
+
+@test "endless JSON is refused at a limit, in little memory" {
+	refused "limit of 3,000,000 values" capped amqctl load ./f - < <(echo [; yes '{},')
 }
 
 @test "a gzipped capture has the same limit" {

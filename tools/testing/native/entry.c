@@ -11,7 +11,6 @@
 #include <cmocka.h>
 
 #include "input/address.h"
-#include "input/plain.h"
 
 struct copy {
 	struct entry entry;
@@ -174,12 +173,31 @@ static void ranges_round_trip(void **state)
 	}
 }
 
+static const char *naive_ipv4(const char *p, uint8_t *octets)
+{
+	for (int i = 0; i < IPV4_LEN; i++) {
+		size_t len;
+
+		if (i && *p++ != '.')
+			return NULL;
+		len = strspn(p, "0123456789");
+		if (len < 1 || len > 3 || atoi(p) > UINT8_MAX)
+			return NULL;
+		octets[i] = atoi(p);
+		p += len;
+	}
+	return p;
+}
+
 static void assert_parsers_agree(const char *text)
 {
-	__be32 fast = 0, general = 0;
+	uint8_t octets[IPV4_LEN];
+	const char *end = naive_ipv4(text, octets);
+	__be32 fast;
 
-	assert_ptr_equal(plain_ipv4(text, &fast), scan_ipv4(text, &general));
-	assert_int_equal(fast, general);
+	assert_ptr_equal(scan_ipv4(text, &fast), end);
+	if (end)
+		assert_memory_equal(&fast, octets, IPV4_LEN);
 }
 
 /* Every octet of up to four digits in each place, then every byte anywhere. */
@@ -189,7 +207,7 @@ static void fast_parser_agrees(void **state)
 		{ "", ".2.33.144" }, { "1.", ".33.144" },
 		{ "144.33.", ".2" }, { "255.255.255.", "\n9" },
 	};
-	char text[2 * PLAIN_REACH] = "";
+	char text[32] = "";
 
 	for (int i = 0; i < 4; i++) {
 		for (int n = 0; n < 4 * 10000; n++) {
@@ -197,7 +215,7 @@ static void fast_parser_agrees(void **state)
 				 n % 4 + 1, n / 4, places[i][1]);
 			assert_parsers_agree(text);
 		}
-		for (int n = 0; n < PLAIN_REACH * 256; n++) {
+		for (int n = 0; n < 16 * 256; n++) {
 			snprintf(text, sizeof(text), "%s10%s", places[i][0],
 				 places[i][1]);
 			text[n / 256] = n;

@@ -139,6 +139,28 @@ static void a_feed_may_be_one_long_line(void **state)
 	free(text);
 }
 
+/* As above, for what is read past a line's end: JSON, and a cell with a line break. */
+static void records_survive_buffer_edges(void **state)
+{
+	static const char *const records[] = {
+		"{\"ip\":\r\n\"192.0.2.123\"}\r\n", "192.0.2.123,\"a\r\nb\"\r\n", NULL
+	};
+	char *wanted = repeat("", "192.0.2.123|", 4000, "amqctl: ");
+
+	for (const char *const *record = records; *record; record++) {
+		for (size_t shift = 0; shift < strlen(*record); shift++) {
+			char *head = repeat("#", " ", shift, "\n");
+			char *text = repeat(head, *record, 4000, "junk");
+
+			assert_refused(AMQ_KEY_IP, NULL, text, ":8002: 'junk'");
+			assert_memory_equal(output, wanted, strlen(wanted));
+			free(text);
+			free(head);
+		}
+	}
+	free(wanted);
+}
+
 static int stop_at_third(const struct entry *entry, void *ctx)
 {
 	return stats.entries == 3 ? -1 : 0;
@@ -162,7 +184,7 @@ static int print_text(const struct entry *entry, void *ctx)
 
 static void entries_keep_their_text(void **state)
 {
-	const char *text = "x,2001:DB8::1,y\n192.0.2.001\r\n192.0.2.7 /24 z\n";
+	const char *text = "x,2001:DB8::1,y\nx,192.0.2.001\r\nx,192.0.2.7 /24 z\n";
 	struct list_options options = { .type = AMQ_KEY_IP };
 
 	assert_int_equal(read_with(options, print_text, text, strlen(text)), 0);
@@ -222,7 +244,9 @@ static void a_bytes_key_may_be_a_column(void **state)
 		     "a.example|localhost|");
 	assert_gives(AMQ_KEY_BYTES, "1", "a,b\nc,d\te;f;g\n", "a|c|");
 	assert_refused(AMQ_KEY_BYTES, "2", "a,b\nc,,d\n", ":2:");
-	assert_refused(AMQ_KEY_BYTES, "1", "a,\"b\nc\"\n", "line breaks");
+	assert_gives(AMQ_KEY_BYTES, "2", "a,\"b\nc\"\nd,e\n", "b c|e|");
+	assert_gives(AMQ_KEY_BYTES, "2", "a|b c|d\ne|f, g\n", "b c|f, g|");
+	assert_refused(AMQ_KEY_BYTES, "1", "a,\"b\nc\n", "left open");
 }
 
 static void a_long_bytes_key_is_refused(void **state)
@@ -244,6 +268,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lines_are_counted_by_kind),
 		cmocka_unit_test(lines_survive_buffer_edges),
+		cmocka_unit_test(records_survive_buffer_edges),
 		cmocka_unit_test(a_feed_may_be_one_long_line),
 		cmocka_unit_test(the_taker_can_end_the_reading),
 		cmocka_unit_test(entries_keep_their_text),

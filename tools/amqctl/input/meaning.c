@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Whether the text beside the entries can be ignored. Nothing here changes what
+ * is loaded. A list is refused if a line negates its entry, if two lines take
+ * opposite stances, if a line is unlike the rest, or if lengths stand apart.
+ */
+#include "reader.h"
+
+#define FALSE	" no not false never "
+/* Too common in remarks to count, unless other lines deny. */
+#define PASSING	" ok pass return dunno skip safe good clean monitor log alert "
+
+/* What a line says. The first eight are stances: pairs that one list cannot both hold. */
+enum {
+	ALLOWS = 1, LISTS = 2, DENIES_FIRST = 4, OTHER_VERB = 8, DENIES = 16, PASSES = 32,
+	OWN_COLUMN = 64, AFTER_WORDS = 128, NEGATES = 256, LENGTH = 512, NUMBER = 1024,
+};
+
+static const char *const ways[] = {
+	"one is allowed or removed", "their verbs differ", "their verbs differ", "one follows words"
+};
+
+/* A seat is a column's number, or with this bit, a hash of the line's first word. */
+#define WORDS 0x80000000
+
+void tally(const struct reader *r, struct tally *t)
+{
+	t->line = t->count++ ? t->line : r->in.number;
+}
+
+/* Looks up the letters that a field starts with, unless it is a host's name or a path. */
+static bool is(const char *p, const char *words)
+{
+	const char *end = skip_letters(p), *mark = end;
+
+	while (!ends_field(*mark) && !strchr(":./", *mark))
+		mark++;
+	return (ends_field(*mark) || *mark == ':' || ends_field(mark[1])) && among(p, end, words);
+}
+
+static bool is_cell(const char *line, const char *p, const char *end)
+{
+	return strchr(SEPARATORS, before(line, p)) && strchr(SEPARATORS, end[strspn(end, " \"']")]);
+}
+
+/* A number fits as a length if the address is the first of at least 2 ^ @slack. */
+static int read_number(const char *p, struct scanned net, int slack)
+{
+	unsigned int n, bits = 8 * net.entry.len;
+
+	if (scan_decimal(p, INT32_MAX, &n) != field_end(p))
+		n = ip_mask_len(p);
+	else if (slack == 1 && bits == 32 && n > 32 && n % 32 == 0)
+		n = 32 - __builtin_ctz(n | 256);	/* a count of addresses */
+	else if (n != bits && (n > bits - slack || n < 3 || !ip_widen(&net, n)))
+		return n < bits || slack == 1 ? NUMBER : 0;
+	return n && n < bits && ip_widen(&net, n) ? LENGTH : 0;
+}
+
+/* In a table's other cells, and in quotes, a verb counts only at the start, and not in a name. */
+static int read_word(const char *line, const char *p, bool lead, bool prose)
+{
+	const char *end = field_end(p), *next = field_start(end);
+	bool alone = is_cell(line, p, end), starts = strchr(SEPARATORS, before(line, p));
+	bool name = *p < 'a' && !(alone ? skip_letters(p) == end : p[1] < 'a' && is(p, DENYING));
+
+	if (is(p, FALSE))
+		return (starts || !prose) && is(next, LISTING "longer positive ") ? ALLOWS : 0;
+	if ((prose && (!starts || name)) || ((*end == '=' || end[-1] == ':') && is(next, FALSE)))
+		return 0;
+	if (is(p, ALLOWING "nomatch ") || ((lead || alone || !*next) && is(p, UNDOING)))
+		return is(p, " nomatch except ") ? NEGATES : ALLOWS;
+	return is(p, DENYING) ? DENIES | (lead ? DENIES_FIRST : 0) : is(p, PASSING) ? PASSES : 0;
+}
+
+/* @last is the field before @p. The first entry is at @at, and a @command may come before it. */
+static bool negates(const char *last, const char *p, const char *at, bool command)
+{
+	const char *next = *p == '!' ? field_start(p + 1) : p + 1;
+
+	if (strchr("!~^-", *p) && (next == at || ((*p != '-' || !is_digit(*last)) &&
+						  scan_ip(next, &(struct scanned){}))))
+		return true;
+	return command && p < at && (*p == '!' || !strncmp(p, "-D ", 3) ||
+		(is(p, UNDOING "no not ") && strncmp(p, "NO ", 3) && !is(last, " require ")));
+}
+
+static int read_fields(struct reader *r, const char *line, const struct scanned *key, bool own,
+		       bool log)
+{
+	const char *at = key->entry.text, *end = at + key->entry.text_len, *last = "", *q = line;
+	bool table = is_cell(line, at, end) && strpbrk(line, SEPARATORS), quoted = false;
+	int says = 0;
+
+	for (const char *p; *(p = field_start(q)); last = p, q = p == at ? end : field_end(p)) {
+		for (; q < p; q++)
+			quoted ^= *q == '"';
+		if (is_letter(*p) && is(p, FALSE LISTING ALLOWING UNDOING PASSING "nomatch ") &&
+		    !is(last, " not ") && !(log && is(p, FALSE)))
+			says |= read_word(line, p, p < at, table ||
+					  (quoted && (p[-1] != '"' || *field_end(p) != '"')));
+		if (says & NEGATES || negates(last, p, at, !own && !log && !quoted))
+			return lines_fail(&r->in, "'%.*s' negates an entry; take such entries out, and give any exceptions to 'amqctl exempt'",
+					  (int)(field_end(p) - p), p);
+		if (r->flags && among(p, field_end(p), FALSE "0 n f ") &&
+		    column_of(line, p, column_separator(line, 0, true)) == r->flags)
+			says |= ALLOWS;
+		if (key->bare && p != at && !log && (is_digit(p[*p == '/']) || *p == 'f'))
+			says |= read_number(p + (*p == '/'), *key, p < at ? 8 : last <= at ? 1 : 4);
+		if (p > at && !quoted && *p > '0' && *p <= '9' && is(last, " timeout expires "))
+			tally(r, &r->timeouts);
+		if ((is_letter(*p) || (*p == '-' && ends_field(p[1]))) && field_end(p) < at)
+			says |= OTHER_VERB;
+	}
+	return says;
+}
+
+/* "[allow]" speaks for the entries below it, and "blocked" for its column. */
+void meaning_heading(struct reader *r, const char *line)
+{
+	const char *p = field_start(line);
+	bool heading = *p && !is(p, " elements ") &&
+		       (strchr(":{[]", line[strlen(line) - 1]) || !*field_end(p));
+
+	for (r->allowing &= !heading; *p; p = field_start(field_end(p))) {
+		r->allowing |= heading && is(p, ALLOWING UNDOING);
+		if (!r->stats->entries && !r->flags && !heading && is_cell(line, p, field_end(p)) &&
+		    among(p, field_end(p), LISTING ALLOWING))
+			r->flags = column_of(line, p, column_separator(line, 0, true));
+	}
+}
+
+/* A DAT level above 127 lets its range in, as does a value of 0 in nginx's geo. */
+static bool has_allowing_value(const struct scanned *key, const char *end)
+{
+	unsigned int level;
+
+	return (*end <= ' ' && !strcmp(skip_blanks(end), "0;")) ||
+	       (!key->bare && key->entry.len == IPV4_LEN && *skip_blanks(end) == ',' &&
+		(*end == ' ' || key->entry.text_len > 30) &&
+		scan_decimal(field_start(end), 255, &level) && level > 127);
+}
+
+/* The text of @key, the line's first entry, lies in @line. */
+int meaning_check(struct reader *r, const char *line, const struct scanned *key, bool several)
+{
+	const char *at = key->entry.text, *end = at + key->entry.text_len, *cell = at;
+	const char *first = line + strspn(line, BLANKS "\"'[("), *colon = strchr(line, ':');
+	bool named = memchr(at, '-', end - at) && before(line, at) == ':', log, own, odd;
+	unsigned int seat, *usual = &r->seats[key->entry.len == IPV6_LEN];
+	int says, mark;
+
+	while (cell > line && !ends_field(cell[-1]))
+		cell--;
+	mark = first < cell ? before(line, cell) : '\0';
+	own = strchr(SEPARATORS, mark);
+	log = !own && (is_digit(*first) || (colon && colon < cell && is_digit(colon[1])));
+	says = read_fields(r, named ? at : line, key, own, log);
+	if (says < 0)
+		return -1;
+	if (says & (LENGTH | NUMBER))
+		tally(r, says & LENGTH ? &r->lengths : &r->numbers);
+	if (colon && colon < cell && memmem(line, cell - line, "://", 3))
+		tally(r, &r->after_url);
+	says |= (r->allowing && !(says & DENIES)) || has_allowing_value(key, end) ? ALLOWS : 0;
+	says |= *first == '+' || *first == '>' ? DENIES_FIRST : *first == '<' ? OTHER_VERB : 0;
+	says |= !(says & ALLOWS) || (several && says & DENIES) ? LISTS : 0;
+	says &= says & (DENIES | DENIES_FIRST) ? ~(OTHER_VERB | PASSES) : ~0;
+	if (!r->options->column.first && !r->options->column.all && !named && mark != '{' &&
+	    !(says & DENIES_FIRST)) {
+		says |= own ? OWN_COLUMN : log ? 0 : AFTER_WORDS;
+		seat = own ? (mark == '\t' ? 2 : column_of(line, cell, mark)) : WORDS;
+		seat |= own ? (is(field_start(end), DENYING) ? WORDS / 2 : 0) : log || mark == ':' ?
+			0 : crc32(0, (const void *)first, strcspn(first, BLANKS "="));
+		*usual = *usual ?: seat;
+		odd = seat != *usual;
+		if (odd)
+			r->other = (r->other ?: seat) != seat && seat & *usual & WORDS ? ~0U : seat;
+		tally(r, &r->seated[odd]);
+		r->plain = at == line && !*end && key->bare && !colon ? &r->seated[odd] : NULL;
+	}
+	for (int i = 0; i < 8; i++) {
+		if (says & 1 << i && r->stances[i ^ 1])
+			return lines_fail(&r->in, "this entry and one on line %zu are unlike: %s; keep only the entries that you mean, and start remarks with #",
+					  r->stances[i ^ 1], ways[i / 2]);
+		r->stances[i] = r->stances[i] ?: says & 1 << i ? r->in.number : 0;
+	}
+	return 0;
+}
+
+int meaning_finish(const struct reader *r)
+{
+	const struct tally *few = &r->seated[r->seated[1].count <= r->seated[0].count];
+	const struct tally *many = &r->seated[few == r->seated];
+	size_t entries = r->stats->entries, words = (r->other & (r->seats[0] | r->seats[1])) >> 31;
+	bool urls = entries && r->after_url.count == entries && r->stats->skipped > entries + 1;
+
+	if (r->lost.count > entries || urls)
+		return fail("%s:%zu: most of the addresses are in URLs or other text that is no entry; cut them out of it first",
+			    r->in.name, r->lost.line ?: r->after_url.line);
+	if (r->lengths.count > r->numbers.count)
+		return fail("%s:%zu: " APART ", or cut out a number that is none of these",
+			    r->in.name, r->lengths.line);
+	/* Where the lines start with many different words, those words are names. */
+	if (few->count && r->other != ~0U &&
+	    (few->count == 1 ? many->count > 1 + words : many->count / 10 >= few->count))
+		return fail("%s:%zu: the entry sits otherwise here than in most lines, such as line %zu; correct the line, or start it with #",
+			    r->in.name, few->line, many->line);
+	if (r->timeouts.count)
+		warning("%s:%zu: the list's timeouts are lost", r->in.name, r->timeouts.line);
+	return 0;
+}
