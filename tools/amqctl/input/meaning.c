@@ -88,29 +88,29 @@ static bool negates(const char *last, const char *p, const char *at, bool comman
 static int read_fields(struct reader *r, const char *line, const struct scanned *key, bool own,
 		       bool log)
 {
-	const char *at = key->entry.text, *end = at + key->entry.text_len, *last = "", *q = line;
+	const char *at = key->entry.text, *end = at + key->entry.text_len, *last = "";
 	bool table = is_cell(line, at, end) && strpbrk(line, SEPARATORS), quoted = false;
 	int says = 0;
 
-	for (const char *p; *(p = field_start(q)); last = p, q = p == at ? end : field_end(p)) {
+	for (const char *p, *q = line; *(p = field_start(q)); last = p) {
 		for (; q < p; q++)
 			quoted ^= *q == '"';
+		q = p == at && end > p ? end : field_end(p);
 		if (is_letter(*p) && is(p, FALSE LISTING ALLOWING UNDOING PASSING "nomatch ") &&
 		    !is(last, " not ") && !(log && is(p, FALSE)))
-			says |= read_word(line, p, p < at, table ||
-					  (quoted && (p[-1] != '"' || *field_end(p) != '"')));
+			says |= read_word(line, p, p < at,
+					  table || (quoted && (p[-1] != '"' || *q != '"')));
 		if (says & NEGATES || negates(last, p, at, !own && !log && !quoted))
 			return lines_fail(&r->in, "'%.*s' negates an entry; take such entries out, and give any exceptions to 'amqctl exempt'",
-					  (int)(field_end(p) - p), p);
-		if (r->flags && among(p, field_end(p), FALSE "0 n f ") &&
+					  (int)(q - p), p);
+		if (r->flags && p - line < 4096 && among(p, q, FALSE "0 n f ") &&
 		    column_of(line, p, column_separator(line, 0, true)) == r->flags)
 			says |= ALLOWS;
 		if (key->bare && p != at && !log && (is_digit(p[*p == '/']) || *p == 'f'))
 			says |= read_number(p + (*p == '/'), *key, p < at ? 8 : last <= at ? 1 : 4);
 		if (p > at && !quoted && *p > '0' && *p <= '9' && is(last, " timeout expires "))
 			tally(r, &r->timeouts);
-		if ((is_letter(*p) || (*p == '-' && ends_field(p[1]))) && field_end(p) < at)
-			says |= OTHER_VERB;
+		says |= q < at && (is_letter(*p) || (*p == '-' && q == p + 1)) ? OTHER_VERB : 0;
 	}
 	return says;
 }
