@@ -6,7 +6,7 @@
 #   make install-modules  the modules, built for KDIR, for those without DKMS
 #   make deb              amqctl and amq-dkms, in build/
 #   make test-packages    build the packages from a clone, and try them in a VM
-#   make test-tree        build in a kernel tree, and for arm64
+#   make test-tree        build in a kernel tree
 
 PACKAGING := tools/packaging
 AMQ_VERSION := $(shell sed -n 's/.*AMQ_VERSION "\(.*\)"/\1/p' kmod/version.h)
