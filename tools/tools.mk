@@ -10,12 +10,12 @@ AMQ_CFLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -fno-strict-aliasin
 	-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
 	$(if $(WERROR),-Werror) -I. -Ikmod -Iuapi -Itools/include -Itools/amqctl \
 	$(PACKAGE_CFLAGS)
-PACKAGE_CFLAGS := $(shell pkg-config --silence-errors --cflags $(PACKAGES))
+PACKAGE_CFLAGS := $(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)
 AMQ_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 SIMD_x86_64 := $(addprefix kmod/table/,simd.c avx2.c avx512.c)
 SIMD_aarch64 := $(addprefix kmod/table/,simd.c neon.c)
 CONFIG_x86_64 := -DCONFIG_AMQ_X86_SIMD
