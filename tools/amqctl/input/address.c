@@ -24,16 +24,17 @@ const char *scan_ipv4(const char *p, __be32 *address)
 {
 	uint32_t sum = 0;
 
+#pragma GCC unroll 4
 	for (int i = 0; i < IPV4_LEN; i++) {
-		unsigned int octet, two, three;
+		unsigned int octet, two, three, third;
 
 		if ((i && *p++ != '.') || !is_digit(*p))
 			return NULL;
+		third = p[1] ? p[2] - '0' : 10;
 		two = is_digit(p[1]);
-		three = is_digit(p[1 + two]);
-		octet = *p - '0';
-		octet += -two & (9 * octet + p[1] - '0');
-		octet += -three & (9 * octet + p[1 + two] - '0');
+		three = two & (third < 10);
+		octet = *p - '0' + (-two & (9 * (*p - '0') + p[1] - '0'));
+		octet += -three & (9 * octet + third);
 		if (octet > UINT8_MAX)
 			return NULL;
 		sum = sum << 8 | octet;

@@ -114,8 +114,7 @@ bool fields_clean(const char *p, char *out)
 				break;
 			p = closing;
 		}
-		if (*p == '"')
-			closing = p == closing ? NULL : strchr(p + 1, '"');
+		closing = *p != '"' ? closing : p == closing ? NULL : strchr(p + 1, '"');
 		if (*p & 0x80)
 			p += copy_wide(p, &to);
 		else

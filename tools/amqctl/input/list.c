@@ -209,24 +209,24 @@ static int cut_columns(struct reader *r, const char *line)
 {
 	const struct list_options *o = r->options;
 	bool bytes = o->type == AMQ_KEY_BYTES, hosts = bytes && formats_hosts_line(line);
-	char *cell = r->cells[0], separator;
+	char *cell = r->cells[0], *last = r->cells[o->column.last > 0], separator;
 	struct scanned key;
 
 	for (int pipes = r->separator == '|'; pipes < 2; pipes++) {
 		separator = hosts ? ' ' : column_separator(line, r->separator, pipes);
-		if (column_copy(line, separator, o->column.first, cell))
+		if (column_copy(line, separator, o->column.first, cell) ||
+		    (o->column.last && column_copy(line, separator, o->column.last, last)))
 			return -1;
-		if (!strchr(line, '|') || (bytes ? separator != ' ' :
-		    !strchr(cell, '|') && scan_entry(o->type, field_start(cell), &key)))
+		if (!strchr(line, '|') || (bytes && separator != ' ') ||
+		    (!bytes && !strchr(cell, '|') && *last != '|' &&
+		     scan_entry(o->type, field_start(cell), &key)))
 			break;
 	}
 	/* A title's punctuation says nothing about the rows. */
 	if (bytes || r->stats->entries || is_digit(*field_start(cell)))
 		r->separator = separator;
-	if (o->column.last)
-		return column_copy(line, separator, o->column.last, r->cells[1]);
 	/* To awk, " /24" and " - LAST" would be further columns. */
-	if (o->type == AMQ_KEY_IP && separator == ' ' && *cell &&
+	if (o->type == AMQ_KEY_IP && separator == ' ' && *cell && !o->column.last &&
 	    scan_ip(strstr(line, cell), &key) && key.entry.text_len > strlen(cell))
 		*stpncpy(cell, key.entry.text, key.entry.text_len) = '\0';
 	return 0;
