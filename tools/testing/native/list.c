@@ -106,27 +106,35 @@ static void lines_are_counted_by_kind(void **state)
 	assert_int_equal(stats.comments, 2);
 }
 
-/* The heads put each byte of a line, CR and LF too, at the end of a buffer. */
-static void lines_survive_buffer_edges(void **state)
+/* The heads put each byte of a record, CR and LF too, at the end of a buffer. */
+static void assert_survives_buffer_edges(const char *record, const char *junk)
 {
-	static const char *const lines[] = {
-		"192.0.2.123\r\n", "192.0.2.123\n", "192.0.2.123\r",
-		" 192.0.2.123\r\n", NULL
-	};
 	char *wanted = repeat("", "192.0.2.123|", 6000, "amqctl: ");
 
-	for (const char *const *line = lines; *line; line++) {
-		for (size_t shift = 0; shift < strlen(*line); shift++) {
-			char *head = repeat("#", " ", shift, "\n");
-			char *text = repeat(head, *line, 6000, "junk");
+	for (size_t shift = 0; shift < strlen(record); shift++) {
+		char *head = repeat("#", " ", shift, "\n");
+		char *text = repeat(head, record, 6000, "junk");
 
-			assert_refused(AMQ_KEY_IP, NULL, text, ":6002: 'junk'");
-			assert_memory_equal(output, wanted, strlen(wanted));
-			free(text);
-			free(head);
-		}
+		assert_refused(AMQ_KEY_IP, NULL, text, junk);
+		assert_memory_equal(output, wanted, strlen(wanted));
+		free(text);
+		free(head);
 	}
 	free(wanted);
+}
+
+static void lines_survive_buffer_edges(void **state)
+{
+	assert_survives_buffer_edges("192.0.2.123\r\n", ":6002: 'junk'");
+	assert_survives_buffer_edges("192.0.2.123\n", ":6002: 'junk'");
+	assert_survives_buffer_edges("192.0.2.123\r", ":6002: 'junk'");
+	assert_survives_buffer_edges(" 192.0.2.123\r\n", ":6002: 'junk'");
+}
+
+static void records_survive_buffer_edges(void **state)
+{
+	assert_survives_buffer_edges("{\"ip\":\r\n\"192.0.2.123\"}\r\n", ":12002: 'junk'");
+	assert_survives_buffer_edges("192.0.2.123,\"a\r\nb\"\r\n", ":12002: 'junk'");
 }
 
 static void a_feed_may_be_one_long_line(void **state)
@@ -137,28 +145,6 @@ static void a_feed_may_be_one_long_line(void **state)
 	assert_int_equal(read_list(AMQ_KEY_IP, "all", text), 0);
 	assert_int_equal(stats.entries, 100001);
 	free(text);
-}
-
-/* As above, for what is read past a line's end: JSON, and a cell with a line break. */
-static void records_survive_buffer_edges(void **state)
-{
-	static const char *const records[] = {
-		"{\"ip\":\r\n\"192.0.2.123\"}\r\n", "192.0.2.123,\"a\r\nb\"\r\n", NULL
-	};
-	char *wanted = repeat("", "192.0.2.123|", 4000, "amqctl: ");
-
-	for (const char *const *record = records; *record; record++) {
-		for (size_t shift = 0; shift < strlen(*record); shift++) {
-			char *head = repeat("#", " ", shift, "\n");
-			char *text = repeat(head, *record, 4000, "junk");
-
-			assert_refused(AMQ_KEY_IP, NULL, text, ":8002: 'junk'");
-			assert_memory_equal(output, wanted, strlen(wanted));
-			free(text);
-			free(head);
-		}
-	}
-	free(wanted);
 }
 
 static int stop_at_third(const struct entry *entry, void *ctx)
