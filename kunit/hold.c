@@ -204,6 +204,42 @@ static void a_holder_sees_each_replacement(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, found(test, full, 0, 100), 0);
 }
 
+struct waiter {
+	struct work_struct work;
+	const char *name;
+	struct amq *amq;
+};
+
+static void get_writer(struct work_struct *work)
+{
+	struct waiter *w = container_of(work, struct waiter, work);
+
+	w->amq = amq_get(&init_net, w->name, AMQ_KEY_IP, AMQ_WRITE);
+}
+
+/* If any of these waits for the mutex, the test hangs and lockdep says why. */
+static void a_long_edit_holds_up_only_the_writers_of_its_filter(struct kunit *test)
+{
+	struct amq_filter *f = unheld(test, AMQ_KIND_BLOCK, 8);
+	struct waiter *w = zeroed(test, sizeof(*w));
+	const char *why;
+
+	w->name = f->name;
+	INIT_WORK(&w->work, get_writer);
+	mutex_lock(&f->set.mutex);
+	amq_put(amq_get(&init_net, f->name, AMQ_KEY_IP, AMQ_FOR_HOOK));
+	queue_work(system_long_wq, &w->work);
+	while (!amq_filter_check_unheld(f, &why))
+		schedule_timeout_uninterruptible(1);
+	KUNIT_EXPECT_EQ(test, amq_names_change(&init_net, f->name, NULL, &why), -EBUSY);
+	KUNIT_EXPECT_NULL(test, READ_ONCE(w->amq));
+	mutex_unlock(&f->set.mutex);
+
+	flush_work(&w->work);
+	keep(test, w->amq);
+	KUNIT_EXPECT_TRUE(test, f->set.has_writer);
+}
+
 static struct kunit_case hold_cases[] = {
 	KUNIT_CASE(create_refuses_an_impossible_filter),
 	KUNIT_CASE(a_name_is_short_printable_and_unique),
@@ -216,6 +252,7 @@ static struct kunit_case hold_cases[] = {
 	KUNIT_CASE(a_packet_writer_forbids_a_kind_that_fills_up),
 	KUNIT_CASE(the_key_type_never_changes),
 	KUNIT_CASE(a_holder_sees_each_replacement),
+	KUNIT_CASE(a_long_edit_holds_up_only_the_writers_of_its_filter),
 	{}
 };
 

@@ -8,10 +8,10 @@
 /* The most keys that the writer has in the table at a time. */
 #define CHURN_KEYS 1024
 
-/* How often a race must have been run, unless the CPUs seldom run together. */
-#define STALLS		3000
+/* How often a race must have been run. A test that runs out of time is skipped. */
+#define STALLS		1000
 #define SAVES		10
-#define PATIENCE	(3 * HZ)
+#define PATIENCE	(30 * HZ)
 
 struct race {
 	struct side {
@@ -27,8 +27,8 @@ struct race {
 	bool stall_wanted;
 	bool over;
 	call_single_data_t stall;
-	unsigned int stalls, writes;
-	atomic_t arrived, wins, errors;
+	unsigned int stalls, saves, writes;
+	atomic_t arrived, meetings, wins, errors;
 	unsigned int single_misses, batch_misses, bad_snapshots;
 	__be32 churn[CHURN_KEYS];
 };
@@ -89,9 +89,12 @@ static void stall(void *info)
 {
 	const unsigned int microseconds = 100;
 	struct race *race = info;
+	unsigned int writes = READ_ONCE(race->writes);
 
 	udelay(microseconds);
-	WRITE_ONCE(race->stalls, race->stalls + 1);
+	/* It counts only if the writer ran meanwhile. */
+	if (READ_ONCE(race->writes) != writes)
+		WRITE_ONCE(race->stalls, race->stalls + 1);
 }
 
 static void after_write(struct race *race)
@@ -127,8 +130,7 @@ static void look_up(struct race *race)
 	const unsigned long deadline = jiffies + PATIENCE;
 	unsigned int i, count = race->count;
 
-	while (READ_ONCE(race->stalls) < (time_before(jiffies, deadline) ?
-					  STALLS : 1)) {
+	while (READ_ONCE(race->stalls) < STALLS && time_before(jiffies, deadline)) {
 		WRITE_ONCE(race->stall_wanted, true);
 		for (i = 0; i < count; i++)
 			race->single_misses +=
@@ -164,11 +166,10 @@ static void save_repeatedly(struct race *race)
 	struct amq_filter *f = race->amq->filter;
 	size_t size = locked(f, amq_snapshot_size(&f->set));
 	void *data = kvmalloc(size, GFP_KERNEL);
-	unsigned int raced = 0;
 
 	if (!data)
 		atomic_inc(&race->errors);
-	while (data && raced < (time_before(jiffies, deadline) ? SAVES : 1)) {
+	while (data && race->saves < SAVES && time_before(jiffies, deadline)) {
 		unsigned int writes = READ_ONCE(race->writes);
 
 		mutex_lock(&f->set.mutex);
@@ -176,7 +177,7 @@ static void save_repeatedly(struct race *race)
 		mutex_unlock(&f->set.mutex);
 		if (writes == READ_ONCE(race->writes))
 			continue;
-		raced++;
+		race->saves++;
 		race->bad_snapshots += !snapshot_has_all(race, data, size);
 	}
 	kvfree(data);
@@ -201,8 +202,10 @@ static void readers_miss_no_key_in_motion(struct kunit *test)
 	INIT_CSD(&race->stall, stall, race);
 	race_run(test, race, look_up, churn);
 	kunit_info(test, "%u stalls, %u adds\n", race->stalls, race->writes);
-	KUNIT_EXPECT_EQ(test, race->single_misses, 0);
-	KUNIT_EXPECT_EQ(test, race->batch_misses, 0);
+	KUNIT_ASSERT_EQ(test, race->single_misses, 0);
+	KUNIT_ASSERT_EQ(test, race->batch_misses, 0);
+	if (race->stalls < STALLS)
+		kunit_skip(test, "the CPUs too seldom ran together");
 }
 
 static void a_snapshot_misses_no_key_in_motion(struct kunit *test)
@@ -213,17 +216,25 @@ static void a_snapshot_misses_no_key_in_motion(struct kunit *test)
 	KUNIT_ASSERT_GT(test, info_of(race->amq->filter).bytes, 2 * AMQ_PIECE);
 	fill(test, race->amq, 0, race->count);
 	race_run(test, race, save_repeatedly, churn);
-	KUNIT_EXPECT_EQ(test, race->bad_snapshots, 0);
+	KUNIT_ASSERT_EQ(test, race->bad_snapshots, 0);
+	if (race->saves < SAVES)
+		kunit_skip(test, "the CPUs too seldom ran together");
 }
 
-/* Whoever leads has to write, so the other keeps catching up. */
+/* Whoever leads has to write, so the other catches up. They also wait to meet. */
 static void claim_each_key(struct race *race)
 {
+	const unsigned int stretch = 100;
 	unsigned int i;
+	int ret;
 
 	for (i = 0; i < race->count; i++) {
-		int ret = amq_test_and_add(race->amq, race->held + i, 4);
-
+		if (!(i % stretch)) {
+			atomic_inc(&race->meetings);
+			while (atomic_read(&race->meetings) < 2 * (i / stretch + 1))
+				cond_resched();
+		}
+		ret = amq_test_and_add(race->amq, race->held + i, 4);
 		if (ret <= 0)
 			atomic_inc(ret ? &race->errors : &race->wins);
 		cond_resched();

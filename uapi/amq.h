@@ -30,9 +30,10 @@
  *
  * AMQ_CMD_GET: NAME; or nothing, with NLM_F_DUMP. Replies for each filter with
  * NAME, HEADER, BYTES, RANGES, EXEMPTIONS, BACKEND, LOOKUPS, HITS,
- * VECTOR_LOOKUPS, LOADED and an ATTACHMENT for each attachment. Clients must
- * ignore attributes that they do not know. A dump goes in order of creation,
- * and shows once each filter that exists throughout.
+ * VECTOR_LOOKUPS, LOADED, STRANGERS, [HAS_WRITER], [HAS_RULE] and an ATTACHMENT
+ * for each attachment. Clients must ignore attributes that they do not know. A
+ * dump goes in order of creation, and shows once each filter that exists
+ * throughout.
  *
  * AMQ_CMD_FLUSH: NAME. Empties a filter, and keeps its exemptions.
  *
@@ -72,14 +73,16 @@
  * AMQ_CMD_UPLOAD: OFFSET, DATA, [SIZE]. The first piece has OFFSET 0 and the
  * SIZE of the whole. Each later piece starts where the last one ended.
  *
- * AMQ_CMD_COMMIT: NAME, OP. Applies a complete upload as enum amq_op says, and
- * drops it, whether or not that succeeds.
+ * AMQ_CMD_COMMIT: NAME, OP, [LOADED]. Applies a complete upload as enum amq_op
+ * says, and drops it, whether or not that succeeds. With AMQ_OP_RESTORE, LOADED
+ * says when the contents were first loaded.
  *
  * AMQ_CMD_SAVE: NAME. Stages a snapshot, and replies with its SIZE. It has
  * every key that the filter held throughout the request.
  *
  * AMQ_CMD_DOWNLOAD: OFFSET. Replies with DATA: up to AMQ_MAX_DATA bytes of the
- * staged snapshot. Reading the last byte drops the buffer.
+ * staged snapshot, and fewer when memory is short. Reading the last byte drops
+ * the buffer.
  *
  * Packets
  * -------
@@ -113,6 +116,13 @@ static inline int amq_name_allows(__u8 c)
 #define AMQ_MAX_FILTERS		4096		/* in a namespace */
 #define AMQ_MAX_STAGED		2147483647	/* bytes, in a namespace */
 #define AMQ_MAX_ATTACHMENTS	256		/* in a namespace */
+
+/*
+ * Packets that look old add nothing, so the count understates a flood. A table
+ * that never fills up is asked about this many keys that it was not given, once
+ * it is past half its capacity.
+ */
+#define AMQ_STRANGERS		4096
 
 enum amq_cmd {
 	AMQ_CMD_UNSPEC,
@@ -160,6 +170,9 @@ enum amq_attr {
 	AMQ_A_LOADED,		/* u64: Unix time of the last replacement */
 	AMQ_A_ATTACHMENT,	/* nest of enum amq_attachment_attr */
 	AMQ_A_DEV,		/* string */
+	AMQ_A_HAS_WRITER,	/* flag: packets or a module add to the filter */
+	AMQ_A_HAS_RULE,		/* flag: an iptables rule holds it */
+	AMQ_A_STRANGERS,	/* u32: how many of AMQ_STRANGERS matched */
 	__AMQ_A_MAX
 };
 
@@ -193,7 +206,11 @@ enum amq_op {
 enum amq_action {
 	AMQ_ACTION_COUNT = 1,
 	AMQ_ACTION_DROP,
-	AMQ_ACTION_MARK,	/* mark = (mark & ~MASK) | MARK */
+	/*
+	 * mark = (mark & ~MASK) | MARK. Unless MASK has every bit, each arriving
+	 * packet loses the bits of MARK before any attachment runs.
+	 */
+	AMQ_ACTION_MARK,
 };
 
 enum amq_attachment_attr {

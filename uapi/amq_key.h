@@ -34,7 +34,8 @@ enum amq_key_type {
  * @sport: source port, or zero unless amq_proto_has_ports()
  * @dport: destination port, likewise
  * @proto: the transport protocol, past any IPv6 extension headers
- * @zero: must be zero, since all of the structure is hashed
+ * @zero: must be zero, since all of the structure is hashed. Only the flow of
+ *	an IPv6 packet between two ::ffff:a.b.c.d addresses has 1 in the first.
  */
 struct amq_flow {
 	__be32 src[4];

@@ -32,7 +32,9 @@ struct amq *amq_create(struct net *net, const char *name,
 	if (IS_ERR(f))
 		return ERR_CAST(f);
 
-	amq = amq_hold_new(f, flags);
+	amq = amq_hold_new(flags);
+	if (!IS_ERR(amq))
+		amq = amq_hold_finish(amq, amq_hold_take(f, amq));
 	if (!IS_ERR(amq)) {
 		err = amq_names_insert(net, name, f, &why);
 		if (err) {
@@ -45,31 +47,19 @@ struct amq *amq_create(struct net *net, const char *name,
 }
 EXPORT_SYMBOL_GPL(amq_create);
 
-struct get_request {
-	enum amq_key_type key_type;
-	unsigned int flags;
-	struct amq *amq;
-};
-
-static int take_hold(struct amq_filter *f, void *ctx)
-{
-	struct get_request *get = ctx;
-
-	if (f->set.key_type != get->key_type)
-		return -EPROTOTYPE;
-	get->amq = amq_hold_new(f, get->flags);
-	return 0;
-}
-
 struct amq *amq_get(struct net *net, const char *name,
 		    enum amq_key_type key_type, unsigned int flags)
 {
-	struct get_request get = { key_type, flags };
+	struct amq *amq = amq_hold_new(flags);
 	const char *why;
 	int err;
 
-	err = amq_names_visit(net, name, take_hold, &get, &why);
-	return err ? ERR_PTR(err) : get.amq;
+	if (IS_ERR(amq))
+		return amq;
+	err = amq_names_visit(net, name, amq_hold_take, amq, &why);
+	if (!err && amq->filter->set.key_type != key_type)
+		err = -EPROTOTYPE;
+	return amq_hold_finish(amq, err);
 }
 EXPORT_SYMBOL_GPL(amq_get);
 
@@ -160,14 +150,8 @@ EXPORT_SYMBOL_GPL(amq_add);
 
 int amq_test_and_add(struct amq *amq, const void *key, size_t len)
 {
-	struct amq_filter *f = amq->filter;
-	int ret = check_write(amq, len);
-
-	if (ret)
-		return ret;
-	ret = amq_set_test_and_add(&f->set, key, len);
-	this_cpu_inc(f->counters->answers[ret > 0]);
-	return ret;
+	key = amq_unmap(&amq->filter->set, key, &len);
+	return check_write(amq, len) ?: amq_filter_test_and_add(amq->filter, key, len);
 }
 EXPORT_SYMBOL_GPL(amq_test_and_add);
 

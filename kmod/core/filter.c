@@ -104,9 +104,10 @@ void amq_filter_put(struct amq_filter *f)
 
 int amq_filter_flush(struct amq_filter *f, const char **why)
 {
-	int err;
+	int err = mutex_lock_killable(&f->set.mutex);
 
-	mutex_lock(&f->set.mutex);
+	if (err)
+		return err;
 	err = amq_set_flush(&f->set, why);
 	if (!err)
 		note_new_table(f);
@@ -117,9 +118,10 @@ int amq_filter_flush(struct amq_filter *f, const char **why)
 int amq_filter_commit(struct amq_filter *f, enum amq_op op, const void *data,
 		      size_t size, const char **why)
 {
-	int err;
+	int err = mutex_lock_killable(&f->set.mutex);
 
-	mutex_lock(&f->set.mutex);
+	if (err)
+		return err;
 	err = amq_set_commit(&f->set, op, data, size, why);
 	if (!err && (op == AMQ_OP_RESTORE || op == AMQ_OP_LOAD))
 		note_new_table(f);
@@ -135,14 +137,19 @@ int amq_filter_swap(struct amq_filter *a, struct amq_filter *b, const char **why
 		return 0;
 	if (a > b)
 		swap(a, b);
-	mutex_lock(&a->set.mutex);
-	mutex_lock_nested(&b->set.mutex, SINGLE_DEPTH_NESTING);
+	err = mutex_lock_killable(&a->set.mutex);
+	if (err)
+		return err;
+	err = mutex_lock_killable_nested(&b->set.mutex, SINGLE_DEPTH_NESTING);
+	if (err)
+		goto out;
 	err = amq_set_swap(&a->set, &b->set, why);
 	if (!err) {
 		note_new_table(a);
 		note_new_table(b);
 	}
 	mutex_unlock(&b->set.mutex);
+out:
 	mutex_unlock(&a->set.mutex);
 	return err;
 }
@@ -171,10 +178,10 @@ void amq_filter_describe(struct amq_filter *f, struct amq_info *info,
 	*info = (struct amq_info){};
 	for_each_possible_cpu(cpu) {
 		const struct amq_counters *n = per_cpu_ptr(f->counters, cpu);
-		unsigned long hits = READ_ONCE(n->answers[true]);
+		u64 hits = READ_ONCE(n->answers[true]);
 
 		info->hits += hits;
-		info->lookups += (u64)hits + READ_ONCE(n->answers[false]);
+		info->lookups += hits + READ_ONCE(n->answers[false]);
 		vectored += READ_ONCE(n->vectored);
 	}
 
@@ -194,6 +201,14 @@ void amq_filter_describe(struct amq_filter *f, struct amq_info *info,
 		details->exemptions = amq_ranges_count(c->exempt);
 		details->vectored = vectored;
 		details->loaded = READ_ONCE(f->loaded);
+		details->holders = amq_filter_holders(f);
 	}
 	spin_unlock_bh(&f->set.lock);
+
+	if (details) {
+		rcu_read_lock();
+		t = rcu_dereference(f->set.contents)->table;
+		details->strangers = amq_table_try_strangers(t);
+		rcu_read_unlock();
+	}
 }

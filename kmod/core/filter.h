@@ -20,14 +20,14 @@
 
 /* A lookup adds to one of @answers, by whether it found the key. */
 struct amq_counters {
-	unsigned long answers[2];
-	unsigned long vectored;
+	u64 answers[2];
+	u64 vectored;
 };
 
 /**
  * struct amq_filter - a named set
  * @counters: per CPU
- * @set: its mutex also covers @holds, @loaded and @due
+ * @set: its mutex also covers @loaded and @due, and its spinlock @holds
  * @ref: one for the namespace, one for each hold, and one for each request
  * @node: in the namespace, under its mutex
  * @serial: rises along the namespace's list, so that a dump can resume
@@ -62,7 +62,28 @@ struct amq_details {
 	u32 exemptions;
 	u64 vectored;
 	time64_t loaded;
+	unsigned int holders;
+	u32 strangers;
 };
+
+/* These two take a key as amq_set_find() does, and count it. */
+static __always_inline bool amq_filter_find(const struct amq_filter *f,
+					    const void *key, size_t len)
+{
+	bool found = amq_set_find(&f->set, key, len);
+
+	this_cpu_inc(f->counters->answers[found]);
+	return found;
+}
+
+static inline int amq_filter_test_and_add(struct amq_filter *f, const void *key,
+					  size_t len)
+{
+	int ret = amq_set_test_and_add(&f->set, key, len);
+
+	this_cpu_inc(f->counters->answers[ret > 0]);
+	return ret;
+}
 
 /* In filter.c. */
 struct amq_filter *amq_filter_new(const struct amq_contents *parts);
@@ -80,7 +101,10 @@ void amq_filter_describe(struct amq_filter *f, struct amq_info *info,
 			 struct amq_details *details);
 
 /* In hold.c. */
-struct amq *amq_hold_new(struct amq_filter *f, unsigned int flags);
+struct amq *amq_hold_new(unsigned int flags);
+int amq_hold_take(struct amq_filter *f, void *hold);
+struct amq *amq_hold_finish(struct amq *amq, int err);
+unsigned int amq_filter_holders(const struct amq_filter *f);
 int amq_filter_check_unheld(struct amq_filter *f, const char **why);
 void amq_filter_await_rules(struct amq_filter *f);
 

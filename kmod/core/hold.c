@@ -10,55 +10,96 @@
 /* nft_compat lets go of a deleted rule from a work item, a grace period on. */
 #define RULE_PATIENCE (2 * HZ)
 
-static void note_holds(struct amq_filter *f)
+/* What all holders of the filter do, as &enum amq_flags. */
+unsigned int amq_filter_holders(const struct amq_filter *f)
 {
 	unsigned int flags = 0;
 	const struct amq *amq;
 
 	list_for_each_entry(amq, &f->holds, node)
 		flags |= amq->flags;
-	f->set.has_writer = flags & AMQ_WRITE;
-	f->set.has_packet_writer = flags & AMQ_PACKET_WRITE;
+	return flags;
 }
 
-/* The caller keeps the filter from being destroyed or renamed meanwhile. */
-struct amq *amq_hold_new(struct amq_filter *f, unsigned int flags)
+/*
+ * A hold is made in three steps, so that nobody waits for an edit of the
+ * filter under the namespace's mutex. This gives one that has no filter yet.
+ */
+struct amq *amq_hold_new(unsigned int flags)
 {
 	struct amq *amq;
 
 	if (flags & ~KNOWN_FLAGS)
 		return ERR_PTR(-EINVAL);
-	amq = kmalloc(sizeof(*amq), GFP_KERNEL_ACCOUNT);
+	amq = kzalloc(sizeof(*amq), GFP_KERNEL_ACCOUNT);
 	if (!amq)
 		return ERR_PTR(-ENOMEM);
-	amq->filter = f;
 	amq->flags = flags & AMQ_PACKET_WRITE ? flags | AMQ_WRITE : flags;
-
-	mutex_lock(&f->set.mutex);
-	if (flags & AMQ_PACKET_WRITE &&
-	    amq_kind_has_tags(amq_set_locked(&f->set)->table->head.shape.kind)) {
-		kfree(amq);
-		amq = ERR_PTR(-EOPNOTSUPP);
-	} else {
-		kref_get(&f->ref);
-		list_add(&amq->node, &f->holds);
-		note_holds(f);
-	}
-	mutex_unlock(&f->set.mutex);
 	return amq;
+}
+
+/* The caller keeps the filter from being destroyed or renamed meanwhile. */
+int amq_hold_take(struct amq_filter *f, void *hold)
+{
+	struct amq *amq = hold;
+
+	kref_get(&f->ref);
+	amq->filter = f;
+	spin_lock_bh(&f->set.lock);
+	list_add(&amq->node, &f->holds);
+	spin_unlock_bh(&f->set.lock);
+	return 0;
+}
+
+/* An edit under way may count on there being no writer, so a writer waits. */
+static int admit_writer(struct amq_set *set, bool from_packets)
+{
+	int err = mutex_lock_killable(&set->mutex);
+
+	if (err)
+		return err;
+	if (from_packets &&
+	    amq_kind_has_tags(amq_set_locked(set)->table->head.shape.kind)) {
+		err = -EOPNOTSUPP;
+	} else {
+		WRITE_ONCE(set->has_writer, true);
+		if (from_packets)
+			WRITE_ONCE(set->has_packet_writer, true);
+	}
+	mutex_unlock(&set->mutex);
+	return err;
+}
+
+/* Returns the hold, ready for use; or releases it, and returns an ERR_PTR(). */
+struct amq *amq_hold_finish(struct amq *amq, int err)
+{
+	if (!err && amq->flags & AMQ_WRITE)
+		err = admit_writer(&amq->filter->set, amq->flags & AMQ_PACKET_WRITE);
+	if (!err)
+		return amq;
+	if (amq->filter)
+		amq_put(amq);
+	else
+		kfree(amq);
+	return ERR_PTR(err);
 }
 
 void amq_put(struct amq *amq)
 {
 	struct amq_filter *f;
+	unsigned int others;
 
 	if (!amq)
 		return;
 	f = amq->filter;
-	mutex_lock(&f->set.mutex);
+	spin_lock_bh(&f->set.lock);
 	list_del_init(&amq->node);
-	note_holds(f);
-	mutex_unlock(&f->set.mutex);
+	others = amq_filter_holders(f);
+	if (!(others & AMQ_WRITE))
+		WRITE_ONCE(f->set.has_writer, false);
+	if (!(others & AMQ_PACKET_WRITE))
+		WRITE_ONCE(f->set.has_packet_writer, false);
+	spin_unlock_bh(&f->set.lock);
 	/* Orders the deletion before the look for amq_filter_await_rules(). */
 	smp_mb();
 	wake_up_var(&f->holds);
@@ -82,7 +123,7 @@ int amq_filter_check_unheld(struct amq_filter *f, const char **why)
 {
 	const struct amq *amq;
 
-	mutex_lock(&f->set.mutex);
+	spin_lock_bh(&f->set.lock);
 	amq = firmest_hold(f);
 	if (amq && amq->flags & AMQ_FOR_HOOK)
 		*why = "an attachment holds the filter; detach it first";
@@ -90,7 +131,7 @@ int amq_filter_check_unheld(struct amq_filter *f, const char **why)
 		*why = "an iptables rule holds the filter; delete the rule first";
 	else if (amq)
 		*why = "another kernel module holds the filter";
-	mutex_unlock(&f->set.mutex);
+	spin_unlock_bh(&f->set.lock);
 	return amq ? -EBUSY : 0;
 }
 
@@ -100,10 +141,10 @@ void amq_filter_await_rules(struct amq_filter *f)
 	const struct amq *amq;
 	bool only_rules;
 
-	mutex_lock(&f->set.mutex);
+	spin_lock_bh(&f->set.lock);
 	amq = firmest_hold(f);
 	only_rules = amq && amq->flags & AMQ_FOR_RULE;
-	mutex_unlock(&f->set.mutex);
+	spin_unlock_bh(&f->set.lock);
 	if (only_rules)
 		wait_var_event_timeout(&f->holds, list_empty(&f->holds),
 				       RULE_PATIENCE);

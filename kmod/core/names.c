@@ -124,7 +124,7 @@ int amq_names_insert(struct net *net, const char *name, struct amq_filter *f,
 }
 
 static int create_from(struct net *net, const char *name, const void *data,
-		       size_t size, const char **why)
+		       size_t size, time64_t loaded, const char **why)
 {
 	struct amq_contents parts;
 	struct amq_filter *f;
@@ -136,20 +136,25 @@ static int create_from(struct net *net, const char *name, const void *data,
 	f = amq_filter_new(&parts);
 	if (IS_ERR(f))
 		return PTR_ERR(f);
+	f->loaded = loaded ?: f->loaded;
 	err = amq_names_insert(net, name, f, why);
 	amq_filter_put(f);
 	return err;
 }
 
-/* Commits to a filter, which a whole snapshot makes if need be. */
+/*
+ * Commits to a filter, which a whole snapshot makes if need be. @loaded is when
+ * that snapshot's contents were loaded, or 0 for now.
+ */
 int amq_names_commit(struct net *net, const char *name, enum amq_op op,
-		     const void *data, size_t size, const char **why)
+		     const void *data, size_t size, time64_t loaded,
+		     const char **why)
 {
 	struct amq_filter *f = amq_names_find(net, name, why);
 	int err;
 
 	if (IS_ERR(f) && (op == AMQ_OP_RESTORE || op == AMQ_OP_LOAD)) {
-		err = create_from(net, name, data, size, why);
+		err = create_from(net, name, data, size, loaded, why);
 		if (err != -EEXIST)
 			return err;
 		/* Someone else made it meanwhile. */
@@ -158,6 +163,8 @@ int amq_names_commit(struct net *net, const char *name, enum amq_op op,
 	if (IS_ERR(f))
 		return PTR_ERR(f);
 	err = amq_filter_commit(f, op, data, size, why);
+	if (!err && loaded)
+		WRITE_ONCE(f->loaded, loaded);
 	amq_filter_put(f);
 	return err;
 }

@@ -14,7 +14,8 @@ struct amq_filter *amq_names_find(struct net *net, const char *name,
 int amq_names_insert(struct net *net, const char *name, struct amq_filter *f,
 		     const char **why);
 int amq_names_commit(struct net *net, const char *name, enum amq_op op,
-		     const void *data, size_t size, const char **why);
+		     const void *data, size_t size, time64_t loaded,
+		     const char **why);
 int amq_names_change(struct net *net, const char *name, const char *new_name,
 		     const char **why);
 

@@ -119,7 +119,8 @@ struct amq *amq_create(struct net *net, const char *name,
  *
  * Context: Process context. May sleep.
  * Return: a hold, or ERR_PTR() of -ENOENT, -EPROTOTYPE for another key type,
- * -EOPNOTSUPP for a kind that %AMQ_PACKET_WRITE rules out, -EINVAL or -ENOMEM.
+ * -EOPNOTSUPP for a kind that %AMQ_PACKET_WRITE rules out, -EINVAL, -ENOMEM, or
+ * -EINTR if a writer is killed while it waits for an edit to end.
  */
 struct amq *amq_get(struct net *net, const char *name,
 		    enum amq_key_type key_type, unsigned int flags);
@@ -194,6 +195,7 @@ bool amq_contains_none(const struct amq *amq, const void *keys, size_t len,
  *
  * An address needs only the fixed IP header. A flow also needs every extension
  * header and, if its protocol has them, the ports, which a later fragment lacks.
+ * An IPv6 packet from ::ffff:a.b.c.d is IPv6, and matches no IPv4 key.
  *
  * Context: Any but NMI. Takes no lock.
  * Return: 1 if the key was found and 0 if not; -ENODATA if the packet has no
@@ -281,8 +283,11 @@ int amq_del(struct amq *amq, const void *key, size_t len);
  * amq_clear() - remove all keys and ranges in one step, and keep exemptions
  * @amq: a hold that writes
  *
+ * Without memory for a new table, it clears the old one piece by piece. It
+ * cannot do that to the cuckoo kinds, in which an add moves other keys.
+ *
  * Context: Process context. May sleep.
- * Return: 0, -ENOMEM or -EPERM.
+ * Return: 0, -ENOMEM, -EPERM, or -EINTR if the caller is killed.
  */
 int amq_clear(struct amq *amq);
 

@@ -4,12 +4,18 @@
 #include <net/sock.h>
 
 #include "family.h"
+#include "packet/hook.h"
 #include "table/snapshot.h"
 
-/* Room for a filter that has every attachment of its namespace. */
-#define DESCRIPTION_SIZE (SZ_32K - SZ_1K)
-
-static_assert(AMQ_MAX_ATTACHMENTS * AMQ_ATTACHMENT_SIZE + SZ_1K <= DESCRIPTION_SIZE);
+/*
+ * Room for a filter that has every attachment of its namespace, and some that
+ * are made meanwhile. That is usually one page, which can always be had.
+ */
+static size_t description_size(struct net *net)
+{
+	return SZ_1K + AMQ_ATTACHMENT_SIZE *
+		       min(amq_hook_count(net) + 20, (unsigned int)AMQ_MAX_ATTACHMENTS);
+}
 
 struct description {
 	struct sk_buff *skb;
@@ -35,6 +41,9 @@ static int put_filter(struct amq_filter *f, void *ctx)
 	    nla_put_u32(skb, AMQ_A_RANGES, info.ranges) ||
 	    nla_put_u32(skb, AMQ_A_EXEMPTIONS, details.exemptions) ||
 	    nla_put_u32(skb, AMQ_A_BACKEND, info.backend) ||
+	    nla_put_u32(skb, AMQ_A_STRANGERS, details.strangers) ||
+	    (details.holders & AMQ_WRITE && nla_put_flag(skb, AMQ_A_HAS_WRITER)) ||
+	    (details.holders & AMQ_FOR_RULE && nla_put_flag(skb, AMQ_A_HAS_RULE)) ||
 	    nla_put_u64_64bit(skb, AMQ_A_BYTES, info.bytes, AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_LOOKUPS, info.lookups, AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_HITS, info.hits, AMQ_A_PAD) ||
@@ -47,9 +56,10 @@ static int put_filter(struct amq_filter *f, void *ctx)
 
 int amq_nl_get(struct amq_request *req)
 {
-	struct description d = { amq_reply_new(req, DESCRIPTION_SIZE), req->net };
+	struct description d = { .net = req->net };
 	int err;
 
+	d.skb = amq_reply_new(req, description_size(req->net));
 	if (!d.skb)
 		return -ENOMEM;
 	err = amq_names_visit(req->net, req->name, put_filter, &d, &req->why);
@@ -81,7 +91,7 @@ static int dump_filter(struct amq_filter *f, void *ctx)
 
 int amq_nl_dump_start(struct netlink_callback *cb)
 {
-	cb->min_dump_alloc = DESCRIPTION_SIZE;
+	cb->min_dump_alloc = description_size(sock_net(cb->skb->sk));
 	return 0;
 }
 
@@ -98,5 +108,6 @@ int amq_nl_dump(struct sk_buff *skb, struct netlink_callback *cb)
 	}
 	err = amq_names_walk(d.net, &cursor, dump_filter, &d);
 	cb->args[0] = cursor;
+	cb->min_dump_alloc = description_size(d.net);
 	return skb->len ?: err;
 }

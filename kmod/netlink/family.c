@@ -20,6 +20,7 @@ static const struct nla_policy policy[AMQ_A_MAX + 1] = {
 	[AMQ_A_OFFSET]	= { .type = NLA_U32 },
 	[AMQ_A_DATA]	= { .type = NLA_BINARY },
 	[AMQ_A_OP]	= NLA_POLICY_RANGE(NLA_U32, AMQ_OP_RESTORE, AMQ_OP_EXEMPT),
+	[AMQ_A_LOADED]	= { .type = NLA_U64 },
 	[AMQ_A_ATTACHMENT] = NLA_POLICY_NESTED(amq_attachment_policy),
 	[AMQ_A_DEV]	= { .type = NLA_NUL_STRING },
 };
@@ -41,7 +42,7 @@ static const struct command {
 	[AMQ_CMD_ADD]      = { amq_nl_add, true, A(NAME) | A(KEY_LEN) | A(KEYS) },
 	[AMQ_CMD_DEL]      = { amq_nl_del, true, A(NAME) | A(KEY_LEN) | A(KEYS) },
 	[AMQ_CMD_UPLOAD]   = { amq_nl_upload, false, A(OFFSET) | A(DATA), A(SIZE) },
-	[AMQ_CMD_COMMIT]   = { amq_nl_commit, false, A(NAME) | A(OP) },
+	[AMQ_CMD_COMMIT]   = { amq_nl_commit, false, A(NAME) | A(OP), A(LOADED) },
 	[AMQ_CMD_SAVE]     = { amq_nl_save, true, A(NAME) },
 	[AMQ_CMD_DOWNLOAD] = { amq_nl_download, false, A(OFFSET) },
 	[AMQ_CMD_ATTACH]   = { amq_nl_attach, false, A(NAME) | A(ATTACHMENT) },
@@ -133,9 +134,10 @@ static int doit(struct sk_buff *skb, struct genl_info *info)
  * Returns a reply with room for @payload bytes of attributes, or NULL. A
  * command gets it before it changes anything, so that it cannot fail after.
  */
-struct sk_buff *amq_reply_new(const struct amq_request *req, size_t payload)
+struct sk_buff *amq_reply_try(const struct amq_request *req, size_t payload,
+			      gfp_t flags)
 {
-	struct sk_buff *skb = genlmsg_new(payload, GFP_KERNEL | __GFP_NOWARN);
+	struct sk_buff *skb = genlmsg_new(payload, GFP_KERNEL | __GFP_NOWARN | flags);
 
 	if (skb && !genlmsg_put_reply(skb, req->info, &amq_family, 0,
 				      req->info->genlhdr->cmd)) {

@@ -32,8 +32,15 @@ void amq_netlink_exit(void);
 
 int amq_attrs_check(const struct nlattr *head, int len, u32 required,
 		    u32 optional, const char **why);
-struct sk_buff *amq_reply_new(const struct amq_request *req, size_t payload);
+struct sk_buff *amq_reply_try(const struct amq_request *req, size_t payload,
+			      gfp_t flags);
 int amq_reply_send(const struct amq_request *req, struct sk_buff *skb);
+
+static inline struct sk_buff *amq_reply_new(const struct amq_request *req,
+					    size_t payload)
+{
+	return amq_reply_try(req, payload, 0);
+}
 
 /* In manage.c. */
 int amq_nl_create(struct amq_request *req);

@@ -62,7 +62,10 @@ static int edit_keys(struct amq_request *req, edit_fn *edit)
 	if (!reply)
 		return -ENOMEM;
 
-	mutex_lock(&set->mutex);
+	if (mutex_lock_killable(&set->mutex)) {
+		nlmsg_free(reply);
+		return -EINTR;
+	}
 	err = edit(set, keys, &done, &req->why);
 	mutex_unlock(&set->mutex);
 

@@ -55,9 +55,10 @@ int amq_nl_compress(struct amq_request *req)
 {
 	u32 percent = nla_get_u32(req->attrs[AMQ_A_PERCENT]);
 	struct amq_set *set = &req->filter->set;
-	int err;
+	int err = mutex_lock_killable(&set->mutex);
 
-	mutex_lock(&set->mutex);
+	if (err)
+		return err;
 	err = amq_set_compress(set, percent, &req->why);
 	mutex_unlock(&set->mutex);
 	return err;

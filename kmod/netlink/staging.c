@@ -11,6 +11,9 @@
 #include "family.h"
 #include "table/snapshot.h"
 
+/* Its reply fits one page. */
+#define SMALL_PIECE (NLMSG_DEFAULT_SIZE - GENL_HDRLEN - NLA_HDRLEN)
+
 struct staging {
 	struct mutex mutex;	/* covers the rest */
 	struct list_head buffers;
@@ -163,6 +166,8 @@ int amq_nl_upload(struct amq_request *req)
 
 int amq_nl_commit(struct amq_request *req)
 {
+	const struct nlattr *loaded = req->attrs[AMQ_A_LOADED];
+	enum amq_op op = nla_get_u32(req->attrs[AMQ_A_OP]);
 	struct buffer *b = buffer_claim(req, true);
 	int err;
 
@@ -170,10 +175,11 @@ int amq_nl_commit(struct amq_request *req)
 		return PTR_ERR(b);
 	if (b->filled < b->size)
 		err = amq_refuse(&req->why, -EINVAL, "the upload is not complete");
+	else if (loaded && op != AMQ_OP_RESTORE)
+		err = amq_refuse(&req->why, -EINVAL, "only a restore takes a load time");
 	else
-		err = amq_names_commit(req->net, req->name,
-				       nla_get_u32(req->attrs[AMQ_A_OP]),
-				       b->data, b->size, &req->why);
+		err = amq_names_commit(req->net, req->name, op, b->data, b->size,
+				       loaded ? nla_get_u64(loaded) : 0, &req->why);
 	buffer_free(b);
 	return err;
 }
@@ -186,7 +192,10 @@ int amq_nl_save(struct amq_request *req)
 
 	if (!reply)
 		return -ENOMEM;
-	mutex_lock(&set->mutex);
+	if (mutex_lock_killable(&set->mutex)) {
+		nlmsg_free(reply);
+		return -EINTR;
+	}
 	b = buffer_new(req, amq_snapshot_size(set));
 	if (!IS_ERR(b))
 		amq_snapshot_encode(set, b->data);
@@ -201,13 +210,20 @@ int amq_nl_save(struct amq_request *req)
 	return amq_reply_send(req, reply);
 }
 
-static int send_piece(struct amq_request *req, const u8 *data, u32 len)
+/* A reply is contiguous, and a host that has long been up may have only pages. */
+static int send_piece(struct amq_request *req, const u8 *data, u32 *len)
 {
-	struct sk_buff *reply = amq_reply_new(req, nla_total_size(len));
+	struct sk_buff *reply = NULL;
 
+	if (*len > SMALL_PIECE)
+		reply = amq_reply_try(req, nla_total_size(*len), __GFP_NORETRY);
+	if (!reply) {
+		*len = min_t(u32, *len, SMALL_PIECE);
+		reply = amq_reply_new(req, nla_total_size(*len));
+	}
 	if (!reply)
 		return -ENOMEM;
-	__nla_put(reply, AMQ_A_DATA, len, data);
+	__nla_put(reply, AMQ_A_DATA, *len, data);
 	return amq_reply_send(req, reply);
 }
 
@@ -226,7 +242,7 @@ int amq_nl_download(struct amq_request *req)
 	}
 
 	len = min_t(u32, b->size - offset, AMQ_MAX_DATA);
-	err = send_piece(req, b->data + offset, len);
+	err = send_piece(req, b->data + offset, &len);
 	if (!err && offset + len == b->size)
 		buffer_free(b);
 	else

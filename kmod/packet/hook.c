@@ -4,6 +4,7 @@
  * hook is registered only while the list has entries, so that a namespace
  * without any pays nothing.
  */
+#include <linux/module.h>
 #include <linux/netdevice.h>
 #include <linux/netfilter.h>
 #include <linux/netfilter_ipv4.h>
@@ -11,12 +12,13 @@
 #include <net/netns/generic.h>
 
 #include "hook.h"
+#include "vrf.h"
 
 /* A packet adds to exactly one of these. */
 enum outcome { UNMATCHED, MATCHED, KEYLESS, OUTCOMES };
 
 struct outcomes {
-	unsigned long count[OUTCOMES];
+	u64 count[OUTCOMES];
 };
 
 struct attachment {
@@ -32,16 +34,18 @@ struct amq_hook {
 	struct mutex mutex;	/* covers the rest, and nests in no amq lock */
 	struct list_head attachments;
 	unsigned int count;
+	u32 own_marks;		/* the bits that attachments with a mask set */
 };
 
 static unsigned int hook_id __read_mostly;
 
-static bool takes_device(const struct attachment *a, const struct net_device *dev)
+/* @earlier is the device from which the hook has seen this packet, or NULL. */
+static bool takes_packet(const struct attachment *a, const struct net_device *dev,
+			 const struct net_device *earlier)
 {
-	if (a->params.dev[0])
-		return !strncmp(a->params.dev, dev->name, IFNAMSIZ);
-	/* A packet in a VRF comes by a second time, as from the VRF's device. */
-	return !netif_is_l3_master(dev);
+	if (!a->params.dev[0])
+		return !earlier;
+	return dev != earlier && !strncmp(a->params.dev, dev->name, IFNAMSIZ);
 }
 
 static unsigned int run_attachment(const struct attachment *a, struct sk_buff *skb)
@@ -71,12 +75,20 @@ static unsigned int run_hook(void *priv, struct sk_buff *skb,
 			     const struct nf_hook_state *state)
 {
 	const struct amq_hook *hook = net_generic(state->net, hook_id);
+	const struct net_device *earlier;
 	const struct attachment *a;
 
 	if (state->in->flags & IFF_LOOPBACK || skb->pkt_type == PACKET_LOOPBACK)
 		return NF_ACCEPT;
+
+	/* A packet out of a tunnel still has the mark that the outer one got. */
+	earlier = amq_seen_from(skb, state);
+	if (!earlier)
+		skb->mark &= ~READ_ONCE(hook->own_marks);
+
 	list_for_each_entry_rcu(a, &hook->attachments, node)
-		if (takes_device(a, state->in) && run_attachment(a, skb) == NF_DROP)
+		if (takes_packet(a, state->in, earlier) &&
+		    run_attachment(a, skb) == NF_DROP)
 			return NF_DROP;
 	return NF_ACCEPT;
 }
@@ -94,12 +106,15 @@ static void attachment_free(struct attachment *a)
 	amq_put(a->amq);
 	free_percpu(a->outcomes);
 	kfree(a);
+	module_put(THIS_MODULE);
 }
 
 static const char *explain_hold(int err, enum amq_match match)
 {
 	if (err == -ENOENT)
 		return "no such filter";
+	if (err == -EINTR)
+		return "the request was killed";
 	if (err == -EOPNOTSUPP)
 		return "first-seen needs a window, block or bloom filter; make one with a lifetime";
 	if (match == AMQ_MATCH_FLOW)
@@ -125,6 +140,12 @@ static struct attachment *attachment_new(struct net *net, const char *name,
 		amq_put(amq);
 		return ERR_PTR(-ENOMEM);
 	}
+	/* Unloading the module would let the traffic through without a word. */
+	if (!try_module_get(THIS_MODULE)) {
+		amq_put(amq);
+		kfree(a);
+		return ERR_PTR(amq_refuse(why, -ENODEV, "the module is being unloaded"));
+	}
 	a->amq = amq;
 	a->params = *params;
 	a->outcomes = alloc_percpu_gfp(struct outcomes, GFP_KERNEL_ACCOUNT);
@@ -139,6 +160,17 @@ static bool is_of(const struct attachment *a, const struct amq_filter *f,
 		  const char *dev)
 {
 	return a->amq->filter == f && (!dev || !strcmp(a->params.dev, dev));
+}
+
+static void note_marks(struct amq_hook *hook)
+{
+	const struct attachment *a;
+	u32 marks = 0;
+
+	list_for_each_entry(a, &hook->attachments, node)
+		if (a->params.mask != U32_MAX)
+			marks |= a->params.mark;
+	WRITE_ONCE(hook->own_marks, marks);
 }
 
 /* Returns the attachment that @new replaced, NULL or an ERR_PTR(). */
@@ -180,6 +212,7 @@ int amq_hook_attach(struct net *net, const char *name,
 	*why = "netfilter has no room for another hook; remove some chains";
 	mutex_lock(&hook->mutex);
 	old = insert(net, hook, new, why);
+	note_marks(hook);
 	mutex_unlock(&hook->mutex);
 
 	if (IS_ERR(old)) {
@@ -210,6 +243,7 @@ int amq_hook_detach(struct net *net, const struct amq_filter *f,
 		if (!--hook->count)
 			nf_unregister_net_hook(net, &hook_ops);
 	}
+	note_marks(hook);
 	mutex_unlock(&hook->mutex);
 
 	if (list_empty(&retired))
@@ -235,6 +269,13 @@ static struct amq_attach_counts add_up(const struct attachment *a)
 		.matched = sum[MATCHED],
 		.keyless = sum[KEYLESS],
 	};
+}
+
+unsigned int amq_hook_count(struct net *net)
+{
+	const struct amq_hook *hook = net_generic(net, hook_id);
+
+	return data_race(hook->count);
 }
 
 /* Visits the attachments of @f. It takes no lock, so the caller may hold any. */

@@ -39,6 +39,8 @@ int amq_hook_attach(struct net *net, const char *name,
 int amq_hook_detach(struct net *net, const struct amq_filter *f,
 		    const char *dev, const char **why);
 
+unsigned int amq_hook_count(struct net *net);
+
 /* Must not sleep. A nonzero result ends the walk. */
 typedef int amq_attachment_fn(const struct amq_attach_params *params, u32 position,
 			      const struct amq_attach_counts *counts, void *ctx);

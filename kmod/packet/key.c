@@ -12,6 +12,7 @@
 #include <linux/string.h>
 
 #include "key.h"
+#include "table/set.h"
 
 #define IPV4_FRAGMENT_OFFSET	0x1fff
 #define IPV6_FRAGMENT_OFFSET	0xfff8
@@ -150,6 +151,8 @@ static int ipv6_key(struct cursor *c, enum amq_match match,
 	key->flow = (struct amq_flow){ .proto = ip->nexthdr };
 	memcpy(key->flow.src, &ip->saddr, sizeof(key->flow.src));
 	memcpy(key->flow.dst, &ip->daddr, sizeof(key->flow.dst));
+	/* Without this, it would have the key of an IPv4 flow. */
+	key->flow.zero[0] = amq_is_mapped(key->flow.src) && amq_is_mapped(key->flow.dst);
 	/*
 	 * A jumbogram and BIG TCP leave the length at zero. So does an empty
 	 * packet, but padding takes that no further than the shortest frame.

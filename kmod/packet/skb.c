@@ -19,7 +19,7 @@ int amq_contains_skb(const struct amq *amq, const struct sk_buff *skb,
 	union amq_packet_key key;
 	int len = key_for(amq, skb, match, &key);
 
-	return len < 0 ? len : amq_contains(amq, &key, len);
+	return len < 0 ? len : amq_filter_find(amq->filter, &key, len);
 }
 EXPORT_SYMBOL_GPL(amq_contains_skb);
 
@@ -29,6 +29,10 @@ int amq_test_and_add_skb(struct amq *amq, const struct sk_buff *skb,
 	union amq_packet_key key;
 	int len = key_for(amq, skb, match, &key);
 
-	return len < 0 ? len : amq_test_and_add(amq, &key, len);
+	if (len < 0)
+		return len;
+	if (!(amq->flags & AMQ_WRITE))
+		return -EPERM;
+	return amq_filter_test_and_add(amq->filter, &key, len);
 }
 EXPORT_SYMBOL_GPL(amq_test_and_add_skb);

@@ -73,7 +73,7 @@ static int change_ranges(struct amq_set *set, const struct amq_ranges *r,
 	bool scan = purge && needs_scan(t, r);
 	int err;
 
-	if (scan && set->has_writer && subtract)
+	if (scan && READ_ONCE(set->has_writer) && subtract)
 		return amq_refuse(why, -EBUSY,
 				  "so wide a range cannot be deleted while a module writes to the filter");
 	parts.ranges = amq_ranges_merge(parts.ranges, r, subtract, why);
@@ -85,7 +85,7 @@ static int change_ranges(struct amq_set *set, const struct amq_ranges *r,
 
 	if (!scan)
 		purge_by_name(set, t, r);
-	else if (!set->has_writer)
+	else if (!READ_ONCE(set->has_writer))
 		purge_by_scan(set, t, r);
 	return 0;
 }

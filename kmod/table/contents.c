@@ -60,7 +60,8 @@ static int check_table(const struct amq_set *set, const struct amq_table *t,
 	if (t->head.shape.key_type != set->key_type)
 		return amq_refuse(why, -EINVAL,
 				  "the key types differ, and a filter's key type never changes");
-	if (set->has_packet_writer && amq_kind_has_tags(t->head.shape.kind))
+	if (READ_ONCE(set->has_packet_writer) &&
+	    amq_kind_has_tags(t->head.shape.kind))
 		return amq_refuse(why, -EBUSY,
 				  "packets add to the filter, so it must stay block, bloom or window");
 	return 0;

@@ -15,7 +15,7 @@ static int enlarge(struct amq_set *set, const char **why)
 	if (t->head.shape.kind != AMQ_KIND_EXACT)
 		return amq_refuse(why, -ENOSPC,
 				  "the table is full; load it again with a larger capacity");
-	if (set->has_writer)
+	if (READ_ONCE(set->has_writer))
 		return amq_refuse(why, -ENOSPC,
 				  "the table is full, and cannot grow while a module writes to it");
 	return amq_set_replace_table(set, amq_exact_grow(t, why), why);
@@ -63,15 +63,36 @@ int amq_set_remove(struct amq_set *set, struct amq_keys keys,
 	return 0;
 }
 
+/* A writer's add could move a tag from ahead of the clearing to behind it. */
+static int flush_in_place(struct amq_set *set, const char **why)
+{
+	struct amq_contents parts = *amq_set_locked(set);
+	struct amq_table *t = parts.table;
+	size_t at = 0;
+	int err;
+
+	if (amq_kind_has_tags(t->head.shape.kind) && READ_ONCE(set->has_writer))
+		return -ENOMEM;
+	parts.ranges = NULL;
+	err = amq_set_replace(set, &parts, why);
+	while (!err && at < t->size) {
+		spin_lock_bh(&set->lock);
+		at = amq_table_clear_piece(t, at);
+		spin_unlock_bh(&set->lock);
+		cond_resched();
+	}
+	return err;
+}
+
+/* It takes one step if there is memory for a second table. */
 int amq_set_flush(struct amq_set *set, const char **why)
 {
 	const struct amq_contents *old = amq_set_locked(set);
-	const struct amq_head *head = &old->table->head;
 	struct amq_contents parts = { .exempt = old->exempt };
 
-	parts.table = amq_table_new(&head->shape, why);
+	parts.table = amq_table_new(&old->table->head.shape, why);
 	if (IS_ERR(parts.table))
-		return PTR_ERR(parts.table);
+		return flush_in_place(set, why);
 	return amq_set_replace(set, &parts, why);
 }
 
@@ -79,7 +100,7 @@ int amq_set_compress(struct amq_set *set, unsigned int percent, const char **why
 {
 	const struct amq_table *t = amq_set_locked(set)->table;
 
-	if (set->has_writer)
+	if (READ_ONCE(set->has_writer))
 		return amq_refuse(why, -EBUSY,
 				  "a rule, attachment or module adds to the filter, so it cannot be compressed");
 	return amq_set_replace_table(set, amq_bloom_compress(t, percent, why),

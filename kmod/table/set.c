@@ -3,11 +3,6 @@
 #include "set.h"
 #include "window.h"
 
-static __always_inline bool is_mapped(const u8 *addr)
-{
-	return !get_unaligned_be64(addr) && get_unaligned_be32(addr + 8) == 0xffff;
-}
-
 /* Puts the lesser end of a flow first, so that both directions are alike. */
 void amq_flow_order(struct amq_flow *flow)
 {
@@ -22,18 +17,11 @@ void amq_flow_order(struct amq_flow *flow)
 	swap(flow->sport, flow->dport);
 }
 
-/* The one form of a key that tables and ranges see. It may lie in @room. */
-static __always_inline const u8 *canonical(const struct amq_table *t,
-					   const u8 *key, size_t *len,
-					   struct amq_flow *room)
+/* Puts a flow in order if the table is symmetric. It may then lie in @room. */
+static __always_inline const u8 *ordered(const struct amq_table *t, const u8 *key,
+					 struct amq_flow *room)
 {
-	const struct amq_shape *shape = &t->head.shape;
-
-	if (*len == 16 && shape->key_type == AMQ_KEY_IP && is_mapped(key)) {
-		*len = 4;
-		return key + 12;
-	}
-	if (!shape->symmetric)
+	if (!t->head.shape.symmetric)
 		return key;
 	memcpy(room, key, sizeof(*room));
 	amq_flow_order(room);
@@ -47,7 +35,7 @@ static bool all_canonical(const struct amq_table *t, struct amq_keys keys)
 
 	if (keys.len == 16 && t->head.shape.key_type == AMQ_KEY_IP)
 		for (i = 0; i < keys.count; i++)
-			if (is_mapped(amq_key_at(keys, i)))
+			if (amq_is_mapped(amq_key_at(keys, i)))
 				return false;
 	return !t->head.shape.symmetric;
 }
@@ -74,12 +62,11 @@ static __always_inline u8 lookup(const struct amq_contents *c, const u8 *key,
 {
 	struct amq_flow room;
 
-	key = canonical(c->table, key, &len, &room);
+	key = ordered(c->table, key, &room);
 	return refine(c, key, len, amq_table_answer(c->table, key, len));
 }
 
-enum amq_answer amq_set_lookup(const struct amq_set *set, const void *key,
-			       size_t len)
+enum amq_answer amq_set_find(const struct amq_set *set, const void *key, size_t len)
 {
 	enum amq_answer answer;
 
@@ -107,7 +94,7 @@ static void lookup_chunk(const struct amq_set *set, struct amq_keys keys,
 		}
 	} else {
 		for (i = 0; i < keys.count; i++) {
-			answers[i] = lookup(c, amq_key_at(keys, i), keys.len);
+			answers[i] = amq_set_lookup(set, amq_key_at(keys, i), keys.len);
 			tally->hits += !!answers[i];
 		}
 	}
@@ -133,7 +120,7 @@ static int add_one(const struct amq_contents *c, const u8 *key, size_t len)
 	struct amq_flow room;
 	unsigned int done;
 
-	key = canonical(c->table, key, &len, &room);
+	key = ordered(c->table, key, &room);
 	/* Only a true set may skip an add: see cuckoo.c. */
 	if (is_exact(c->table) && amq_ranges_contain(c->ranges, key, len))
 		return 0;
@@ -152,7 +139,10 @@ static int add_chunk(struct amq_set *set, struct amq_keys keys,
 		err = amq_table_add(c->table, keys, done);
 	} else {
 		for (*done = 0; *done < keys.count; ++*done) {
-			err = add_one(c, amq_key_at(keys, *done), keys.len);
+			size_t len = keys.len;
+			const u8 *key = amq_unmap(set, amq_key_at(keys, *done), &len);
+
+			err = add_one(c, key, len);
 			if (err)
 				break;
 		}
@@ -179,7 +169,7 @@ static bool is_settled(const struct amq_contents *c, const u8 *key, size_t len)
 	const struct amq_table *t = c->table;
 	struct amq_flow room;
 
-	key = canonical(t, key, &len, &room);
+	key = ordered(t, key, &room);
 	if (t->head.shape.kind == AMQ_KIND_WINDOW ?
 	    amq_window_is_fresh(t, key, len) : amq_table_contains(t, key, len))
 		return true;
@@ -190,7 +180,7 @@ static bool is_settled(const struct amq_contents *c, const u8 *key, size_t len)
 /*
  * Returns 1 if the key was there or is exempt, 0 if it is new, or an error. Of
  * callers that race with one new key, exactly one gets 0. A window gives a key
- * that it already has a new lifetime.
+ * that it already has a new lifetime. It takes the key as amq_set_find() does.
  */
 int amq_set_test_and_add(struct amq_set *set, const void *key, size_t len)
 {
@@ -227,7 +217,7 @@ int amq_set_del(struct amq_set *set, const void *key, size_t len)
 
 	spin_lock_bh(&set->lock);
 	c = amq_set_locked(set);
-	key = canonical(c->table, key, &len, &room);
+	key = ordered(c->table, amq_unmap(set, key, &len), &room);
 	if (!amq_ranges_contain(c->ranges, key, len))
 		err = amq_table_del(c->table, key, len);
 	spin_unlock_bh(&set->lock);

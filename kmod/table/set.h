@@ -34,8 +34,10 @@ struct amq_contents {
  * @key_type: never changes
  * @lock: keeps writers of the table apart
  * @mutex: keeps edits apart
- * @has_writer: under @mutex: someone may add keys without taking @mutex
- * @has_packet_writer: under @mutex: and relies on adds that cannot fail
+ * @has_writer: someone may add keys without taking @mutex
+ * @has_packet_writer: and relies on adds that cannot fail
+ *
+ * The last two are set under @mutex, but may be cleared at any time.
  */
 struct amq_set {
 	struct amq_contents __rcu *contents;
@@ -67,9 +69,34 @@ static inline bool amq_key_len_valid(enum amq_key_type type, size_t len)
 
 void amq_flow_order(struct amq_flow *flow);
 
-/* In set.c. These never sleep, and take keys of a valid length. */
-enum amq_answer amq_set_lookup(const struct amq_set *set, const void *key,
-			       size_t len);
+static __always_inline bool amq_is_mapped(const void *addr)
+{
+	return !get_unaligned_be64(addr) && get_unaligned_be32(addr + 8) == 0xffff;
+}
+
+/* The key ::ffff:a.b.c.d is a.b.c.d. The address of an IPv6 packet is not. */
+static __always_inline const void *amq_unmap(const struct amq_set *set,
+					     const void *key, size_t *len)
+{
+	if (*len != 16 || set->key_type != AMQ_KEY_IP || !amq_is_mapped(key))
+		return key;
+	*len = 4;
+	return key + 12;
+}
+
+/*
+ * In set.c. These never sleep, and take keys of a valid length. To
+ * amq_set_find(), any address of 16 bytes is IPv6.
+ */
+enum amq_answer amq_set_find(const struct amq_set *set, const void *key, size_t len);
+
+static __always_inline enum amq_answer amq_set_lookup(const struct amq_set *set,
+						      const void *key, size_t len)
+{
+	key = amq_unmap(set, key, &len);
+	return amq_set_find(set, key, len);
+}
+
 struct amq_tally amq_set_lookup_batch(const struct amq_set *set,
 				      struct amq_keys keys, u8 *answers);
 int amq_set_add_batch(struct amq_set *set, struct amq_keys keys,

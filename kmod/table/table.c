@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What all kinds of table share: shapes, memory and dispatch. */
 #include <linux/err.h>
+#include <linux/irqflags.h>
 
 #include "buckets.h"
 #include "semisort.h"
@@ -234,4 +235,41 @@ void amq_table_contains_batch(const struct amq_table *t, struct amq_keys keys,
 	}
 	tally->hits += vectored ? hits : count_hits(answers, keys.count);
 	tally->vectored += vectored ? keys.count : 0;
+}
+
+/* How many of AMQ_STRANGERS match: see there. */
+u32 amq_table_try_strangers(const struct amq_table *t)
+{
+	u32 i, hits = 0;
+
+	if (amq_kind_has_tags(t->head.shape.kind) ||
+	    amq_head_count(&t->head) <= t->head.shape.capacity / 2)
+		return 0;
+	for (i = 1; i <= AMQ_STRANGERS; i++) {
+		__le64 key = cpu_to_le64(amq_fast_stir(i, AMQ_GOLDEN));
+
+		hits += amq_table_contains(t, &key, sizeof(key));
+	}
+	return hits;
+}
+
+/*
+ * Clears the piece that starts at byte @at, and returns where the next does.
+ * Half a tag would be another key's, so a piece is whole buckets, and readers
+ * retry as for any write to one.
+ */
+size_t amq_table_clear_piece(struct amq_table *t, size_t at)
+{
+	size_t unit = amq_bucket_bytes(t->head.shape.width) ?: 1;
+	size_t len = min(t->size - at, AMQ_PIECE / unit * unit);
+	unsigned long flags;
+
+	local_irq_save(flags);
+	raw_write_seqcount_begin(&t->seq);
+	memset(t->data + at, 0, len);
+	raw_write_seqcount_end(&t->seq);
+	local_irq_restore(flags);
+	if (!at)
+		memset(t->head.count, 0, sizeof(t->head.count));
+	return at + len;
 }

@@ -132,6 +132,8 @@ int amq_table_add(struct amq_table *t, struct amq_keys keys,
 int amq_table_del(struct amq_table *t, const void *key, size_t len);
 void amq_table_contains_batch(const struct amq_table *t, struct amq_keys keys,
 			      u8 *answers, struct amq_tally *tally);
+u32 amq_table_try_strangers(const struct amq_table *t);
+size_t amq_table_clear_piece(struct amq_table *t, size_t at);
 
 bool amq_block_contains(const struct amq_table *t, const void *key, size_t len);
 bool amq_bloom_contains(const struct amq_table *t, const void *key, size_t len);

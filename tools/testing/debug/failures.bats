@@ -23,6 +23,22 @@ teardown()
 	limits names keys shapes ranges staged memory
 }
 
+@test "a filter is saved when no 64 KiB of memory lie together" {
+	local fail=/sys/kernel/debug/fail_page_alloc
+
+	addresses 0 1000 | amqctl load f - --capacity 100k
+	amqctl save f whole
+	echo 4 >$fail/min-order
+	echo N >$fail/ignore-gfp-wait
+	echo Y >$fail/task-filter
+	echo -1 >$fail/times
+	echo 100 >$fail/probability
+	run bash -c 'echo 1 >/proc/self/make-it-fail && exec amqctl save f pieces'
+	echo 0 >$fail/probability
+	amqctl destroy f
+	cmp whole pieces
+}
+
 @test "killing amqctl in an upload frees it, and keeps the old contents" {
 	uploads killed
 }
@@ -31,6 +47,6 @@ teardown()
 	uploads namespace-exit
 }
 
-@test "the module unloads with filters, attachments and a staged upload" {
+@test "the module unloads with filters and a staged upload, once nothing is attached" {
 	uploads unload
 }

@@ -238,10 +238,9 @@ static inline struct blob save(struct client *c, const char *name)
 	succeeds(c, ask(c, AMQ_CMD_SAVE, ATTRS(NAMED(name))));
 	b.size = reply_u32(c, AMQ_A_SIZE);
 	b.data = malloc(b.size);
-	for (size_t at = 0; at < b.size; at += AMQ_MAX_DATA) {
+	for (size_t at = 0; at < b.size; at += nla_len(c->attrs[AMQ_A_DATA])) {
 		succeeds(c, ask(c, AMQ_CMD_DOWNLOAD, ATTRS({ AMQ_A_OFFSET, at })));
-		check(nla_memcpy(b.data + at, c->attrs[AMQ_A_DATA], b.size - at) ==
-		      (int)min(b.size - at, AMQ_MAX_DATA));
+		check(nla_memcpy(b.data + at, c->attrs[AMQ_A_DATA], b.size - at) > 0);
 	}
 	return b;
 }

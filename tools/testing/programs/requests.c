@@ -53,6 +53,7 @@ static bool is_optional(const struct subject *s, int type)
 		return type == AMQ_ATTACH_A_DEV || type == AMQ_ATTACH_A_MASK ||
 		       type == AMQ_ATTACH_A_FIRST_SEEN;
 	return (type == AMQ_A_SIZE && s->sample->cmd == AMQ_CMD_UPLOAD) ||
+	       (type == AMQ_A_LOADED && s->sample->cmd == AMQ_CMD_COMMIT) ||
 	       (type == AMQ_A_DEV && s->sample->cmd == AMQ_CMD_DETACH);
 }
 

@@ -10,6 +10,7 @@
  *   -s  options: with IPv4 options, or IPv6 extension headers
  *       split:   in two fragments
  *       hidden:  in two IPv6 fragments, with the ports in the second
+ *       mapped:  an IPv4 flow in IPv6, between ::ffff:a.b.c.d addresses
  *   -i  receive in the namespace "inside", not in this one
  *   -w  also write the frames to a capture
  *   -x  send without pause for as long as the shell command runs
@@ -131,7 +132,7 @@ static void send_ipv6(const struct amq_flow *flow, uint16_t id, const void *body
 static void send_packet(struct stream *s)
 {
 	const struct amq_flow *flow = &s->flow;
-	bool ipv4 = address_is_mapped(flow->src);
+	bool ipv4 = address_is_mapped(flow->src) && !shape_is("mapped");
 	typeof(send_ipv4) *send_ip = ipv4 ? send_ipv4 : send_ipv6;
 	struct datagram d = { .stream = s - streams };
 	uint8_t body[EXTENSIONS * UNIT + sizeof(d)] = {};

@@ -186,7 +186,12 @@ static void unload(struct client *c)
 	struct client *other = fill_namespace(c), *fresh;
 
 	check(!syscall(SYS_delete_module, "xt_amq", 0));
-	check(!syscall(SYS_delete_module, "amq", 0));
+	check(syscall(SYS_delete_module, "amq", 0) && errno == EWOULDBLOCK);
+	for (int kind = AMQ_KIND_BLOCK; kind <= AMQ_KIND_WINDOW; kind++)
+		succeeds(c, ask(c, AMQ_CMD_DETACH, ATTRS(NAMED(((char[]){ '0' + kind, 0 })))));
+	/* The namespaces of earlier cases let go of their attachments late. */
+	for (int tries = 0; syscall(SYS_delete_module, "amq", 0); usleep(100000))
+		check(errno == EWOULDBLOCK && ++tries < 300);
 	client_close(other);
 	check(!system("exec modprobe xt_amq"));
 
