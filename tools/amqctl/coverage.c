@@ -5,8 +5,7 @@
 /* An approximate table that matches this many in a row matches everything. */
 #define MOST_GUESSES 1000000
 
-/* The first range that ends at @addr or later, or NULL. */
-static const u8 *range_from(const struct amq_ranges *r, const u8 *addr, size_t len)
+const u8 *range_from(const struct amq_ranges *r, const u8 *addr, size_t len)
 {
 	const struct amq_family_ranges *f;
 	u32 low = 0, high;
@@ -37,7 +36,7 @@ enum amq_answer range_answer(const struct amq_set *set, const struct entry *rang
 
 	memcpy(at, range->key, len);
 	do {
-		enum amq_answer answer = amq_set_lookup(set, at, len);
+		enum amq_answer answer = amq_set_find(set, at, len);
 
 		if (answer == AMQ_NO)
 			return AMQ_NO;
@@ -48,4 +47,27 @@ enum amq_answer range_answer(const struct amq_set *set, const struct entry *rang
 	} while (memcmp(at, range->last, len) < 0 && guesses < MOST_GUESSES &&
 		 address_next(at, len));
 	return guesses ? AMQ_MAYBE : AMQ_YES;
+}
+
+static double number_of(const u8 *addr, size_t len, const u8 *less)
+{
+	double value = 0;
+
+	while (len--)
+		value = 256 * value + (*addr++ - *less++);
+	return value;
+}
+
+double addresses_in(const struct amq_ranges *r, enum amq_family family)
+{
+	size_t len = amq_addr_len(family);
+	double sum = 0;
+	u32 i;
+
+	for (i = 0; r && i < r->family[family].count; i++) {
+		const u8 *range = r->family[family].bounds + 2 * len * i;
+
+		sum += number_of(range + len, len, range) + 1;
+	}
+	return sum;
 }

@@ -1,22 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Warnings for a filter that drops packets. */
+/*
+ * Warnings of changes that are allowed, but seldom meant. Each comes before its
+ * change, and returns 0, or -1 if the filter could not be read.
+ */
 #ifndef AMQCTL_HAZARDS_H
 #define AMQCTL_HAZARDS_H
 
 #include "keyset.h"
 #include "store/store.h"
 
-/* Whether an attachment drops the packets whose source the filter holds. */
-bool drops_sources(const struct filter_info *info);
+/* Whether packets or a module add to the filter. */
+bool has_writer(const struct filter_info *info);
+
+static inline bool is_in_use(const struct filter_info *info)
+{
+	return info->attachment_count || info->has_rule || info->has_writer;
+}
+
+void warn_of_lasting_ranges(const char *name, const struct amq_shape *shape,
+			    const struct amq_ranges *ranges);
+
+/* Of an attachment that @f is to get. */
+int warn_of_attachment(struct filter *f, const struct attachment *a);
 
 /*
- * Warns if @c holds addresses that the host is likely to need. An approximate
- * table cannot be listed, so pass its @keys where they are known.
+ * Of entries that @f is to gain: @c, which need have no table, and @keys if
+ * they are known, since an approximate table cannot list them.
  */
-void hazards_warn(const char *name, const struct amq_contents *c,
-		  const struct keyset *keys);
+int warn_of_entries(struct filter *f, const struct amq_contents *c,
+		    const struct keyset *keys);
 
-/* Warns if a filter that drops goes from exact to approximate. */
-void hazards_warn_kind(const struct filter_info *old, const struct amq_head *new);
+/* Of exemptions that are to replace those of @f. */
+int warn_of_exemptions(struct filter *f, struct amq_ranges *exempt);
+
+enum replacement {
+	KEEPS_EXEMPTIONS	= 1 << 0,
+	MUST_NOT_SHRINK		= 1 << 1,
+};
+
+/* Of contents that are to replace those of @f. */
+int warn_of_replacement(struct filter *f, const struct amq_contents *c,
+			const struct keyset *keys, unsigned int how);
 
 #endif

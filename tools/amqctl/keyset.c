@@ -1,23 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bits.h>
+#include <linux/err.h>
 #include <sodium/randombytes.h>
 
 #include "keyset.h"
 #include "message.h"
+#include "store/store.h"
 #include "table/exact.h"
-#include "table/set.h"
 
 #define RADIX_BITS	11
 #define RADIX		BIT(RADIX_BITS)
 #define RADIX_PASSES	3
 
-struct keyset *keyset_new(const struct amq_shape *shape)
+struct keyset *keyset_new(void)
 {
-	struct keyset *set = must_zalloc(sizeof(*set));
-
-	set->symmetric = shape->symmetric;
-	set->no_ipv6_keys = shape->kind == AMQ_KIND_EXACT;
-	return set;
+	return must_zalloc(sizeof(struct keyset));
 }
 
 void keyset_free(struct keyset *set)
@@ -45,18 +42,55 @@ int keyset_take(const struct entry *entry, void *ctx)
 {
 	struct keyset *set = ctx;
 	size_t len = entry->len;
-	void *key;
 
-	if (entry->last || (len == 16 && set->no_ipv6_keys)) {
-		add_range(set, entry->key, entry->last ?: entry->key, len);
+	if (entry->last) {
+		add_range(set, entry->key, entry->last, len);
 		return 0;
 	}
 	if (set->keys[len].size >= len * AMQ_MAX_CAPACITY)
 		return fail("the keys are past the limit of %d", AMQ_MAX_CAPACITY);
-	key = memcpy(buffer_extend(&set->keys[len], len), entry->key, len);
-	if (set->symmetric)
-		amq_flow_order(key);
+	memcpy(buffer_extend(&set->keys[len], len), entry->key, len);
 	return 0;
+}
+
+static void append(struct buffer *to, const struct buffer *from)
+{
+	if (from->size)
+		memcpy(buffer_extend(to, from->size), from->data, from->size);
+}
+
+void keyset_append(struct keyset *set, const struct keyset *addresses)
+{
+	enum amq_family family;
+
+	for (family = 0; family < AMQ_FAMILIES; family++) {
+		size_t len = amq_addr_len(family);
+
+		append(&set->keys[len], &addresses->keys[len]);
+		append(&set->ranges[family], &addresses->ranges[family]);
+	}
+}
+
+static void keys_to_ranges(struct keyset *set, size_t len)
+{
+	struct buffer *b = &set->keys[len];
+	size_t at;
+
+	for (at = 0; at < b->size; at += len)
+		add_range(set, b->data + at, b->data + at, len);
+	free(b->data);
+	*b = (struct buffer){};
+}
+
+void keyset_suit(struct keyset *set, const struct amq_shape *shape)
+{
+	struct buffer *flows = &set->keys[sizeof(struct amq_flow)];
+	size_t at;
+
+	for (at = 0; shape->symmetric && at < flows->size; at += sizeof(struct amq_flow))
+		amq_flow_order((struct amq_flow *)(flows->data + at));
+	if (shape->kind == AMQ_KIND_EXACT)
+		keys_to_ranges(set, 16);
 }
 
 void keyset_list_exact(struct keyset *set, const struct amq_table *t)
@@ -160,15 +194,8 @@ void keyset_drop_covered(struct keyset *set, const struct amq_ranges *ranges)
 
 void keyset_keys_to_ranges(struct keyset *set)
 {
-	struct amq_keys keys = {};
-	unsigned int i;
-
-	while (keyset_next(set, &keys)) {
-		for (i = 0; i < keys.count; i++)
-			add_range(set, amq_key_at(keys, i), amq_key_at(keys, i),
-				  keys.len);
-		set->keys[keys.len].size = 0;
-	}
+	keys_to_ranges(set, 4);
+	keys_to_ranges(set, 16);
 }
 
 bool keyset_next(const struct keyset *set, struct amq_keys *keys)
@@ -192,11 +219,6 @@ size_t keyset_count(const struct keyset *set)
 	return count;
 }
 
-bool keyset_has_ranges(const struct keyset *set)
-{
-	return set->ranges[AMQ_IPV4].size || set->ranges[AMQ_IPV6].size;
-}
-
 bool address_next(u8 *addr, size_t len)
 {
 	while (len--)
@@ -205,9 +227,9 @@ bool address_next(u8 *addr, size_t len)
 	return false;
 }
 
-static int by_first(const void *a, const void *b, void *len)
+static int by_bytes(const void *a, const void *b, void *size)
 {
-	return memcmp(a, b, *(size_t *)len);
+	return memcmp(a, b, *(size_t *)size);
 }
 
 /* Whether a range that starts at @first overlaps or touches one up to @last. */
@@ -219,20 +241,21 @@ static bool joins(const u8 *last, const u8 *first, size_t len)
 	return !address_next(after, len) || memcmp(first, after, len) <= 0;
 }
 
-static u32 append_merged(struct buffer *list, struct buffer *ranges, size_t len)
+static u32 append_merged(struct buffer *list, const struct buffer *ranges,
+			 size_t len, size_t *distinct)
 {
+	size_t at, size = 2 * len;
 	u8 *last = NULL;
 	u32 count = 0;
-	size_t at;
 
 	if (ranges->size)
-		qsort_r(ranges->data, ranges->size / (2 * len), 2 * len, by_first,
-			&len);
-	for (at = 0; at < ranges->size; at += 2 * len) {
+		qsort_r(ranges->data, ranges->size / size, size, by_bytes, &size);
+	for (at = 0; at < ranges->size; at += size) {
 		const u8 *range = ranges->data + at;
 
+		*distinct += !at || memcmp(range - size, range, size);
 		if (!last || !joins(last, range, len)) {
-			last = memcpy(buffer_extend(list, 2 * len), range, 2 * len) + len;
+			last = memcpy(buffer_extend(list, size), range, size) + len;
 			count++;
 		} else if (memcmp(range + len, last, len) > 0) {
 			memcpy(last, range + len, len);
@@ -241,17 +264,28 @@ static u32 append_merged(struct buffer *list, struct buffer *ranges, size_t len)
 	return count;
 }
 
-struct buffer keyset_range_list(struct keyset *set)
+int keyset_ranges(struct keyset *set, const char *name, struct amq_ranges **ranges)
 {
 	struct amq_range_list head;
 	struct buffer list = {};
 	enum amq_family family;
+	struct amq_ranges *r;
+	const char *why;
+	ssize_t size;
 
+	set->distinct_ranges = 0;
 	buffer_extend(&list, sizeof(head));
 	for (family = 0; family < AMQ_FAMILIES; family++)
-		head.count[family] = htole32(append_merged(&list,
-							   &set->ranges[family],
-							   amq_addr_len(family)));
+		head.count[family] = htole32(append_merged(&list, &set->ranges[family],
+							   amq_addr_len(family),
+							   &set->distinct_ranges));
 	memcpy(list.data, &head, sizeof(head));
-	return list;
+
+	size = amq_range_list_check(list.data, list.size, &why);
+	r = size < 0 ? ERR_PTR(size) : amq_range_list_decode(list.data);
+	free(list.data);
+	if (IS_ERR(r))
+		return refusal(name, PTR_ERR(r), &why);
+	*ranges = r;
+	return 0;
 }

@@ -53,7 +53,7 @@ static const struct command {
 	{ "swap", cmd_swap, 2, 2, 0, "A B", "Exchange the contents of two filters" },
 	{ "copy", cmd_copy, 2, 2, 0, "FROM TO", "Copy a filter, with its exemptions" },
 	{ "save", cmd_save, 2, 2, 0, "NAME FILE", "Copy a filter to a snapshot file" },
-	{ "restore", cmd_restore, 2, 2, 0, "NAME FILE",
+	{ "restore", cmd_restore, 2, 2, OPT(LOADED), "NAME FILE",
 	  "Copy a snapshot file to a filter" },
 	{ "union", cmd_union, 2, 2, 0, "DEST SRC",
 	  "Add a like block or bloom filter to DEST" },

@@ -15,6 +15,9 @@
 /* getopt_long() returns an id plus this, to stay clear of characters. */
 #define FIRST_CODE 256
 
+/* The last second of the year 9999. */
+#define MAX_TIME 253402300799ULL
+
 static const struct {
 	const char *name;
 	const char *value;
@@ -69,6 +72,8 @@ static const struct {
 	[OPT_DROP] = { "--drop", NULL, "drop the packets that match" },
 	[OPT_MARK] = { "--mark", "N[/MASK]", "mark them, for a firewall rule to read" },
 	[OPT_FORCE] = { "--force", NULL, "let an approximate filter drop" },
+	[OPT_LOADED] = { "--loaded", "TIME",
+		"the Unix time at which the contents were loaded (now)" },
 	[OPT_HELP] = { "--help", NULL, "print this" },
 };
 
@@ -134,6 +139,8 @@ static int take(enum option_id id, char *text, struct options *opts)
 		return value_number(name, text, 1, AMQ_MAX_BITS, value);
 	case OPT_SEED:
 		return value_number(name, text, 0, UINT64_MAX, value);
+	case OPT_LOADED:
+		return value_number(name, text, 1, MAX_TIME, value);
 	case OPT_MIN_HASHES:
 	case OPT_MAX_HASHES:
 		return value_number(name, text, 1, AMQ_MAX_PROBES, value);

@@ -6,6 +6,8 @@
 #include "options.h"
 #include "table/table.h"
 
+#define DEFAULT_CAPACITY 10000
+
 /*
  * Settles all but the geometry. What the options do not name comes from @old,
  * or if that is NULL from the defaults. The capacity is 0 unless they name it.

@@ -32,23 +32,35 @@ static int check_drop(struct filter *f, const struct options *opts,
 		      const struct attachment *a)
 {
 	const struct amq_head *head = &f->info.head;
-	struct amq_set set;
 
 	if (head->shape.kind != AMQ_KIND_EXACT && !(opts->given & OPT(FORCE)))
 		return fail("%s is an approximate %s filter: it would %s about %.0f %s in a million now, and %.0f at capacity; pass --force to accept that",
 			    f->name, kind_words[head->shape.kind],
-			    a->first_seen ? "pass" : "drop", 1e6 * sizing_rate(head),
+			    a->first_seen ? "pass" : "drop", 1e6 * filter_rate(&f->info),
 			    a->first_seen ? "new keys" :
 			    a->match == AMQ_MATCH_FLOW ? "innocent flows" :
 							 "innocent addresses",
 			    1e6 * sizing_rate_when_full(head));
-	if (a->match != AMQ_MATCH_SRC || a->first_seen)
-		return 0;
-	if (filter_fetch(f, &set))
-		return -1;
-	hazards_warn(f->name, amq_set_locked(&set), NULL);
-	amq_set_destroy(&set);
 	return 0;
+}
+
+static void warn_of_surprises(const struct filter_info *info, const struct attachment *a)
+{
+	const struct amq_head *head = &info->head;
+	const struct attachment *old;
+
+	for (old = info->attachments; old < info->attachments + info->attachment_count; old++)
+		if (!strcmp(old->dev, a->dev) &&
+		    (old->match != a->match || old->first_seen != a->first_seen))
+			warning("this replaces the attachment of %s with --match %s%s; a filter has one for each device",
+				info->name, word_for(match_words, old->match),
+				old->first_seen ? " --first-seen" : "");
+	if (a->first_seen && head->shape.kind != AMQ_KIND_WINDOW &&
+	    amq_head_count(head) >= head->shape.capacity)
+		warning("%s is at its capacity of %u keys, so its rate will rise with each new one",
+			info->name, head->shape.capacity);
+	if (*a->dev && !if_nametoindex(a->dev))
+		warning("there is no device %s now; the attachment waits for one", a->dev);
 }
 
 static int attach(struct filter *f, const struct options *opts,
@@ -66,11 +78,9 @@ static int attach(struct filter *f, const struct options *opts,
 	if (match < 0 || (action == AMQ_ACTION_DROP && check_drop(f, opts, &a)))
 		return -1;
 	snprintf(a.dev, sizeof(a.dev), "%s", opts->dev ?: "");
-	if (kernel_attach(f->name, &a))
+	if (warn_of_attachment(f, &a) || kernel_attach(f->name, &a))
 		return -1;
-	if (opts->dev && !if_nametoindex(opts->dev))
-		warning("there is no device %s now; the attachment waits for one",
-			opts->dev);
+	warn_of_surprises(&f->info, &a);
 	return 0;
 }
 

@@ -5,8 +5,6 @@
 #include "sizing.h"
 #include "store/store.h"
 
-#define DEFAULT_CAPACITY 10000
-
 static int create(struct filter *f, const struct options *opts,
 		  const struct amq_shape *shape)
 {

@@ -16,7 +16,7 @@ static int print_keys(const char *name, const struct amq_contents *c)
 		return fail("%s: a %s filter does not keep its keys; only an exact one can list them",
 			    name, kind_words[shape->kind]);
 
-	listed = keyset_new(shape);
+	listed = keyset_new();
 	keyset_list_exact(listed, c->table);
 	keyset_distinct(listed, false);
 	addrs = &listed->keys[sizeof(__be32)];
@@ -29,12 +29,11 @@ static int print_keys(const char *name, const struct amq_contents *c)
 
 int cmd_keys(const struct options *opts)
 {
-	struct amq_set set;
-	int err;
+	const struct amq_set *set;
+	struct filter f;
 
-	if (filter_fetch_named(opts->args[0], &set))
+	if (filter_open(&f, opts->args[0], FILTER_READ))
 		return -1;
-	err = print_keys(opts->args[0], amq_set_locked(&set));
-	amq_set_destroy(&set);
-	return err;
+	set = filter_contents(&f);
+	return filter_close(&f, set ? print_keys(f.name, amq_set_locked(set)) : -1);
 }

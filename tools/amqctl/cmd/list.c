@@ -55,7 +55,7 @@ static void print_fill(const struct filter_info *info)
 	printf("\n" FIELD "%llu bytes", "size", info->bytes);
 	if (amq_head_count(head))
 		printf(", %.2f bits per key", bits_per_key(head));
-	printf("\n" FIELD "%.3g%%", "fpr", 100 * sizing_rate(head));
+	printf("\n" FIELD "%.3g%%", "fpr", 100 * filter_rate(info));
 	if (head->shape.kind != AMQ_KIND_EXACT)
 		printf(" now, %.3g%% at capacity", 100 * sizing_rate_when_full(head));
 	if (sizing_asked(&head->shape))
@@ -162,7 +162,7 @@ static json_t *filter_json(const struct filter_info *info)
 		put(o, "bits_per_key", json_real(bits_per_key(head)));
 	if (amq_kind_has_tags(head->shape.kind))
 		put(o, "load_factor", json_real(load_factor(head)));
-	put(o, "fpr", json_real(sizing_rate(head)));
+	put(o, "fpr", json_real(filter_rate(info)));
 	put(o, "fpr_at_capacity", json_real(sizing_rate_when_full(head)));
 	put(o, "backend", json_string(word_for(backend_words, info->backend)));
 	if (!info->in_kernel)

@@ -3,6 +3,7 @@
 #include <linux/err.h>
 
 #include "commands.h"
+#include "coverage.h"
 #include "hazards.h"
 #include "message.h"
 #include "shape.h"
@@ -28,16 +29,31 @@ static int fill(struct amq_table *t, const struct keyset *set, size_t total)
 	return err;
 }
 
-static int build_table(const char *name, struct amq_shape shape,
+/* What packets will add needs room too, however short the lists are. */
+static u32 least_capacity(const struct filter *f, const struct amq_shape *shape)
+{
+	const struct amq_shape *old = &f->info.head.shape;
+
+	if (has_writer(&f->info) || (shape->lifetime && old->lifetime))
+		return old->capacity;
+	if (shape->lifetime)
+		return max(old->capacity, (u32)DEFAULT_CAPACITY);
+	return 1;
+}
+
+static int build_table(const struct filter *f, struct amq_shape shape,
 		       const struct keyset *set, struct amq_table **table)
 {
+	const char *name = f->name;
 	size_t count = keyset_count(set);
 	bool may_grow = !shape.capacity || shape.kind == AMQ_KIND_EXACT;
 	int try, err = -ENOSPC;
 	const char *why;
 
 	if (may_grow)
-		shape.capacity = clamp_t(size_t, count, shape.capacity ?: 1, U32_MAX);
+		shape.capacity = clamp_t(size_t, count,
+					 shape.capacity ?: least_capacity(f, &shape),
+					 U32_MAX);
 	for (try = 0; try < (may_grow ? TRIES : 1) && err == -ENOSPC; try++) {
 		struct amq_table *t;
 
@@ -63,71 +79,63 @@ static int build_table(const char *name, struct amq_shape shape,
 	return 0;
 }
 
-static int build_ranges(const char *name, struct keyset *set,
-			struct amq_ranges **ranges)
-{
-	struct buffer list = keyset_range_list(set);
-	const char *why;
-	ssize_t size = amq_range_list_check(list.data, list.size, &why);
-	struct amq_ranges *r = size < 0 ? ERR_PTR(size) :
-					  amq_range_list_decode(list.data);
-
-	free(list.data);
-	if (IS_ERR(r))
-		return refusal(name, PTR_ERR(r), &why);
-	*ranges = r;
-	return 0;
-}
-
-static int check_shrink(const struct filter *f, const struct options *opts,
-			u64 entries)
+/*
+ * @entries are counted before they are merged. The filter's were merged, which
+ * can only lower their number; warn_of_replacement() sees to what that hides.
+ */
+static int check_shrink(const struct filter *f, u64 entries,
+			const struct amq_contents *c)
 {
 	u64 before = amq_head_count(&f->info.head) + f->info.ranges;
 
-	if (2 * entries >= before || opts->given & OPT(ALLOW_SHRINK))
+	/* Those that a stray /0 or /1 has swallowed do not count. */
+	if (addresses_in(c->ranges, AMQ_IPV4) >= 0x1p31 ||
+	    addresses_in(c->ranges, AMQ_IPV6) >= 0x1p127)
+		entries = amq_head_count(&c->table->head) + amq_ranges_count(c->ranges);
+	if (2 * entries >= before)
 		return 0;
 	return fail("%s would shrink from %llu entries to %llu, under half; did a download fail? --allow-shrink accepts it",
 		    f->name, before, entries);
 }
 
-/* The old exemptions stay in force, so the warnings have to know them. */
-static int warn_of_drops(struct filter *f, struct amq_contents parts,
-			 const struct keyset *set)
+static int choose_shape(const struct filter *f, const struct options *opts,
+			struct amq_shape *shape)
 {
-	struct amq_set old;
-
-	if (!drops_sources(&f->info))
-		return 0;
-	if (f->info.exemptions) {
-		if (filter_fetch(f, &old))
-			return -1;
-		parts.exempt = amq_set_locked(&old)->exempt;
-	}
-	hazards_warn(f->name, &parts, set);
-	hazards_warn_kind(&f->info, &parts.table->head);
-	if (f->info.exemptions)
-		amq_set_destroy(&old);
-	return 0;
+	return shape_choose(opts, f->exists ? &f->info.head.shape : NULL, shape);
 }
 
-static int build(struct filter *f, const struct options *opts,
-		 const struct amq_shape *shape, struct amq_contents *parts)
+/* Reading and building both take time, so the filter is looked at after each. */
+static int build(struct filter *f, const struct options *opts, struct keyset *set,
+		 struct amq_contents *parts)
 {
-	struct keyset *set = keyset_new(shape);
-	int err;
+	unsigned int mode = FILTER_OPTIONAL |
+			    (opts->given & OPT(DRY_RUN) ? FILTER_READ : FILTER_WRITE);
+	bool guarded = !(opts->given & OPT(ALLOW_SHRINK));
+	enum amq_key_type type;
+	struct amq_shape shape;
+	u64 entries;
 
-	err = sources_read(opts, SOURCES_FEEDS, shape->key_type, keyset_take, set) ?:
-	      build_ranges(f->name, set, &parts->ranges);
-	if (!err) {
-		keyset_distinct(set, false);
-		keyset_drop_covered(set, parts->ranges);
-		err = check_shrink(f, opts, keyset_count(set) +
-					    amq_ranges_count(parts->ranges)) ?:
-		      build_table(f->name, *shape, set, &parts->table) ?:
-		      warn_of_drops(f, *parts, set);
-	}
-	keyset_free(set);
-	return err;
+	if (choose_shape(f, opts, &shape))
+		return -1;
+	type = shape.key_type;
+	if (sources_read(opts, SOURCES_FEEDS, type, keyset_take, set) ||
+	    filter_reopen(f, mode, type) || choose_shape(f, opts, &shape))
+		return -1;
+	if (shape.key_type != type)
+		return fail("%s: the filter was destroyed meanwhile", f->name);
+
+	keyset_suit(set, &shape);
+	keyset_distinct(set, false);
+	if (keyset_ranges(set, f->name, &parts->ranges))
+		return -1;
+	entries = keyset_count(set) + set->distinct_ranges;
+	keyset_drop_covered(set, parts->ranges);
+	if (build_table(f, shape, set, &parts->table) || filter_reopen(f, mode, type) ||
+	    (guarded && check_shrink(f, entries, parts)))
+		return -1;
+	warn_of_lasting_ranges(f->name, &shape, parts->ranges);
+	return warn_of_replacement(f, parts, set,
+				   KEEPS_EXEMPTIONS | (guarded ? MUST_NOT_SHRINK : 0));
 }
 
 static int commit(struct filter *f, struct amq_contents *parts)
@@ -158,15 +166,15 @@ int cmd_load(const struct options *opts)
 {
 	bool dry = opts->given & OPT(DRY_RUN);
 	struct amq_contents parts = {};
-	struct amq_shape shape;
+	struct keyset *set;
 	struct filter f;
 	int err;
 
-	if (filter_open(&f, opts->args[0],
-			FILTER_OPTIONAL | (dry ? FILTER_READ : FILTER_WRITE)))
+	if (filter_open(&f, opts->args[0], FILTER_OPTIONAL))
 		return -1;
-	err = shape_choose(opts, f.exists ? &f.info.head.shape : NULL, &shape) ?:
-	      build(&f, opts, &shape, &parts);
+	set = keyset_new();
+	err = build(&f, opts, set, &parts);
+	keyset_free(set);
 	if (!err && !dry)
 		err = commit(&f, &parts);
 	err = filter_close(&f, err);

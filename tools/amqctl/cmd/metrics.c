@@ -2,7 +2,6 @@
 /* The Prometheus text format, in which a metric's samples stand together. */
 #include "commands.h"
 #include "message.h"
-#include "sizing.h"
 #include "store/store.h"
 #include "words.h"
 
@@ -77,7 +76,7 @@ static void print_filter(enum metric m, const struct filter_info *info)
 		print_label(",", "backend", word_for(backend_words, info->backend));
 	}
 	if (m == RATE)
-		printf("} %g\n", sizing_rate(&info->head));
+		printf("} %g\n", filter_rate(info));
 	else
 		printf("} %llu\n", values[m]);
 }

@@ -27,8 +27,6 @@ struct test {
 	size_t waiting;
 	struct keyset *keys;
 	struct buffer texts;
-	struct amq_set copy;	/* fetched for the first range */
-	bool has_copy;
 	size_t asked;
 	size_t found;
 };
@@ -90,10 +88,11 @@ static int take(const struct entry *entry, void *ctx)
 		if (keyset_take(entry, t->keys))
 			return -1;
 	} else {
-		if (!t->has_copy && filter_fetch(&t->filter, &t->copy))
+		const struct amq_set *set = filter_contents(&t->filter);
+
+		if (!set)
 			return -1;
-		t->has_copy = true;
-		q->answer = range_answer(&t->copy, entry);
+		q->answer = range_answer(set, entry);
 	}
 	return t->waiting == ROUND ? finish_round(t) : 0;
 }
@@ -116,13 +115,10 @@ int cmd_test(const struct options *opts)
 
 	if (!ret) {
 		t->printing = !(opts->given & (OPT(COUNT) | OPT(QUIET)));
-		/* The store puts keys in their canonical form. */
-		t->keys = keyset_new(&(struct amq_shape){});
+		t->keys = keyset_new();
 		ret = filter_close(&t->filter, run(t, opts));
 		keyset_free(t->keys);
 	}
-	if (t->has_copy)
-		amq_set_destroy(&t->copy);
 	free(t->texts.data);
 	free(t);
 	return ret;

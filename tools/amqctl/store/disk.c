@@ -3,73 +3,128 @@
  * A new file is renamed over the old one, so a reader, a crash or a full disk
  * sees one or the other whole. Writers lock the old file, and one that waited
  * starts again if the name has moved on to a new file meanwhile.
+ *
+ * A writer also locks the new file while it has a temporary name. So one that
+ * is not locked was left by a crash, and the next writer removes it.
  */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "amq_snapshot.h"
 #include "disk.h"
 #include "message.h"
 
-static int open_path(struct disk_file *file, bool lock)
+/* Not NAME.amq, which a filter named .amq-ab would be in amq-state's folder. */
+#define TEMPORARY ".amq-[!.][!.][!.][!.][!.][!.]"
+
+void disk_init(struct disk_file *file, const char *name)
+{
+	*file = (struct disk_file){
+		.name	= name,
+		.path	= realpath(name, NULL) ?: must(strdup(name)),
+		.fd	= -1,
+	};
+	sigprocmask(SIG_BLOCK, NULL, &file->signals);
+}
+
+static bool is_current(const struct disk_file *file)
 {
 	struct stat now;
 
-	for (;;) {
+	return !stat(file->path, &now) && now.st_ino == file->stat.st_ino &&
+	       now.st_dev == file->stat.st_dev;
+}
+
+int disk_open(struct disk_file *file, bool lock)
+{
+	bool replaced = false;
+
+	for (;; replaced = true) {
+		if (file->fd >= 0) {
+			if (lock && flock(file->fd, LOCK_EX))
+				return fail("%s: cannot lock it: %m", file->name);
+			if ((replaced && !lock) || is_current(file))
+				return replaced;
+			close(file->fd);
+		}
 		/* Without O_NONBLOCK, a FIFO would hang here. */
 		file->fd = open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 		if (file->fd < 0 && errno == ENOENT)
-			return 0;
+			return 1;
 		if (file->fd < 0 || fstat(file->fd, &file->stat))
 			return fail("%s: %m", file->name);
 		if (!S_ISREG(file->stat.st_mode))
 			return fail("%s: %s, not a snapshot file", file->name,
 				    S_ISDIR(file->stat.st_mode) ? "a directory" :
 								  "a device or pipe");
-		if (!lock)
-			return 0;
-		if (flock(file->fd, LOCK_EX))
-			return fail("%s: cannot lock it: %m", file->name);
-		if (!stat(file->path, &now) && now.st_ino == file->stat.st_ino &&
-		    now.st_dev == file->stat.st_dev)
-			return 0;
-		close(file->fd);
 	}
 }
 
-int disk_open(struct disk_file *file, const char *name, bool lock)
+static void unstage(struct disk_file *file)
 {
-	*file = (struct disk_file){
-		.name = name,
-		.path = realpath(name, NULL) ?: must(strdup(name)),
-	};
-	if (!open_path(file, lock))
-		return 0;
-	disk_close(file);
-	return -1;
+	if (!file->staged)
+		return;
+	unlink(file->staged);
+	free(file->staged);
+	file->staged = NULL;
+	if (file->next)
+		fclose(file->next);
+	file->next = NULL;
 }
 
 void disk_close(struct disk_file *file)
 {
-	if (file->staged)
-		unlink(file->staged);
+	unstage(file);
 	if (file->fd >= 0)
 		close(file->fd);
-	free(file->staged);
 	free(file->path);
+	sigprocmask(SIG_SETMASK, &file->signals, NULL);
 }
 
 static char *beside(const struct disk_file *file, const char *name)
 {
+	const char *slash = strrchr(file->path, '/');
 	char *path;
 
-	if (asprintf(&path, "%s/%s", dirname(strdupa(file->path)), name) < 0)
+	if (asprintf(&path, "%.*s%s", slash ? (int)(slash + 1 - file->path) : 0,
+		     file->path, name) < 0)
 		path = NULL;
 	return must(path);
+}
+
+static void remove_if_abandoned(int dir, const char *name)
+{
+	int fd = openat(dir, name, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+	char start[sizeof(AMQ_SNAPSHOT_MAGIC) - 1];
+	ssize_t len;
+
+	if (fd < 0)
+		return;
+	len = pread(fd, start, sizeof(start), 0);
+	if (len >= 0 && !memcmp(start, AMQ_SNAPSHOT_MAGIC, len) &&
+	    !flock(fd, LOCK_EX | LOCK_NB))
+		unlinkat(dir, name, 0);
+	close(fd);
+}
+
+static void sweep(const struct disk_file *file)
+{
+	char *path = beside(file, ".");
+	DIR *dir = opendir(path);
+	struct dirent *entry;
+
+	while (dir && (entry = readdir(dir)))
+		if (!fnmatch(TEMPORARY, entry->d_name, 0))
+			remove_if_abandoned(dirfd(dir), entry->d_name);
+	if (dir)
+		closedir(dir);
+	free(path);
 }
 
 static int inherit_access(const struct disk_file *file, int fd)
@@ -85,25 +140,42 @@ static int inherit_access(const struct disk_file *file, int fd)
 	return fchmod(fd, file->stat.st_mode & 0777);
 }
 
+/* Another writer's sweep can come before the lock. */
+static int open_temporary(struct disk_file *file)
+{
+	struct stat st = {};
+	int fd;
+
+	while (!st.st_nlink) {
+		unstage(file);
+		file->staged = beside(file, ".amq-XXXXXX");
+		fd = mkstemp(file->staged);
+		if (fd < 0)
+			return -1;
+		file->next = must(fdopen(fd, "w"));
+		if (flock(fd, LOCK_EX) || fstat(fd, &st))
+			return -1;
+	}
+	return fd;
+}
+
 int disk_stage(struct disk_file *file, const struct buffer *contents)
 {
-	char *path = beside(file, ".amq-XXXXXX");
-	int err = 0, fd = mkstemp(path);
-	FILE *out;
+	sigset_t all;
+	int fd;
 
-	if (fd < 0) {
-		err = fail("%s: cannot write in its directory: %m", file->name);
-		free(path);
-		return err;
-	}
-	file->staged = path;
-	out = must(fdopen(fd, "w"));
+	/* An interrupt waits for disk_close(), so that it leaves nothing behind. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	sweep(file);
+	fd = open_temporary(file);
+	if (fd < 0)
+		return fail("%s: cannot write in its directory: %m", file->name);
 	if (inherit_access(file, fd) ||
-	    fwrite(contents->data, contents->size, 1, out) != 1 || fflush(out) ||
-	    fsync(fd))
-		err = fail("%s: cannot write it, so it is unchanged: %m", file->name);
-	fclose(out);
-	return err;
+	    fwrite(contents->data, contents->size, 1, file->next) != 1 ||
+	    fflush(file->next) || fsync(fd))
+		return fail("%s: cannot write it, so it is unchanged: %m", file->name);
+	return 0;
 }
 
 /* The rename has happened, so a failure to make it durable is no refusal. */
@@ -119,22 +191,16 @@ static void sync_directory(const struct disk_file *file)
 	free(path);
 }
 
-int disk_publish(struct disk_file *file, bool replace)
+/* Unlike a rename, a link fails if the name is taken. Not all disks have links. */
+int disk_publish(struct disk_file *file)
 {
-	if (file->fd < 0) {
-		if (!link(file->staged, file->path)) {
-			sync_directory(file);
-			return 0;
-		}
-		if (errno == EEXIST && !replace)
-			return 1;
-		if (open_path(file, true))
-			return -1;
-	}
-	if (rename(file->staged, file->path))
+	bool linked = file->fd < 0 && !link(file->staged, file->path);
+
+	if (!linked && file->fd < 0 && errno == EEXIST && !access(file->path, F_OK))
+		return 1;
+	if (!linked && rename(file->staged, file->path))
 		return fail("%s: cannot replace it: %m", file->name);
-	free(file->staged);
-	file->staged = NULL;
+	unstage(file);
 	sync_directory(file);
 	return 0;
 }

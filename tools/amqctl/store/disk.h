@@ -2,7 +2,9 @@
 #ifndef AMQCTL_DISK_H
 #define AMQCTL_DISK_H
 
+#include <signal.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "memory.h"
@@ -14,6 +16,8 @@
  * @fd: -1 if there is no such file
  * @stat: of @fd
  * @staged: the path of its next contents, or NULL
+ * @next: those contents, open and locked
+ * @signals: those that were blocked to begin with
  */
 struct disk_file {
 	const char *name;
@@ -21,16 +25,23 @@ struct disk_file {
 	int fd;
 	struct stat stat;
 	char *staged;
+	FILE *next;
+	sigset_t signals;
 };
 
-/* Each returns 0, or -1 with the error reported. A missing file opens. */
-int disk_open(struct disk_file *file, const char *name, bool lock);
+void disk_init(struct disk_file *file, const char *name);
 void disk_close(struct disk_file *file);
+
+/*
+ * These return -1 with the error reported. This one returns 0 if the name still
+ * has the file that was open, and otherwise 1. A missing file opens.
+ */
+int disk_open(struct disk_file *file, bool lock);
 
 /* Writes the next contents beside the file, and syncs them. */
 int disk_stage(struct disk_file *file, const struct buffer *contents);
 
-/* Puts them in place. Without @replace, returns 1 if the file has appeared. */
-int disk_publish(struct disk_file *file, bool replace);
+/* Puts them in place, or returns 1 if a file that was missing has appeared. */
+int disk_publish(struct disk_file *file);
 
 #endif

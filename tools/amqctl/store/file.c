@@ -2,7 +2,9 @@
 /* The file store: the module's own set code, run on a snapshot in memory. */
 #include <fcntl.h>
 #include <linux/err.h>
+#include <linux/fs.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "disk.h"
@@ -12,37 +14,39 @@
 
 struct snapshot_file {
 	struct disk_file disk;
-	struct amq_set set;
-	bool decoded;
 	bool changed;
 };
 
-static int decode(struct filter *f)
+static int decode(struct filter *f, unsigned int mode)
 {
-	struct snapshot_file *file = f->file;
-	size_t size = file->disk.stat.st_size;
-	const struct amq_contents *c;
+	const struct disk_file *disk = &f->file->disk;
+	size_t size = disk->stat.st_size;
+	struct amq_contents parts;
+	const char *why;
 	void *data;
+	int err;
 
-	if (size > AMQ_MAX_STAGED)
-		return fail("%s: past the limit of 2 GiB for a snapshot", f->name);
-	data = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE,
-		    file->disk.fd, 0);
+	if (disk->stat.st_size > AMQ_MAX_STAGED)
+		return mode & FILTER_DAMAGED ? 0 :
+		       fail("%s: past the limit of 2 GiB for a snapshot", f->name);
+	data = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, disk->fd, 0);
 	if (data == MAP_FAILED)
 		return fail("%s: cannot read it: %m", f->name);
-	file->decoded = !set_decode(f->name, data, size, &file->set);
+	err = amq_snapshot_decode(data, size, &parts, &why) ?:
+	      amq_set_init(&f->set, &parts);
 	munmap(data, size);
-	if (!file->decoded)
-		return -1;
+	if (err)
+		return mode & FILTER_DAMAGED ? 0 : refusal(f->name, err, &why);
 
-	c = amq_set_locked(&file->set);
+	f->has_set = true;
 	f->info = (struct filter_info){
 		.name		= f->name,
-		.head		= c->table->head,
-		.bytes		= c->table->size + amq_ranges_size(c->ranges),
-		.ranges		= amq_ranges_count(c->ranges),
-		.exemptions	= amq_ranges_count(c->exempt),
-		.backend	= c->table->backend,
+		.head		= parts.table->head,
+		.bytes		= parts.table->size + amq_ranges_size(parts.ranges),
+		.ranges		= amq_ranges_count(parts.ranges),
+		.exemptions	= amq_ranges_count(parts.exempt),
+		.backend	= parts.table->backend,
+		.strangers	= amq_table_try_strangers(parts.table),
 	};
 	return 0;
 }
@@ -69,13 +73,13 @@ static int inspect(struct filter *f, unsigned int mode)
 		return fail("%s: not an amq snapshot, or a damaged one; it is left alone",
 			    f->name);
 	f->exists = true;
-	return mode & FILTER_UNREAD ? 0 : decode(f);
+	return decode(f, mode);
 }
 
-static int stage(struct snapshot_file *file)
+static int stage(struct filter *f)
 {
-	struct buffer snapshot = set_encode(&file->set);
-	int err = disk_stage(&file->disk, &snapshot);
+	struct buffer snapshot = set_encode(&f->set);
+	int err = disk_stage(&f->file->disk, &snapshot);
 
 	free(snapshot.data);
 	return err;
@@ -87,22 +91,26 @@ static int file_close(struct filter *f)
 	int err = 0;
 
 	if (file->changed)
-		err = stage(file) ?: disk_publish(&file->disk, true);
-	if (file->decoded)
-		amq_set_destroy(&file->set);
+		err = stage(f) ?: disk_publish(&file->disk);
 	disk_close(&file->disk);
 	free(file);
 	return err;
 }
 
+/* A file is only ever replaced whole, so the same one need not be read again. */
 static int file_open(struct filter *f, unsigned int mode)
 {
-	f->file = must_zalloc(sizeof(*f->file));
-	if (disk_open(&f->file->disk, f->name, mode & FILTER_WRITE)) {
-		free(f->file);
-		return -1;
+	int replaced;
+
+	if (!f->file) {
+		f->file = must_zalloc(sizeof(*f->file));
+		disk_init(&f->file->disk, f->name);
 	}
-	return inspect(f, mode) ? filter_close(f, -1) : 0;
+	replaced = disk_open(&f->file->disk, mode & FILTER_WRITE);
+	if (replaced <= 0)
+		return replaced;
+	filter_forget(f);
+	return inspect(f, mode);
 }
 
 static int edited(struct filter *f, int err, const char *const *why)
@@ -114,18 +122,17 @@ static int edited(struct filter *f, int err, const char *const *why)
 static int file_create(struct filter *f, const struct amq_shape *shape,
 		       bool may_exist)
 {
-	struct snapshot_file *file = f->file;
 	struct amq_contents parts = {};
 	const char *why;
 	int err;
 
 	parts.table = amq_table_new(shape, &why);
 	err = IS_ERR(parts.table) ? PTR_ERR(parts.table) :
-				    amq_set_init(&file->set, &parts);
+				    amq_set_init(&f->set, &parts);
 	if (err)
 		return refusal(f->name, err, &why);
-	file->decoded = true;
-	err = stage(file) ?: disk_publish(&file->disk, false);
+	f->has_set = true;
+	err = stage(f) ?: disk_publish(&f->file->disk);
 	if (err > 0)
 		return may_exist ? 0 : fail("%s: the file exists", f->name);
 	return err;
@@ -133,7 +140,7 @@ static int file_create(struct filter *f, const struct amq_shape *shape,
 
 static int file_test(struct filter *f, struct amq_keys keys, u8 *answers)
 {
-	amq_set_lookup_batch(&f->file->set, keys, answers);
+	amq_set_lookup_batch(&f->set, keys, answers);
 	return 0;
 }
 
@@ -142,7 +149,7 @@ static int edit_keys(struct filter *f, typeof(amq_set_insert) *edit,
 {
 	unsigned int count;
 	const char *why;
-	int err = edit(&f->file->set, keys, &count, &why);
+	int err = edit(&f->set, keys, &count, &why);
 
 	*done += count;
 	f->file->changed |= count > 0;
@@ -162,19 +169,23 @@ static int file_del(struct filter *f, struct amq_keys keys, size_t *done)
 /* Callers pass only snapshots that they made, or that have been validated. */
 static int file_commit(struct filter *f, enum amq_op op, const struct buffer *data)
 {
-	struct snapshot_file *file = f->file;
+	struct disk_file *disk = &f->file->disk;
 	const char *why;
+	int ret;
 
-	if (op == AMQ_OP_RESTORE || (op == AMQ_OP_LOAD && !f->info.exemptions))
-		return disk_stage(&file->disk, data) ?:
-		       disk_publish(&file->disk, true);
-	return edited(f, amq_set_commit(&file->set, op, data->data, data->size,
-					&why), &why);
+	if (op != AMQ_OP_RESTORE && (op != AMQ_OP_LOAD || f->info.exemptions))
+		return edited(f, amq_set_commit(&f->set, op, data->data, data->size,
+						&why), &why);
+	ret = disk_stage(disk, data) ?: disk_publish(disk);
+	if (ret <= 0)
+		return ret;
+	/* Someone else has made the file, and may have given it exemptions. */
+	return file_open(f, FILTER_WRITE | FILTER_OPTIONAL) ?: file_commit(f, op, data);
 }
 
 static int file_save(struct filter *f, struct buffer *snapshot)
 {
-	*snapshot = set_encode(&f->file->set);
+	*snapshot = set_encode(&f->set);
 	return 0;
 }
 
@@ -182,14 +193,14 @@ static int file_flush(struct filter *f)
 {
 	const char *why;
 
-	return edited(f, amq_set_flush(&f->file->set, &why), &why);
+	return edited(f, amq_set_flush(&f->set, &why), &why);
 }
 
 static int file_compress(struct filter *f, unsigned int percent)
 {
 	const char *why;
 
-	return edited(f, amq_set_compress(&f->file->set, percent, &why), &why);
+	return edited(f, amq_set_compress(&f->set, percent, &why), &why);
 }
 
 static int file_destroy(struct filter *f)
@@ -202,9 +213,9 @@ static int file_rename(const char *from, const char *to)
 	struct filter f;
 	int err = 0;
 
-	if (filter_open(&f, from, FILTER_WRITE | FILTER_UNREAD))
+	if (filter_open(&f, from, FILTER_WRITE | FILTER_DAMAGED))
 		return -1;
-	if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
+	if (syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
 		err = fail("cannot rename %s to %s: %m", from, to);
 	return filter_close(&f, err);
 }
@@ -214,11 +225,11 @@ static int exchange_open(struct filter *a, struct filter *b)
 {
 	const char *why;
 
-	return refusal(a->name, amq_set_swap(&a->file->set, &b->file->set, &why),
+	return refusal(a->name, amq_set_swap(&a->set, &b->set, &why),
 		       &why) ?:
-	       stage(a->file) ?: stage(b->file) ?:
-	       disk_publish(&a->file->disk, true) ?:
-	       disk_publish(&b->file->disk, true);
+	       stage(a) ?: stage(b) ?:
+	       disk_publish(&a->file->disk) ?:
+	       disk_publish(&b->file->disk);
 }
 
 static int file_exchange(const char *name_a, const char *name_b)

@@ -13,6 +13,7 @@ static int kernel_open(struct filter *f, unsigned int mode)
 {
 	struct request req;
 
+	filter_forget(f);
 	if (request_start(&req, AMQ_CMD_GET, f->name))
 		return -1;
 	req.on_reply = on_description;
@@ -146,6 +147,26 @@ static int simple(enum amq_cmd cmd, const char *name, enum amq_attr type, u32 va
 	return request_finish(&req);
 }
 
+/* A module that cannot take a load time says so, and keeps the upload. */
+static int commit_upload(struct filter *f, enum amq_op op)
+{
+	struct request req;
+
+	if (!f->loaded)
+		return simple(AMQ_CMD_COMMIT, f->name, AMQ_A_OP, op);
+	if (request_start(&req, AMQ_CMD_COMMIT, f->name))
+		return -1;
+	nla_put_u32(req.msg, AMQ_A_OP, op);
+	nla_put_u64(req.msg, AMQ_A_LOADED, f->loaded);
+	req.may_be_too_new = true;
+	if (request_finish(&req))
+		return -1;
+	if (!req.error)
+		return 0;
+	warning("%s: the loaded module is too old to keep a load time", f->name);
+	return simple(AMQ_CMD_COMMIT, f->name, AMQ_A_OP, op);
+}
+
 static int kernel_commit(struct filter *f, enum amq_op op, const struct buffer *data)
 {
 	struct request req;
@@ -164,7 +185,7 @@ static int kernel_commit(struct filter *f, enum amq_op op, const struct buffer *
 			return -1;
 		progress("uploading", at, data->size);
 	}
-	return simple(AMQ_CMD_COMMIT, f->name, AMQ_A_OP, op);
+	return commit_upload(f, op);
 }
 
 /* The reply to a save sets the room, and each piece fills some of it. */

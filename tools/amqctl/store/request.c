@@ -16,6 +16,7 @@ static int family;
 struct exchange {
 	struct request *req;
 	char text[256];		/* of the extended ack */
+	bool blames_attribute;
 	bool malformed;
 	bool over;
 };
@@ -103,6 +104,7 @@ static int on_error(struct sockaddr_nl *from, struct nlmsgerr *err, void *ctx)
 
 	if (text && nlh->nlmsg_flags & NLM_F_ACK_TLVS)
 		nla_strlcpy(x->text, text, sizeof(x->text));
+	x->blames_attribute = nlmsg_find_attr(nlh, sizeof(*err), NLMSGERR_ATTR_OFFS);
 	x->req->error = -err->error;
 	x->over = true;
 	return NL_SKIP;
@@ -131,6 +133,8 @@ int request_finish(struct request *req)
 			    req->subject);
 	if (req->error == EPERM)
 		return fail("permission denied: filters in the kernel need CAP_NET_ADMIN; run amqctl as root, or use a snapshot file");
+	if (req->may_be_too_new && x.blames_attribute)
+		return 0;
 	if (req->error && req->error != req->expected)
 		return fail("%s: %s", req->subject,
 			    *x.text ? x.text : strerror(req->error));

@@ -19,6 +19,7 @@ typedef int reply_fn(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx);
  * @on_reply: optional
  * @ctx: for @on_reply
  * @expected: an error number that is no failure
+ * @may_be_too_new: nor is it one if the module's policy lacks an attribute
  * @error: the error number that the kernel gave, or 0
  */
 struct request {
@@ -27,6 +28,7 @@ struct request {
 	reply_fn *on_reply;
 	void *ctx;
 	int expected;
+	bool may_be_too_new;
 	int error;
 };
 

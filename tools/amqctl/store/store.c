@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is the same for both stores. */
+#include <math.h>
+
 #include "message.h"
+#include "sizing.h"
 #include "store.h"
 #include "table/snapshot.h"
 
@@ -15,12 +18,33 @@ int filter_open(struct filter *f, const char *name, unsigned int mode)
 		.store	= mode & FILTER_FILE ? &file_store : store_of(name),
 		.name	= name,
 	};
-	return f->store->open(f, mode);
+	return f->store->open(f, mode) ? filter_close(f, -1) : 0;
+}
+
+int filter_reopen(struct filter *f, unsigned int mode, enum amq_key_type type)
+{
+	if (f->store->open(f, mode))
+		return -1;
+	if (f->exists && f->info.head.shape.key_type != type)
+		return fail("%s: the filter was made anew meanwhile, with another key type",
+			    f->name);
+	return 0;
+}
+
+void filter_forget(struct filter *f)
+{
+	if (f->has_set)
+		amq_set_destroy(&f->set);
+	f->has_set = false;
+	f->exists = false;
+	f->info = (struct filter_info){};
 }
 
 int filter_close(struct filter *f, int status)
 {
-	return f->store->close(f) ?: status;
+	status = f->store->close(f) ?: status;
+	filter_forget(f);
+	return status;
 }
 
 /* @why is read here, so that the call that sets it can be an argument too. */
@@ -50,24 +74,25 @@ struct buffer set_encode(struct amq_set *set)
 	return snapshot;
 }
 
-int filter_fetch(struct filter *f, struct amq_set *set)
+const struct amq_set *filter_contents(struct filter *f)
 {
 	struct buffer snapshot = {};
-	int err;
 
-	err = f->store->save(f, &snapshot) ?:
-	      set_decode(f->name, snapshot.data, snapshot.size, set);
+	if (!f->has_set)
+		f->has_set = !f->store->save(f, &snapshot) &&
+			     !set_decode(f->name, snapshot.data, snapshot.size, &f->set);
 	free(snapshot.data);
-	return err;
+	return f->has_set ? &f->set : NULL;
 }
 
-int filter_fetch_named(const char *name, struct amq_set *set)
+int filter_pair(char **names, int (*fn)(struct filter *a, struct filter *b))
 {
-	struct filter f;
+	struct filter a, b;
 
-	if (filter_open(&f, name, FILTER_READ))
+	if (filter_open(&a, names[0], FILTER_READ))
 		return -1;
-	return filter_close(&f, filter_fetch(&f, set));
+	return filter_close(&a, filter_open(&b, names[1], FILTER_READ) ?:
+				filter_close(&b, fn(&a, &b)));
 }
 
 int filter_snapshot(const char *name, unsigned int mode, struct buffer *snapshot)
@@ -96,4 +121,14 @@ int filters_describe(char **names, struct filter_info **infos, size_t *count)
 	*infos = (struct filter_info *)all.data;
 	*count = all.size / sizeof(**infos);
 	return 0;
+}
+
+/* The formula is the finer measure, unless the trial plainly contradicts it. */
+double filter_rate(const struct filter_info *info)
+{
+	double rate = sizing_rate(&info->head), expected = rate * AMQ_STRANGERS;
+
+	if (info->strangers > expected + 4 * sqrt(expected * (1 - rate)) + 8)
+		return (double)info->strangers / AMQ_STRANGERS;
+	return rate;
 }
