@@ -77,6 +77,29 @@ refused()
 	return 1
 }
 
+# warns TEXT CMD...: CMD succeeds, and warns with TEXT, which may have a *.
+warns()
+{
+	local text=$1 message
+
+	shift
+	message=$("$@" 2>&1 >/dev/null) && [[ $message == *warning:*$text* ]] && return
+	echo "wanted success and the warning '$text' from: $*"
+	echo "got: $message"
+	return 1
+}
+
+# quietly CMD...: CMD succeeds, with nothing on stderr.
+quietly()
+{
+	local message
+
+	message=$("$@" 2>&1 >/dev/null) && [[ ! $message ]] && return
+	echo "wanted success and silence from: $*"
+	echo "got: $message"
+	return 1
+}
+
 # answers NAME WANTED KEY...: test gives these answers, as in "yes no".
 answers()
 {
@@ -102,6 +125,17 @@ has()
 		echo "wanted $pair in: $json"
 		return 1
 	done
+}
+
+# follow PAGE HEADING: run the sh blocks of that section of docs/PAGE.md.
+follow()
+{
+	awk -v heading="$2" '
+		/^```/ { fenced = !fenced; wanted = here && $0 == "```sh"; next }
+		!fenced && sub(/^#+ /, "") { here = $0 == heading }
+		wanted { print; found = 1 }
+		END { exit !found }' "$TOP/docs/$1.md" >recipe &&
+		bash -eo pipefail recipe
 }
 
 # addresses FIRST COUNT: consecutive addresses of the benchmarking range.

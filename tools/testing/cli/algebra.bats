@@ -31,12 +31,12 @@ like()
 
 @test "unlike filters are refused with the field that differs" {
 	like "${S}a" 0 10
-	like ./seed 0 10 --seed 2
+	like ./other 0 10 --seed 2
 	like ./ranged 0 10
 	amqctl add ./ranged 192.0.2.0/24
-	refused seed amqctl union "${S}a" ./seed
-	refused seed amqctl equal "${S}a" ./seed
-	refused ranges amqctl intersect "${S}a" ./ranged
+	refused "differ in seed" amqctl union "${S}a" ./other
+	refused "differ in seed" amqctl equal "${S}a" ./other
+	refused "has ranges" amqctl intersect "${S}a" ./ranged
 	amqctl union "${S}a" ./ranged
 	answers "${S}a" yes 192.0.2.1
 }

@@ -114,4 +114,9 @@ load ../helpers
 	amqctl create "${S}b" --key u64
 	refused "key type" amqctl swap "${S}a" "${S}b"
 	refused "key type" amqctl load "${S}a" - --key u64 <<<1
+	amqctl save "${S}b" numbers
+	refused "key type" amqctl restore "${S}a" numbers
+	refused "key type" amqctl copy "${S}b" "${S}a"
+	has "${S}a" key=ip
+	warns "key type" amqctl save "${S}a" numbers
 }

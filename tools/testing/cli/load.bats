@@ -66,3 +66,75 @@ load ../helpers
 	amqctl restore "${S}f" plain
 	answers "${S}f" yes 192.0.2.7
 }
+
+@test "an address that was added with its prefix goes with one del" {
+	amqctl create "${S}f" --kind cuckoo --bits 32
+	amqctl add "${S}f" 192.0.2.0/24 192.0.2.7
+	quietly amqctl del "${S}f" 192.0.2.7
+	answers "${S}f" "no yes" 192.0.2.7 192.0.2.8
+}
+
+@test "del says when a key still matches" {
+	amqctl create "${S}f" --kind cuckoo --bits 32
+	amqctl add "${S}f" 192.0.2.7 198.51.100.1
+	amqctl add "${S}f" 192.0.2.0/24 198.51.100.1
+	warns "2 of the keys still match" amqctl del "${S}f" 192.0.2.7 198.51.100.1
+	quietly amqctl del "${S}f" 192.0.2.7 198.51.100.1
+	answers "${S}f" "no no" 192.0.2.7 198.51.100.1
+}
+
+@test "an IPv6 prefix covers the mapped addresses as IPv6, and no IPv4" {
+	amqctl load "${S}f" - <<<::/0
+	answers "${S}f" "yes no no" ::ffff:0:0/96 ::ffff:192.0.2.1 0.0.0.0/0
+	amqctl load "${S}f" - --allow-shrink <<<0.0.0.0/0
+	answers "${S}f" no ::ffff:0:0/96
+}
+
+@test "a window keeps its capacity through a load, unless it is given another" {
+	amqctl create "${S}f" --lifetime 1h --capacity 100k
+	amqctl load "${S}f" - <<<192.0.2.1
+	has "${S}f" capacity=100000
+	amqctl load "${S}f" - --capacity 50 <<<192.0.2.1
+	has "${S}f" capacity=50
+	amqctl load "${S}new" - --lifetime 1h <<<192.0.2.1
+	has "${S}new" capacity=10000
+}
+
+@test "a prefix in a window gets a warning" {
+	amqctl create "${S}f" --lifetime 1h
+	quietly amqctl add "${S}f" 192.0.2.1
+	warns "never expires" amqctl add "${S}f" 192.0.2.0/24
+	warns "never expires" amqctl load "${S}f" - <<<192.0.2.0/24
+}
+
+@test "the shrink guard sees through ranges that merge" {
+	printf '198.18.%d.0/24\n' {0..255..2} | amqctl load "${S}f" -
+	printf '198.18.%d.0/24\n' {0..255} | quietly amqctl load "${S}f" -
+	printf '198.18.%d.0/24\n' {0..9} |
+		warns "shrinks from 65536 IPv4 addresses to 2560" amqctl load "${S}f" -
+	addresses 0 100 | amqctl load "${S}f" - --allow-shrink
+	{ addresses 0 100; echo 0.0.0.0/0; } | refused shrink amqctl load "${S}f" -
+	addresses 0 100 | sed 's|.*|192.0.2.0/24|' | refused shrink amqctl load "${S}f" -
+}
+
+@test "every replacement warns of a stray prefix" {
+	addresses 0 100 | tee list | amqctl load ./plain -
+	echo 64.0.0.0/2 | amqctl load ./stray list -
+	amqctl copy ./plain "${S}f"
+	warns "grows from 100 IPv4" amqctl load "${S}f" list - <<<64.0.0.0/2
+	quietly amqctl restore "${S}f" plain
+	warns "grows from 100 IPv4" amqctl restore "${S}f" stray
+	quietly amqctl copy ./plain "${S}f"
+	amqctl copy ./stray "${S}g"
+	warns "grows from 100 IPv4" amqctl swap "${S}f" "${S}g"
+	warns "grows from 100 IPv4" amqctl copy "${S}f" "${S}g"
+	warns "grows from 0 IPv6" amqctl load "${S}f" list - <<<$'64.0.0.0/2\n2000::/3'
+}
+
+@test "empty input that erases exemptions gets a warning" {
+	amqctl create "${S}f"
+	quietly amqctl exempt "${S}f" /dev/null
+	quietly amqctl exempt "${S}f" - <<<192.0.2.7
+	warns erased amqctl exempt "${S}f" - <<<'# nothing'
+	has "${S}f" exemptions=0
+}

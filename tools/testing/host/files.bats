@@ -39,6 +39,28 @@ load ../helpers
 	done
 }
 
+@test "an interrupt leaves no litter, and the next write removes that of a kill" {
+	mkdir dir
+	amqctl create dir/f
+	run -143 strace -o /dev/null -e inject=fsync:signal=TERM:when=1 amqctl add dir/f 192.0.2.1
+	[[ $(ls -A dir) == f ]]
+	run -137 strace -o /dev/null -e inject=fsync:signal=KILL amqctl add dir/f 192.0.2.2
+	[[ $(ls -A dir) == *.amq-* ]]
+	echo notes >dir/.amq-readme
+	amqctl add dir/f 192.0.2.3
+	[[ $(LC_ALL=C ls -A dir) == $'.amq-readme\nf' ]]
+}
+
+@test "a first load keeps the exemptions of a file that appears as it writes" {
+	strace -o /dev/null -e inject=link,linkat:delay_enter=2000000:when=1 \
+		amqctl load ./f - <<<192.0.2.0/24 &
+	eventually compgen -G '.amq-*'
+	amqctl create ./f --exist
+	amqctl exempt ./f - <<<192.0.2.7
+	wait $!
+	answers ./f "no yes" 192.0.2.7 192.0.2.8
+}
+
 @test "a file that is no snapshot is neither overwritten nor removed" {
 	echo 192.0.2.1 | tee list >before
 	amqctl create ./f

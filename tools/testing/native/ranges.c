@@ -98,10 +98,16 @@ static void edit_address(struct model *m, enum amq_family family, bool add)
 		assert_ok(amq_set_insert(m->set, key, &done, &why));
 		p->copies = m->exact ? !p->in_range : p->copies + 1;
 	} else if (!add) {
+		/* The table is spared under a range: it may never have had the key. */
+		if (p->in_range) {
+			assert_ok(amq_set_remove(m->set, key, &done, &why));
+			assert_int_equal(done, 1);
+			edit_range(m, AMQ_OP_DEL_RANGES, family, i, i);
+		}
+		/* So a copy that was added takes another delete, as amqctl says. */
 		assert_ok(amq_set_remove(m->set, key, &done, &why));
-		assert_int_equal(done, p->copies || p->in_range);
-		p->copies -= done && !p->in_range;
-		edit_range(m, AMQ_OP_DEL_RANGES, family, i, i);
+		assert_int_equal(done, !!p->copies);
+		p->copies -= done;
 	}
 }
 

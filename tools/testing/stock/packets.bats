@@ -109,6 +109,45 @@ load ../network
 	counted f 2000/1000/0
 }
 
+@test "a flooded window states the share of new sources that it misses" {
+	local missed rate
+
+	amqctl create f --key flow --lifetime 1h --capacity 100 --seed 1
+	amqctl attach f --first-seen --drop --force
+	traffic -p -n 3000 "${FLOWS[0]}"
+	rate=$(amqctl list f --json | jq '.[0].fpr * 500 | round')
+	missed=$(traffic -p -n 500 "${SOURCES[0]}")
+	echo "missed $missed, and list says $rate"
+	((${missed%/*} > 400 && ${missed%/*} - rate < 30 && rate - ${missed%/*} < 30))
+}
+
+@test "an IPv6 packet from a mapped address is IPv6" {
+	local mapped=(-s mapped 'udp 192.0.2.1:1000 198.51.100.1:9')
+
+	amqctl load four - <<<192.0.2.1
+	amqctl load six - <<<::/0
+	amqctl load flow - "${FLOW_SHAPE[@]}" <<<"${mapped[2]}"
+	amqctl create seen --lifetime 1h
+	for name in four six flow; do amqctl attach $name --count; done
+	amqctl attach seen --first-seen --count
+	traffic "${mapped[@]}"
+	counted four 1/0/0
+	counted six 1/1/0
+	counted flow 1/0/0
+	counted seen 1/1/0
+	answers seen no 192.0.2.1
+}
+
+@test "an attachment keeps the module from being unloaded" {
+	amqctl create f
+	amqctl attach f --drop
+	rmmod xt_amq
+	run ! rmmod amq
+	amqctl detach f
+	rmmod amq
+	modprobe xt_amq
+}
+
 @test "an attachment keeps its filter from being destroyed" {
 	amqctl create f
 	amqctl attach f --count

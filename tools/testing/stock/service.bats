@@ -30,6 +30,11 @@ unit()
 
 unload()
 {
+	local name
+
+	[[ ! -d /sys/module/amq ]] || while read -r name; do
+		amqctl detach -- "$name"
+	done < <(amqctl list --json | jq -r '.[] | select(.attachments[0]).name')
 	[[ ! -d /sys/module/xt_amq ]] || eventually rmmod xt_amq
 	[[ ! -d /sys/module/amq ]] || eventually rmmod amq
 }
@@ -42,7 +47,7 @@ reload()
 # What a reboot should keep.
 filters()
 {
-	amqctl list --json | jq 'sort_by(.name) | del(.[].loaded)'
+	amqctl list --json | jq 'sort_by(.name)'
 }
 
 # action ACTION JAIL [IP]: run it as fail2ban does.
@@ -70,7 +75,8 @@ action()
 	amqctl create '*' --key flow --lifetime 1h
 	amqctl attach '*' --first-seen --drop --force
 	amqctl attach --count -- -a
-	amqctl create ..
+	amqctl create ./empty
+	amqctl restore .. empty --loaded 1000000000
 	before=$(filters)
 	unit Stop
 	unload
@@ -78,6 +84,43 @@ action()
 	[[ $(filters) == "$before" ]]
 	run amqctl test -- -a 192.0.2.1 192.0.2.7 2001:db8::1
 	[[ $output == *.1$'\t'yes*.7$'\t'no*::1$'\t'yes ]]
+}
+
+@test "a save after a restore that was stopped loses no attachment" {
+	local name
+
+	for name in a b c; do
+		amqctl load $name - <<<192.0.2.1
+		amqctl attach $name --drop
+	done
+	before=$(filters)
+	unit Stop
+	unload
+
+	mkdir bin
+	cat >bin/amqctl <<-END
+	#!/bin/bash
+	[[ \$1 == restore && -e second ]] && kill -KILL \$PPID && exit
+	[[ \$1 != restore ]] || : >second
+	exec $(type -P amqctl) "\$@"
+	END
+	chmod +x bin/amqctl
+	PATH=$PWD/bin:$PATH run -137 unit Start
+	[[ $(filters | jq length) == 1 ]]
+	run -0 unit Stop
+	[[ $output == *'cut short'*'attach --match src --drop'* ]]
+	unload
+	unit Start
+	[[ $(filters) == "$before" ]]
+}
+
+@test "a folder without load times gives each filter that of its file" {
+	amqctl create f
+	unit Stop
+	sed -i /^loaded/d state/f.conf
+	touch -d @1000000000 state/f.amq
+	unit Start
+	has f loaded=1000000000
 }
 
 @test "only a filter that was destroyed is forgotten, not one lost with the module" {

@@ -1,0 +1,103 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The recipes of the docs, run as they are written.
+
+load ../helpers
+load ../network
+
+setup()
+{
+	common_setup
+	printf '%s\n' 192.0.2.1 127.0.0.0/8 192.168.0.0/24 | tee feed1.txt >bad.txt
+	echo 2001:db8::1 | tee -a bad.txt | gzip | tee feed2.csv.gz >feed2.txt.gz
+}
+
+teardown()
+{
+	nft flush ruleset
+	common_teardown
+}
+
+drops_the_listed()
+{
+	delivers '0/1 1/1 0/1 1/1' "${SOURCES[@]}"
+	delivers '0/1 1/1 0/1 1/1' -i "${FORWARDED[@]}"
+	ping -c 1 -W 10 127.0.0.1
+}
+
+@test "the README's blocklist" {
+	follow ../README amq
+	drops_the_listed
+}
+
+@test "the man page's examples" {
+	echo 198.51.100.7 >>bad.txt
+	sed -n '/^.Sh EXAMPLES/,/^.Sh/{/^.Bd/,/^.Ed/{/^\./d; s/\\-/-/g; p}}' \
+		"$TOP/tools/packaging/man/amqctl.8" >recipe
+	bash -eo pipefail recipe
+	delivers '1/1 1/1 0/1 1/1' "${SOURCES[@]}"
+	answers small maybe 198.51.100.7
+}
+
+@test "a blocklist is loaded, edited and shipped" {
+	follow operating 'A blocklist'
+	drops_the_listed
+	answers bad no 192.168.0.1
+	follow operating 'Asking and editing'
+	answers bad 'no yes' 198.51.100.7 198.51.100.8
+	follow operating 'Files and fleets'
+	answers bad 'yes no' 192.0.2.1 2001:db8::1
+}
+
+@test "an attachment drops" {
+	follow packets attach
+	drops_the_listed
+}
+
+@test "nftables drops new connections, forwarded ones too, and spares loopback" {
+	amqctl load bad bad.txt
+	follow packets nftables
+	drops_the_listed
+}
+
+@test "iptables drops new connections, forwarded ones too, and spares loopback" {
+	amqctl load bad bad.txt
+	follow packets 'Dropping new connections'
+	drops_the_listed
+}
+
+@test "the trap shuts out whoever tried telnet" {
+	follow packets 'A trap'
+	delivers '1/1 1/1' "${SOURCES[@]::2}"
+	ip -n outside -batch - <<<$'address add 192.0.2.1/32 dev outside\nroute add default dev outside'
+	run ip netns exec outside timeout 3 bash -c ': </dev/tcp/198.51.100.1/23'
+	ip -n outside address flush dev outside
+	delivers '0/1 1/1' "${SOURCES[@]::2}"
+}
+
+@test "first-seen logs and counts each conversation once" {
+	follow packets 'First seen'
+	dmesg -C
+	delivers '3/3 3/3' -n 3 "${SOURCES[@]::2}"
+	same 2 "$(dmesg | grep -c 'new: ')"
+	counted flows 6/2/0
+}
+
+@test "one capture is held against another" {
+	traffic -w monday.pcap "${SOURCES[@]}"
+	traffic -w tuesday.pcap "${SOURCES[@]::3}"
+	same 3 "$(follow packets Captures | tail -n 1)"
+}
+
+@test "kinds are sized and combined" {
+	[[ $(follow kinds 'Size and rate') == *'0.1% asked for'* ]]
+	follow kinds 'Set algebra and compression'
+	answers ./a 'maybe maybe' 192.0.2.1 2001:db8::1
+}
+
+@test "a set comes over from ipset" {
+	ipset restore <<<$'create bad hash:net\nadd bad 192.0.2.0/24'
+	follow ipset 'Coming from ipset'
+	ipset destroy bad
+	answers bad yes 192.0.2.1
+}
