@@ -23,30 +23,30 @@ amq-objects = $(filter-out %.mod.o, \
 obj-$(CONFIG_AMQ) += amq.o
 
 amq-y := kmod/main.o
-amq-y += $(addprefix kmod/table/, algebra.o block.o bloom.o buckets.o commit.o \
-	contents.o cuckoo.o edit.o exact.o hash.o header.o ranges.o semisort.o \
-	set.o snapshot.o table.o window.o)
+amq-y += $(addprefix kmod/table/, algebra.o block.o bloom.o buckets.o cuckoo.o \
+	exact.o hash.o semisort.o table.o window.o)
+amq-y += $(addprefix kmod/set/, edit.o ranges.o set.o snapshot.o)
 amq-y += $(addprefix kmod/core/, api.o filter.o hold.o names.o)
 amq-y += $(addprefix kmod/netlink/, attach.o describe.o family.o keys.o \
 	manage.o staging.o)
 amq-y += $(addprefix kmod/packet/, hook.o key.o skb.o)
 amq-$(CONFIG_AMQ_EXTRA_HASHES) += kmod/table/hash_extra.o
-amq-$(CONFIG_AMQ_X86_SIMD) += $(addprefix kmod/table/, simd.o avx2.o avx512.o)
-amq-$(CONFIG_AMQ_NEON) += $(addprefix kmod/table/, simd.o neon.o)
+amq-$(CONFIG_AMQ_X86_SIMD) += $(addprefix kmod/table/simd/, simd.o avx2.o avx512.o)
+amq-$(CONFIG_AMQ_NEON) += $(addprefix kmod/table/simd/, simd.o neon.o)
 amq-$(CONFIG_AMQ_KUNIT_TEST) += $(call amq-objects,kunit)
 
 obj-$(CONFIG_AMQ_XTABLES) += xt_amq.o
 xt_amq-y := kmod/packet/xtables.o
 
-CFLAGS_kmod/table/avx2.o := -mavx2
-CFLAGS_kmod/table/avx512.o := -mavx512f -mavx512dq -mavx512vl
-CFLAGS_REMOVE_kmod/table/neon.o := -mgeneral-regs-only
+CFLAGS_kmod/table/simd/avx2.o := -mavx2
+CFLAGS_kmod/table/simd/avx512.o := -mavx512f -mavx512dq -mavx512vl
+CFLAGS_REMOVE_kmod/table/simd/neon.o := -mgeneral-regs-only
 
 # Distributions turn UBSAN on. Each of its calls spills the wide registers, which
 # takes a frame past the limit. Some kernels want the path here, and some not.
 ifndef CONFIG_KASAN
 $(foreach o,avx2.o avx512.o,$(eval UBSAN_SANITIZE_$o := n) \
-	$(eval UBSAN_SANITIZE_kmod/table/$o := n))
+	$(eval UBSAN_SANITIZE_kmod/table/simd/$o := n))
 endif
 
 # The example, and the modules that tests load.

@@ -29,8 +29,8 @@ DPDK_FLAGS := -DALLOW_EXPERIMENTAL_API -DALLOW_INTERNAL_API -include rte_config.
 
 BENCH_FLAGS = $(BENCH_BEST_FLAGS) -fopenmp $(if $(BOOST),-DHAVE_BOOST)
 $(BENCH_TABLES): BENCH_FLAGS = $(BENCH_MODULE_FLAGS)
-$(BENCH)/obj/kmod/table/avx2.o: BENCH_FLAGS += $(AVX2_FLAGS)
-$(BENCH)/obj/kmod/table/avx512.o: BENCH_FLAGS += $(AVX512_FLAGS)
+$(BENCH)/obj/kmod/table/simd/avx2.o: BENCH_FLAGS += $(AVX2_FLAGS)
+$(BENCH)/obj/kmod/table/simd/avx512.o: BENCH_FLAGS += $(AVX512_FLAGS)
 $(BENCH)/obj/bench/native/dpdk.o: BENCH_FLAGS += $(DPDK_FLAGS)
 $(BENCH)/obj/bench/native/lookups.o: $(BOOST)
 

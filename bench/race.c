@@ -85,14 +85,14 @@ int race_run(const struct race *race, const struct contender *field,
 		.warm = race->queries / 2,
 		.count = race->queries / 2 * 3,
 	};
-	struct { u64 absent, mistaken; } *tally;
+	struct { u64 absent, mistaken; } *totals;
 	unsigned int round, i;
 	int err = 0;
 
-	tally = amq_alloc(count * sizeof(*tally) + q.count * (q.len + 3));
-	if (!tally)
+	totals = amq_alloc(count * sizeof(*totals) + q.count * (q.len + 3));
+	if (!totals)
 		return -ENOMEM;
-	q.keys = (u8 *)(tally + count);
+	q.keys = (u8 *)(totals + count);
 	q.present = q.keys + q.count * q.len;
 	q.answers = q.present + q.count;
 	q.previous = q.answers + q.count;
@@ -101,19 +101,19 @@ int race_run(const struct race *race, const struct contender *field,
 		draw_all(race, &q, round);
 		for (i = 0; i < count && !err; i++) {
 			time_one(race, &field[i], &q);
-			err = check(race, &field[i], &q, &tally[i].absent,
-				    &tally[i].mistaken);
+			err = check(race, &field[i], &q, &totals[i].absent,
+				    &totals[i].mistaken);
 			cond_resched();
 		}
 	}
 	for (i = 0; i < count; i++) {
-		if (tally[i].absent)
+		if (totals[i].absent)
 			race_record(race->name, field[i].name, "false, %",
-				    100 * tally[i].mistaken, tally[i].absent);
+				    100 * totals[i].mistaken, totals[i].absent);
 		if (field[i].bytes)
 			race_record(race->name, field[i].name, "bits/key",
 				    8 * field[i].bytes, race->keys);
 	}
-	kvfree(tally);
+	kvfree(totals);
 	return err;
 }

@@ -165,7 +165,7 @@ static void a_delete_takes_one_copy(struct kunit *test)
 		struct amq *amq = create(test, k->kind, k->bits, 100);
 
 		fill(test, fill(test, amq, 0, 1), 0, 1);
-		if (!amq_kind_has_tags(k->kind)) {
+		if (!amq_kind_ops(k->kind)->fills_up) {
 			KUNIT_EXPECT_EQ(test, amq_del(amq, &addr, 4), -EOPNOTSUPP);
 			continue;
 		}
@@ -187,7 +187,7 @@ static void a_batch_stops_at_a_full_table(struct kunit *test)
 	for_each_item(k, sample_kinds) {
 		struct amq *amq;
 
-		if (!amq_kind_has_tags(k->kind))
+		if (!amq_kind_ops(k->kind)->fills_up)
 			continue;
 		amq = create(test, k->kind, k->bits, 300);
 		KUNIT_EXPECT_EQ(test, amq_add_batch(amq, addrs, 4, KEYS, &done),

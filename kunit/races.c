@@ -154,7 +154,7 @@ static bool snapshot_has_all(const struct race *race, const void *data,
 	if (amq_snapshot_decode(data, size, &parts, &why))
 		return false;
 	for (i = 0; i < race->count; i++)
-		if (!amq_table_contains(parts.table, race->held + i, 4))
+		if (!amq_table_answer(parts.table, race->held + i, 4))
 			break;
 	amq_contents_free(&parts);
 	return i == race->count;

@@ -3,7 +3,8 @@
 #ifndef AMQ_KUNIT_SAMPLES_H
 #define AMQ_KUNIT_SAMPLES_H
 
-#include "table/snapshot.h"
+#include "set/edit.h"
+#include "set/snapshot.h"
 
 #define SAMPLE_SEED 0x5eed
 

@@ -6,7 +6,7 @@
 #endif
 
 #include "fixture.h"
-#include "table/simd.h"
+#include "table/simd/simd.h"
 
 #define PAST_TWO(chunk) (2 * (chunk) + AMQ_SIMD_MIN_KEYS + 9)
 #define LONGEST PAST_TWO(AMQ_CHUNK)

@@ -19,7 +19,7 @@
 #include <linux/err.h>
 
 #include "samples.h"
-#include "table/exact.h"
+#include "table/buckets.h"
 
 #define SEED 0x0123456789abcdefULL
 

@@ -16,17 +16,16 @@ AMQ_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
-SIMD_x86_64 := $(addprefix kmod/table/,simd.c avx2.c avx512.c)
-SIMD_aarch64 := $(addprefix kmod/table/,simd.c neon.c)
+SIMD_x86_64 := $(addprefix kmod/table/simd/,simd.c avx2.c avx512.c)
+SIMD_aarch64 := $(addprefix kmod/table/simd/,simd.c neon.c)
 CONFIG_x86_64 := -DCONFIG_AMQ_X86_SIMD
 CONFIG_aarch64 := -DCONFIG_AMQ_NEON
 AMQ_CFLAGS += $(CONFIG_$(CPU))
-TABLE_SOURCES := $(filter-out $(SIMD_x86_64) $(SIMD_aarch64),$(wildcard kmod/table/*.c)) \
-	$(SIMD_$(CPU)) tools/include/shim.c
+TABLE_SOURCES := $(wildcard kmod/set/*.c kmod/table/*.c) $(SIMD_$(CPU)) tools/include/shim.c
 AVX2_FLAGS := -mavx2
 AVX512_FLAGS := -mavx512f -mavx512dq -mavx512vl
-$(BUILD)/obj/kmod/table/avx2.o: AMQ_CFLAGS += $(AVX2_FLAGS)
-$(BUILD)/obj/kmod/table/avx512.o: AMQ_CFLAGS += $(AVX512_FLAGS)
+$(BUILD)/obj/kmod/table/simd/avx2.o: AMQ_CFLAGS += $(AVX2_FLAGS)
+$(BUILD)/obj/kmod/table/simd/avx512.o: AMQ_CFLAGS += $(AVX512_FLAGS)
 
 # All of amqctl but main(), for it and for tests, fuzzers and benchmarks.
 LIBRARY := $(BUILD)/libamq.a

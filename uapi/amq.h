@@ -22,18 +22,21 @@
  *
  * A refused request has changed nothing, except as AMQ_CMD_ADD says. Below,
  * attributes lack their AMQ_A_ prefix, and optional ones are in brackets.
+ * amq.yaml describes the same messages for the kernel's YNL tools.
  *
  * Filters
  * -------
  *
  * AMQ_CMD_CREATE: NAME, SHAPE. Makes an empty filter.
  *
- * AMQ_CMD_GET: NAME; or nothing, with NLM_F_DUMP. Replies for each filter with
+ * AMQ_CMD_GET: NAME, or else NLM_F_DUMP; [EVERYTHING]. Replies for each filter with
  * NAME, HEADER, BYTES, RANGES, EXEMPTIONS, BACKEND, LOOKUPS, HITS,
  * VECTOR_LOOKUPS, LOADED, STRANGERS, [HAS_WRITER], [HAS_RULE] and an ATTACHMENT
  * for each attachment. Clients must ignore attributes that they do not know. A
  * dump goes in order of creation, and shows once each filter that exists
- * throughout.
+ * throughout. Without EVERYTHING, it leaves out the kinds after
+ * AMQ_LAST_BASIC_KIND, and any reply leaves out each attachment that the
+ * attributes up to AMQ_ATTACH_A_POSITION cannot describe.
  *
  * AMQ_CMD_FLUSH: NAME. Empties a filter, and keeps its exemptions.
  *
@@ -87,17 +90,12 @@
  * Packets
  * -------
  *
- * AMQ_CMD_ATTACH: NAME, ATTACHMENT. Runs arriving packets past the filter, in
- * place of any attachment that it has to the same device. The ATTACHMENT needs
- * a MATCH and an ACTION. Its DEV need not exist yet. A MATCH that does not give
- * the filter's type of key is refused with EPROTOTYPE.
- *
- * AMQ_CMD_DETACH: NAME, [DEV]. Removes the filter's attachment to that device,
- * or all of its attachments. ENOENT also means that there was none.
+ * amq_attach.h describes AMQ_CMD_ATTACH and AMQ_CMD_DETACH.
  */
 #ifndef _UAPI_AMQ_H
 #define _UAPI_AMQ_H
 
+#include "amq_attach.h"
 #include "amq_key.h"
 #include "amq_snapshot.h"
 
@@ -123,6 +121,9 @@ static inline int amq_name_allows(__u8 c)
  * it is past half its capacity.
  */
 #define AMQ_STRANGERS		4096
+
+/* The kinds up to this one are known to every client. */
+#define AMQ_LAST_BASIC_KIND	AMQ_KIND_WINDOW
 
 enum amq_cmd {
 	AMQ_CMD_UNSPEC,
@@ -173,6 +174,7 @@ enum amq_attr {
 	AMQ_A_HAS_WRITER,	/* flag: packets or a module add to the filter */
 	AMQ_A_HAS_RULE,		/* flag: an iptables rule holds it */
 	AMQ_A_STRANGERS,	/* u32: how many of AMQ_STRANGERS matched */
+	AMQ_A_EVERYTHING,	/* flag: the client can take what it does not know */
 	__AMQ_A_MAX
 };
 
@@ -202,33 +204,5 @@ enum amq_op {
 	AMQ_OP_DEL_RANGES,
 	AMQ_OP_EXEMPT,
 };
-
-enum amq_action {
-	AMQ_ACTION_COUNT = 1,
-	AMQ_ACTION_DROP,
-	/*
-	 * mark = (mark & ~MASK) | MARK. Unless MASK has every bit, each arriving
-	 * packet loses the bits of MARK before any attachment runs.
-	 */
-	AMQ_ACTION_MARK,
-};
-
-enum amq_attachment_attr {
-	AMQ_ATTACH_A_UNSPEC,
-	AMQ_ATTACH_A_PAD,
-	AMQ_ATTACH_A_DEV,	/* string; without it, every device */
-	AMQ_ATTACH_A_MATCH,	/* u32: enum amq_match */
-	AMQ_ATTACH_A_ACTION,	/* u32: enum amq_action */
-	AMQ_ATTACH_A_MARK,	/* u32: for AMQ_ACTION_MARK */
-	AMQ_ATTACH_A_MASK,	/* u32: likewise; without it, every bit */
-	AMQ_ATTACH_A_FIRST_SEEN, /* flag: add each key, and act if it is new */
-	AMQ_ATTACH_A_PACKETS,	/* u64, in replies: the packets seen */
-	AMQ_ATTACH_A_MATCHED,	/* u64, in replies: those acted on */
-	AMQ_ATTACH_A_KEYLESS,	/* u64, in replies: those that had no key */
-	AMQ_ATTACH_A_POSITION,	/* u32, in replies: its turn in the hook, from 1 */
-	__AMQ_ATTACH_A_MAX
-};
-
-#define AMQ_ATTACH_A_MAX (__AMQ_ATTACH_A_MAX - 1)
 
 #endif /* _UAPI_AMQ_H */

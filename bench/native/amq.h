@@ -4,7 +4,7 @@
 #define BENCH_NATIVE_AMQ_H
 
 #include "bench.h"
-#include "table/set.h"
+#include "set/edit.h"
 
 struct amq_shape shape_for(enum amq_kind kind, enum amq_key_type key_type,
 			   u32 keys, unsigned int bits);

@@ -67,7 +67,7 @@ void bench_full(u32 mebibytes)
 
 	for (e = entrants; e < entrants + ARRAY_SIZE(entrants); e++) {
 		struct amq_shape shape = shape_for(e->kind, AMQ_KEY_U64, 1, e->bits);
-		bool tags = amq_kind_has_tags(e->kind);
+		bool tags = amq_kind_ops(e->kind)->fills_up;
 		struct contender c;
 		double speed;
 		u32 keys;

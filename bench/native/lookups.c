@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "amq.h"
-#include "table/simd.h"
+#include "table/simd/simd.h"
 
 /* Both give about 0.1%. */
 #define BLOCK_BITS	17

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "amq.h"
-#include "sizing.h"
+#include "shape/kinds.h"
 
 #define WORD_LIST	"/usr/share/dict/american-english"
 #define MOST_WORDS	250000

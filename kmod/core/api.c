@@ -8,12 +8,10 @@
 struct amq *amq_create(struct net *net, const char *name,
 		       const struct amq_params *params, unsigned int flags)
 {
-	bool window = params->kind == AMQ_KIND_WINDOW;
 	struct amq_shape shape = {
 		.kind		= params->kind,
 		.key_type	= params->key_type,
-		.hash		= params->hash ?:
-				  window ? AMQ_HASH_SIPHASH : AMQ_HASH_FAST,
+		.hash		= params->hash ?: amq_kind_ops(params->kind)->hash ?: AMQ_HASH_FAST,
 		.symmetric	= params->symmetric,
 		.capacity	= params->capacity,
 		.lifetime	= params->lifetime,
@@ -66,11 +64,13 @@ EXPORT_SYMBOL_GPL(amq_get);
 bool amq_contains(const struct amq *amq, const void *key, size_t len)
 {
 	const struct amq_filter *f = amq->filter;
-	bool found = likely(amq_key_len_valid(f->set.key_type, len)) &&
-		     amq_set_lookup(&f->set, key, len);
 
-	this_cpu_inc(f->counters->answers[found]);
-	return found;
+	if (unlikely(!amq_key_len_valid(f->set.key_type, len))) {
+		this_cpu_inc(f->counters->answers[false]);
+		return false;
+	}
+	key = amq_unmap(f->set.key_type, key, &len);
+	return amq_filter_find(f, key, len);
 }
 EXPORT_SYMBOL_GPL(amq_contains);
 
@@ -150,7 +150,7 @@ EXPORT_SYMBOL_GPL(amq_add);
 
 int amq_test_and_add(struct amq *amq, const void *key, size_t len)
 {
-	key = amq_unmap(&amq->filter->set, key, &len);
+	key = amq_unmap(amq->filter->set.key_type, key, &len);
 	return check_write(amq, len) ?: amq_filter_test_and_add(amq->filter, key, len);
 }
 EXPORT_SYMBOL_GPL(amq_test_and_add);

@@ -4,19 +4,22 @@
 #include <linux/ktime.h>
 
 #include "filter.h"
-#include "table/window.h"
 
-static const struct amq_shape *shape_of(const struct amq_filter *f)
+static const struct amq_table *table_of(const struct amq_filter *f)
 {
-	return &amq_set_locked(&f->set)->table->head.shape;
+	lockdep_assert_held(&f->set.mutex);
+	return amq_set_locked(&f->set)->table;
 }
 
-/* The jiffy under way may be nearly over, so it does not count. */
+/*
+ * A key must last for its lifetime although it came at the very end of its own
+ * generation. The jiffy under way may be nearly over, so it does not count.
+ */
 static void start_generation(struct amq_filter *f)
 {
-	unsigned long period;
+	u32 ms = DIV_ROUND_UP(table_of(f)->head.shape.lifetime * 1000U, AMQ_GENERATIONS - 1);
+	unsigned long period = msecs_to_jiffies(ms) + 1;
 
-	period = msecs_to_jiffies(amq_window_period(shape_of(f))) + 1;
 	f->due = jiffies + period;
 	mod_delayed_work(system_dfl_wq, &f->ageing, period);
 }
@@ -28,23 +31,20 @@ static void age(struct work_struct *work)
 
 	mutex_lock(&f->set.mutex);
 	now = jiffies;
-	if (shape_of(f)->kind != AMQ_KIND_WINDOW)
-		goto out;
-	/* A very long timer fires early, and a reload may have overtaken us. */
-	if (time_before(now, f->due)) {
+	/* A very long timer fires early, and a reload may have come first. */
+	if (table_of(f)->ops->age && time_before(now, f->due)) {
 		mod_delayed_work(system_dfl_wq, &f->ageing, f->due - now);
-		goto out;
+	} else if (table_of(f)->ops->age) {
+		amq_set_age(&f->set);
+		start_generation(f);
 	}
-	amq_set_age(&f->set);
-	start_generation(f);
-out:
 	mutex_unlock(&f->set.mutex);
 }
 
 static void note_new_table(struct amq_filter *f)
 {
 	WRITE_ONCE(f->loaded, ktime_get_real_seconds());
-	if (shape_of(f)->kind == AMQ_KIND_WINDOW)
+	if (table_of(f)->ops->age)
 		start_generation(f);
 }
 
@@ -158,12 +158,12 @@ out:
 unsigned int amq_filter_lookup(struct amq_filter *f, struct amq_keys keys,
 			       u8 *answers)
 {
-	struct amq_tally tally = amq_set_lookup_batch(&f->set, keys, answers);
+	struct amq_totals totals = amq_set_lookup_batch(&f->set, keys, answers);
 
-	this_cpu_add(f->counters->answers[false], keys.count - tally.hits);
-	this_cpu_add(f->counters->answers[true], tally.hits);
-	this_cpu_add(f->counters->vectored, tally.vectored);
-	return tally.hits;
+	this_cpu_add(f->counters->answers[false], keys.count - totals.hits);
+	this_cpu_add(f->counters->answers[true], totals.hits);
+	this_cpu_add(f->counters->vectored, totals.vectored);
+	return totals.hits;
 }
 
 /* Waits for no edit, so listing stays quick. @details may be NULL. */

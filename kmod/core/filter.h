@@ -16,7 +16,7 @@
 #include <linux/workqueue.h>
 
 #include "include/amq.h"
-#include "table/set.h"
+#include "set/edit.h"
 
 /* A lookup adds to one of @answers, by whether it found the key. */
 struct amq_counters {

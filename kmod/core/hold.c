@@ -7,7 +7,7 @@
 
 #define KNOWN_FLAGS (AMQ_WRITE | AMQ_PACKET_WRITE | AMQ_FOR_RULE | AMQ_FOR_HOOK)
 
-/* nft_compat lets go of a deleted rule from a work item, a grace period on. */
+/* nft_compat lets go of a deleted rule late: from a work item, after RCU. */
 #define RULE_PATIENCE (2 * HZ)
 
 /* What all holders of the filter do, as &enum amq_flags. */
@@ -16,6 +16,7 @@ unsigned int amq_filter_holders(const struct amq_filter *f)
 	unsigned int flags = 0;
 	const struct amq *amq;
 
+	lockdep_assert_held(&f->set.lock);
 	list_for_each_entry(amq, &f->holds, node)
 		flags |= amq->flags;
 	return flags;
@@ -58,8 +59,7 @@ static int admit_writer(struct amq_set *set, bool from_packets)
 
 	if (err)
 		return err;
-	if (from_packets &&
-	    amq_kind_has_tags(amq_set_locked(set)->table->head.shape.kind)) {
+	if (from_packets && !amq_set_locked(set)->table->ops->takes_floods) {
 		err = -EOPNOTSUPP;
 	} else {
 		WRITE_ONCE(set->has_writer, true);
@@ -100,7 +100,7 @@ void amq_put(struct amq *amq)
 	if (!(others & AMQ_PACKET_WRITE))
 		WRITE_ONCE(f->set.has_packet_writer, false);
 	spin_unlock_bh(&f->set.lock);
-	/* Orders the deletion before the look for amq_filter_await_rules(). */
+	/* Pairs with the wait in amq_filter_await_rules(), which must see the deletion. */
 	smp_mb();
 	wake_up_var(&f->holds);
 	amq_filter_put(f);
@@ -108,44 +108,36 @@ void amq_put(struct amq *amq)
 }
 EXPORT_SYMBOL_GPL(amq_put);
 
-/* The hold to blame: a rule only if nothing else holds the filter. */
-static const struct amq *firmest_hold(const struct amq_filter *f)
+/* Of the holders, a rule is named last, since it may only be slow to let go. */
+static const char *holder_to_blame(struct amq_filter *f, bool *only_rules)
 {
-	const struct amq *amq, *firmest = NULL;
+	const char *text = NULL;
+	const struct amq *amq;
 
+	spin_lock_bh(&f->set.lock);
 	list_for_each_entry(amq, &f->holds, node)
-		if (!firmest || !(amq->flags & AMQ_FOR_RULE))
-			firmest = amq;
-	return firmest;
+		if (!(amq->flags & AMQ_FOR_RULE))
+			text = amq->flags & AMQ_FOR_HOOK ? "an attachment holds the filter" :
+			       "another kernel module holds the filter";
+	*only_rules = !text && !list_empty(&f->holds);
+	spin_unlock_bh(&f->set.lock);
+	return *only_rules ? "an iptables rule holds the filter" : text;
 }
 
 int amq_filter_check_unheld(struct amq_filter *f, const char **why)
 {
-	const struct amq *amq;
+	bool only_rules;
 
-	spin_lock_bh(&f->set.lock);
-	amq = firmest_hold(f);
-	if (amq && amq->flags & AMQ_FOR_HOOK)
-		*why = "an attachment holds the filter; detach it first";
-	else if (amq && amq->flags & AMQ_FOR_RULE)
-		*why = "an iptables rule holds the filter; delete the rule first";
-	else if (amq)
-		*why = "another kernel module holds the filter";
-	spin_unlock_bh(&f->set.lock);
-	return amq ? -EBUSY : 0;
+	*why = holder_to_blame(f, &only_rules);
+	return *why ? -EBUSY : 0;
 }
 
 /* Gives rules that were just deleted the time to let go. */
 void amq_filter_await_rules(struct amq_filter *f)
 {
-	const struct amq *amq;
 	bool only_rules;
 
-	spin_lock_bh(&f->set.lock);
-	amq = firmest_hold(f);
-	only_rules = amq && amq->flags & AMQ_FOR_RULE;
-	spin_unlock_bh(&f->set.lock);
+	holder_to_blame(f, &only_rules);
 	if (only_rules)
-		wait_var_event_timeout(&f->holds, list_empty(&f->holds),
-				       RULE_PATIENCE);
+		wait_var_event_timeout(&f->holds, list_empty(&f->holds), RULE_PATIENCE);
 }

@@ -3,7 +3,7 @@
 #include <net/netns/generic.h>
 
 #include "names.h"
-#include "table/snapshot.h"
+#include "set/snapshot.h"
 
 struct amq_names {
 	struct mutex mutex;	/* covers the rest, and each filter's name */

@@ -26,7 +26,7 @@ static int read_device(const struct nlattr *attr, char dev[IFNAMSIZ],
 				  "the device's name is past the limit of 15 bytes");
 	if (strlen(dev) + 1 != nla_len(attr) || !dev_valid_name(dev))
 		return amq_refuse(why, -EINVAL,
-				  "no device can have that name; give one without spaces, slashes or colons");
+				  "no device can have that name");
 	return 0;
 }
 
@@ -44,14 +44,11 @@ static int check_device(struct net *net, const char *name, const char **why)
 	if (!dev)
 		goto out;
 	if (dev->flags & IFF_LOOPBACK)
-		err = amq_refuse(why, -EINVAL,
-				 "the hook never sees loopback; use an iptables rule there");
+		err = amq_refuse(why, -EINVAL, "the hook never sees loopback");
 	else if (netif_is_any_bridge_port(dev) || netif_is_lag_port(dev))
-		err = amq_refuse(why, -EINVAL,
-				 "the device is a port of a bridge or bond; attach to that instead");
+		err = amq_refuse(why, -EINVAL, "the device is a port of a bridge or bond");
 	else if (strncmp(dev->name, name, IFNAMSIZ))
-		err = amq_refuse(why, -EINVAL,
-				 "that is an alternative name of the device; give its main name");
+		err = amq_refuse(why, -EINVAL, "that is an alternative name of the device");
 out:
 	rcu_read_unlock();
 	return err;
@@ -64,9 +61,7 @@ static int read_params(struct amq_request *req, struct amq_attach_params *p)
 	const struct nlattr *mark, *mask;
 	int err;
 
-	err = amq_attrs_check(nla_data(nest), nla_len(nest), A(MATCH) | A(ACTION),
-			      A(DEV) | A(MARK) | A(MASK) | A(FIRST_SEEN),
-			      &req->why);
+	err = amq_attrs_check(nla_data(nest), nla_len(nest), A(MATCH) | A(ACTION), &req->why);
 	if (err)
 		return err;
 	if (nla_parse_nested(attrs, AMQ_ATTACH_A_MAX, nest, amq_attachment_policy,
@@ -84,7 +79,7 @@ static int read_params(struct amq_request *req, struct amq_attach_params *p)
 	};
 	if (p->action == AMQ_ACTION_MARK ? !mark : mark || mask)
 		return amq_refuse(&req->why, -EINVAL,
-				  "give a mark with the mark action, and no mark or mask with another");
+				  "the mark action needs a mark, and no other has a mark or mask");
 	if (!attrs[AMQ_ATTACH_A_DEV])
 		return 0;
 	return read_device(attrs[AMQ_ATTACH_A_DEV], p->dev, &req->why) ?:

@@ -5,7 +5,7 @@
 
 #include "family.h"
 #include "packet/hook.h"
-#include "table/snapshot.h"
+#include "set/snapshot.h"
 
 /*
  * Room for a filter that has every attachment of its namespace, and some that
@@ -21,6 +21,7 @@ struct description {
 	struct sk_buff *skb;
 	struct net *net;
 	struct netlink_callback *dump;
+	bool everything;
 };
 
 static int put_filter(struct amq_filter *f, void *ctx)
@@ -32,6 +33,8 @@ static int put_filter(struct amq_filter *f, void *ctx)
 	struct amq_info info;
 
 	amq_filter_describe(f, &info, &details);
+	if (d->dump && !d->everything && info.kind > AMQ_LAST_BASIC_KIND)
+		return -ENOENT;
 	header = nla_reserve(skb, AMQ_A_HEADER, sizeof(struct amq_snapshot_header));
 	if (!header)
 		return -EMSGSIZE;
@@ -56,7 +59,7 @@ static int put_filter(struct amq_filter *f, void *ctx)
 
 int amq_nl_get(struct amq_request *req)
 {
-	struct description d = { .net = req->net };
+	struct description d = { .net = req->net, .everything = req->attrs[AMQ_A_EVERYTHING] };
 	int err;
 
 	d.skb = amq_reply_new(req, description_size(req->net));
@@ -86,7 +89,7 @@ static int dump_filter(struct amq_filter *f, void *ctx)
 		genlmsg_cancel(d->skb, header);
 	else
 		genlmsg_end(d->skb, header);
-	return err;
+	return err == -ENOENT ? 0 : err;
 }
 
 int amq_nl_dump_start(struct netlink_callback *cb)
@@ -102,10 +105,11 @@ int amq_nl_dump(struct sk_buff *skb, struct netlink_callback *cb)
 	int err;
 
 	/* Not at the start of the dump, which has no extended ack in 6.1. */
-	if (nlmsg_attrlen(cb->nlh, GENL_HDRLEN) > 0) {
-		NL_SET_ERR_MSG(cb->extack, "a dump takes no attributes");
+	if (nlmsg_find_attr(cb->nlh, GENL_HDRLEN, AMQ_A_NAME)) {
+		NL_SET_ERR_MSG(cb->extack, "a dump takes no name");
 		return -EINVAL;
 	}
+	d.everything = nlmsg_find_attr(cb->nlh, GENL_HDRLEN, AMQ_A_EVERYTHING);
 	err = amq_names_walk(d.net, &cursor, dump_filter, &d);
 	cb->args[0] = cursor;
 	cb->min_dump_alloc = description_size(d.net);

@@ -4,70 +4,83 @@
 
 #include "family.h"
 
-#define A(name) BIT(AMQ_A_##name)
+#define A(name) BIT_ULL(AMQ_A_##name)
 
-static_assert(AMQ_A_MAX < 32, "a set of attributes is a u32");
+static_assert(AMQ_A_MAX < 64, "a set of attributes is a u64");
 
 /* Names have no length here, so that the refusal can state the limit. */
-static const struct nla_policy policy[AMQ_A_MAX + 1] = {
-	[AMQ_A_NAME]	= { .type = NLA_NUL_STRING },
-	[AMQ_A_OTHER]	= { .type = NLA_NUL_STRING },
-	[AMQ_A_SHAPE]	= NLA_POLICY_EXACT_LEN(sizeof(struct amq_snapshot_shape)),
-	[AMQ_A_PERCENT]	= NLA_POLICY_RANGE(NLA_U32, 1, 99),
-	[AMQ_A_KEY_LEN]	= { .type = NLA_U32 },
-	[AMQ_A_KEYS]	= { .type = NLA_BINARY },
-	[AMQ_A_SIZE]	= { .type = NLA_U32 },
-	[AMQ_A_OFFSET]	= { .type = NLA_U32 },
-	[AMQ_A_DATA]	= { .type = NLA_BINARY },
-	[AMQ_A_OP]	= NLA_POLICY_RANGE(NLA_U32, AMQ_OP_RESTORE, AMQ_OP_EXEMPT),
-	[AMQ_A_LOADED]	= { .type = NLA_U64 },
-	[AMQ_A_ATTACHMENT] = NLA_POLICY_NESTED(amq_attachment_policy),
-	[AMQ_A_DEV]	= { .type = NLA_NUL_STRING },
+#define STRING(name) \
+	[AMQ_A_##name] = { .type = NLA_NUL_STRING }
+#define NUMBER(name) \
+	[AMQ_A_##name] = { .type = NLA_U32 }
+#define BYTES(name) \
+	[AMQ_A_##name] = { .type = NLA_BINARY }
+
+static const struct nla_policy name_policy[] = { STRING(NAME) };
+static const struct nla_policy pair_policy[] = { STRING(NAME), STRING(OTHER) };
+static const struct nla_policy keys_policy[] = { STRING(NAME), NUMBER(KEY_LEN), BYTES(KEYS) };
+static const struct nla_policy upload_policy[] = { NUMBER(SIZE), NUMBER(OFFSET), BYTES(DATA) };
+static const struct nla_policy download_policy[] = { NUMBER(OFFSET) };
+static const struct nla_policy detach_policy[] = { STRING(NAME), STRING(DEV) };
+static const struct nla_policy create_policy[] = {
+	STRING(NAME), [AMQ_A_SHAPE] = NLA_POLICY_EXACT_LEN(sizeof(struct amq_snapshot_shape)),
+};
+
+static const struct nla_policy get_policy[] = {
+	STRING(NAME), [AMQ_A_EVERYTHING] = { .type = NLA_FLAG },
+};
+
+static const struct nla_policy compress_policy[] = {
+	STRING(NAME), [AMQ_A_PERCENT] = NLA_POLICY_RANGE(NLA_U32, 1, 99),
+};
+
+static const struct nla_policy commit_policy[] = {
+	STRING(NAME), [AMQ_A_OP] = NLA_POLICY_RANGE(NLA_U32, AMQ_OP_RESTORE, AMQ_OP_EXEMPT),
+	[AMQ_A_LOADED] = { .type = NLA_U64 },
+};
+
+static const struct nla_policy attach_policy[] = {
+	STRING(NAME), [AMQ_A_ATTACHMENT] = NLA_POLICY_NESTED(amq_attachment_policy),
 };
 
 static const struct command {
 	int (*run)(struct amq_request *req);
+	u64 required;
 	bool needs_filter;
-	u32 required;
-	u32 optional;
 } commands[] = {
-	[AMQ_CMD_CREATE]   = { amq_nl_create, false, A(NAME) | A(SHAPE) },
-	[AMQ_CMD_GET]      = { amq_nl_get, false, A(NAME) },
-	[AMQ_CMD_FLUSH]    = { amq_nl_flush, true, A(NAME) },
-	[AMQ_CMD_DESTROY]  = { amq_nl_destroy, false, A(NAME) },
-	[AMQ_CMD_RENAME]   = { amq_nl_rename, false, A(NAME) | A(OTHER) },
-	[AMQ_CMD_SWAP]     = { amq_nl_swap, true, A(NAME) | A(OTHER) },
-	[AMQ_CMD_COMPRESS] = { amq_nl_compress, true, A(NAME) | A(PERCENT) },
-	[AMQ_CMD_TEST]     = { amq_nl_test, true, A(NAME) | A(KEY_LEN) | A(KEYS) },
-	[AMQ_CMD_ADD]      = { amq_nl_add, true, A(NAME) | A(KEY_LEN) | A(KEYS) },
-	[AMQ_CMD_DEL]      = { amq_nl_del, true, A(NAME) | A(KEY_LEN) | A(KEYS) },
-	[AMQ_CMD_UPLOAD]   = { amq_nl_upload, false, A(OFFSET) | A(DATA), A(SIZE) },
-	[AMQ_CMD_COMMIT]   = { amq_nl_commit, false, A(NAME) | A(OP), A(LOADED) },
-	[AMQ_CMD_SAVE]     = { amq_nl_save, true, A(NAME) },
-	[AMQ_CMD_DOWNLOAD] = { amq_nl_download, false, A(OFFSET) },
-	[AMQ_CMD_ATTACH]   = { amq_nl_attach, false, A(NAME) | A(ATTACHMENT) },
-	[AMQ_CMD_DETACH]   = { amq_nl_detach, true, A(NAME), A(DEV) },
+	[AMQ_CMD_CREATE]   = { amq_nl_create, A(NAME) | A(SHAPE) },
+	[AMQ_CMD_GET]      = { amq_nl_get, A(NAME) },
+	[AMQ_CMD_FLUSH]    = { amq_nl_flush, A(NAME), true },
+	[AMQ_CMD_DESTROY]  = { amq_nl_destroy, A(NAME) },
+	[AMQ_CMD_RENAME]   = { amq_nl_rename, A(NAME) | A(OTHER) },
+	[AMQ_CMD_SWAP]     = { amq_nl_swap, A(NAME) | A(OTHER), true },
+	[AMQ_CMD_COMPRESS] = { amq_nl_compress, A(NAME) | A(PERCENT), true },
+	[AMQ_CMD_TEST]     = { amq_nl_test, A(NAME) | A(KEY_LEN) | A(KEYS), true },
+	[AMQ_CMD_ADD]      = { amq_nl_add, A(NAME) | A(KEY_LEN) | A(KEYS), true },
+	[AMQ_CMD_DEL]      = { amq_nl_del, A(NAME) | A(KEY_LEN) | A(KEYS), true },
+	[AMQ_CMD_UPLOAD]   = { amq_nl_upload, A(OFFSET) | A(DATA) },
+	[AMQ_CMD_COMMIT]   = { amq_nl_commit, A(NAME) | A(OP) },
+	[AMQ_CMD_SAVE]     = { amq_nl_save, A(NAME), true },
+	[AMQ_CMD_DOWNLOAD] = { amq_nl_download, A(OFFSET) },
+	[AMQ_CMD_ATTACH]   = { amq_nl_attach, A(NAME) | A(ATTACHMENT) },
+	[AMQ_CMD_DETACH]   = { amq_nl_detach, A(NAME), true },
 };
 
 /*
  * Checks the set of attributes that a policy has passed. A policy lets the
  * last of two attributes win, which would silently drop a batch of keys.
  */
-int amq_attrs_check(const struct nlattr *head, int len, u32 required,
-		    u32 optional, const char **why)
+int amq_attrs_check(const struct nlattr *head, int len, u64 required, const char **why)
 {
 	const struct nlattr *attr;
-	u32 seen = 0;
+	u64 seen = 0;
 	int rest;
 
 	nla_for_each_attr(attr, head, len, rest) {
-		u32 bit = BIT(nla_type(attr));
+		u64 bit = BIT_ULL(nla_type(attr));
 
 		if (seen & bit)
 			return amq_refuse(why, -EINVAL, "an attribute is repeated");
-		if (!(bit & (required | optional)))
-			return amq_refuse(why, -EINVAL,
-					  "an attribute does not belong to this command");
 		if (nla_len(attr) > AMQ_MAX_DATA)
 			return amq_refuse(why, -E2BIG,
 					  "an attribute is past the limit of "
@@ -79,13 +92,25 @@ int amq_attrs_check(const struct nlattr *head, int len, u32 required,
 	return 0;
 }
 
-static int check_name(const struct nlattr *attr, const char **why)
+/* The core's own array of attributes ends where the command's policy does. */
+static int take_attributes(struct amq_request *req)
 {
-	if (!attr)
-		return 0;
-	if (strlen(nla_data(attr)) + 1 != nla_len(attr))
-		return amq_refuse(why, -EINVAL, "a name goes on after its end");
-	return amq_name_check(nla_data(attr), why);
+	const struct nlattr *attr;
+	int rest, err;
+
+	nlmsg_for_each_attr(attr, req->info->nlhdr, GENL_HDRLEN, rest) {
+		req->attrs[nla_type(attr)] = attr;
+		if (nla_type(attr) != AMQ_A_NAME && nla_type(attr) != AMQ_A_OTHER)
+			continue;
+		if (strlen(nla_data(attr)) + 1 != nla_len(attr))
+			return amq_refuse(&req->why, -EINVAL, "a name goes on after its end");
+		err = amq_name_check(nla_data(attr), &req->why);
+		if (err)
+			return err;
+	}
+	if (req->attrs[AMQ_A_NAME])
+		req->name = nla_data(req->attrs[AMQ_A_NAME]);
+	return 0;
 }
 
 static int run(const struct command *command, struct amq_request *req)
@@ -93,15 +118,10 @@ static int run(const struct command *command, struct amq_request *req)
 	const struct nlmsghdr *nlh = req->info->nlhdr;
 	int err;
 
-	err = amq_attrs_check(nlmsg_attrdata(nlh, GENL_HDRLEN),
-			      nlmsg_attrlen(nlh, GENL_HDRLEN), command->required,
-			      command->optional, &req->why) ?:
-	      check_name(req->attrs[AMQ_A_NAME], &req->why) ?:
-	      check_name(req->attrs[AMQ_A_OTHER], &req->why);
+	err = amq_attrs_check(nlmsg_attrdata(nlh, GENL_HDRLEN), nlmsg_attrlen(nlh, GENL_HDRLEN),
+			      command->required, &req->why) ?: take_attributes(req);
 	if (err)
 		return err;
-	if (req->attrs[AMQ_A_NAME])
-		req->name = nla_data(req->attrs[AMQ_A_NAME]);
 	if (!command->needs_filter)
 		return command->run(req);
 
@@ -115,11 +135,7 @@ static int run(const struct command *command, struct amq_request *req)
 
 static int doit(struct sk_buff *skb, struct genl_info *info)
 {
-	struct amq_request req = {
-		.info	= info,
-		.attrs	= info->attrs,
-		.net	= genl_info_net(info),
-	};
+	struct amq_request req = { .info = info, .net = genl_info_net(info) };
 	int err = run(&commands[info->genlhdr->cmd], &req);
 
 	/* The lower layers' sentences are constants, as an ack needs. */
@@ -153,32 +169,32 @@ int amq_reply_send(const struct amq_request *req, struct sk_buff *skb)
 	return genlmsg_reply(skb, req->info);
 }
 
-#define OP(name) .cmd = AMQ_CMD_##name, .doit = doit, .flags = GENL_ADMIN_PERM
+#define OP(name, rules) .cmd = AMQ_CMD_##name, .doit = doit, .flags = GENL_ADMIN_PERM, \
+	.policy = rules##_policy, .maxattr = ARRAY_SIZE(rules##_policy) - 1
 
 static const struct genl_ops ops[] = {
-	{ OP(CREATE) },
-	{ OP(GET), .start = amq_nl_dump_start, .dumpit = amq_nl_dump },
-	{ OP(FLUSH) },
-	{ OP(DESTROY) },
-	{ OP(RENAME) },
-	{ OP(SWAP) },
-	{ OP(COMPRESS) },
-	{ OP(TEST) },
-	{ OP(ADD) },
-	{ OP(DEL) },
-	{ OP(UPLOAD) },
-	{ OP(COMMIT) },
-	{ OP(SAVE) },
-	{ OP(DOWNLOAD) },
-	{ OP(ATTACH) },
-	{ OP(DETACH) },
+	{ OP(CREATE, create) },
+	{ OP(GET, get), .start = amq_nl_dump_start, .dumpit = amq_nl_dump },
+	{ OP(FLUSH, name) },
+	{ OP(DESTROY, name) },
+	{ OP(RENAME, pair) },
+	{ OP(SWAP, pair) },
+	{ OP(COMPRESS, compress) },
+	{ OP(TEST, keys) },
+	{ OP(ADD, keys) },
+	{ OP(DEL, keys) },
+	{ OP(UPLOAD, upload) },
+	{ OP(COMMIT, commit) },
+	{ OP(SAVE, name) },
+	{ OP(DOWNLOAD, download) },
+	{ OP(ATTACH, attach) },
+	{ OP(DETACH, detach) },
 };
 
 struct genl_family amq_family __ro_after_init = {
 	.name		= AMQ_GENL_NAME,
 	.version	= AMQ_GENL_VERSION,
 	.maxattr	= AMQ_A_MAX,
-	.policy		= policy,
 	.netnsok	= true,
 	.parallel_ops	= true,
 	.module		= THIS_MODULE,

@@ -18,7 +18,7 @@
  */
 struct amq_request {
 	struct genl_info *info;
-	struct nlattr **attrs;
+	const struct nlattr *attrs[AMQ_A_MAX + 1];
 	struct net *net;
 	const char *name;
 	struct amq_filter *filter;
@@ -30,8 +30,7 @@ extern struct genl_family amq_family;
 int amq_netlink_init(void);
 void amq_netlink_exit(void);
 
-int amq_attrs_check(const struct nlattr *head, int len, u32 required,
-		    u32 optional, const char **why);
+int amq_attrs_check(const struct nlattr *head, int len, u64 required, const char **why);
 struct sk_buff *amq_reply_try(const struct amq_request *req, size_t payload,
 			      gfp_t flags);
 int amq_reply_send(const struct amq_request *req, struct sk_buff *skb);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that act on a filter as a whole. */
 #include "family.h"
-#include "table/snapshot.h"
+#include "set/snapshot.h"
 
 int amq_nl_create(struct amq_request *req)
 {

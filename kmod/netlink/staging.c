@@ -9,7 +9,7 @@
 #include <net/netns/generic.h>
 
 #include "family.h"
-#include "table/snapshot.h"
+#include "set/snapshot.h"
 
 /* Its reply fits one page. */
 #define SMALL_PIECE (NLMSG_DEFAULT_SIZE - GENL_HDRLEN - NLA_HDRLEN)

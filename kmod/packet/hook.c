@@ -31,7 +31,7 @@ struct attachment {
 };
 
 struct amq_hook {
-	struct mutex mutex;	/* covers the rest, and nests in no amq lock */
+	struct mutex mutex;	/* covers the rest; taken with no other of amq's held */
 	struct list_head attachments;
 	unsigned int count;
 	u32 own_marks;		/* the bits that attachments with a mask set */
@@ -64,7 +64,7 @@ static unsigned int run_attachment(const struct attachment *a, struct sk_buff *s
 		return NF_ACCEPT;
 	}
 
-	matched = found != p->first_seen;
+	matched = p->first_seen ? !found : found;
 	this_cpu_inc(a->outcomes->count[matched ? MATCHED : UNMATCHED]);
 	if (matched && p->action == AMQ_ACTION_MARK)
 		skb->mark = (skb->mark & ~p->mask) | p->mark;
@@ -116,10 +116,10 @@ static const char *explain_hold(int err, enum amq_match match)
 	if (err == -EINTR)
 		return "the request was killed";
 	if (err == -EOPNOTSUPP)
-		return "first-seen needs a window, block or bloom filter; make one with a lifetime";
+		return "first-seen needs a window, block or bloom filter";
 	if (match == AMQ_MATCH_FLOW)
-		return "a flow needs a filter of flow keys; for ip keys, match on src or dst";
-	return "src and dst need a filter of ip keys; for flow keys, match on the flow";
+		return "a flow needs a filter of flow keys";
+	return "src and dst need a filter of ip keys";
 }
 
 static struct attachment *attachment_new(struct net *net, const char *name,
@@ -167,6 +167,7 @@ static void note_marks(struct amq_hook *hook)
 	const struct attachment *a;
 	u32 marks = 0;
 
+	lockdep_assert_held(&hook->mutex);
 	list_for_each_entry(a, &hook->attachments, node)
 		if (a->params.mask != U32_MAX)
 			marks |= a->params.mark;
@@ -180,6 +181,7 @@ static struct attachment *insert(struct net *net, struct amq_hook *hook,
 	struct attachment *old;
 	int err = 0;
 
+	lockdep_assert_held(&hook->mutex);
 	list_for_each_entry(old, &hook->attachments, node) {
 		if (is_of(old, new->amq->filter, new->params.dev)) {
 			/* Each packet meets one of the two, never both. */
@@ -191,7 +193,7 @@ static struct attachment *insert(struct net *net, struct amq_hook *hook,
 	if (hook->count == AMQ_MAX_ATTACHMENTS)
 		err = amq_refuse(why, -E2BIG, "the namespace is at its limit of "
 				 __stringify(AMQ_MAX_ATTACHMENTS)
-				 " attachments; detach one first");
+				 " attachments");
 	else if (!hook->count)
 		err = nf_register_net_hook(net, &hook_ops);
 	if (err)
@@ -209,7 +211,7 @@ int amq_hook_attach(struct net *net, const char *name,
 
 	if (IS_ERR(new))
 		return PTR_ERR(new);
-	*why = "netfilter has no room for another hook; remove some chains";
+	*why = "netfilter has no room for another hook";
 	mutex_lock(&hook->mutex);
 	old = insert(net, hook, new, why);
 	note_marks(hook);
@@ -248,7 +250,7 @@ int amq_hook_detach(struct net *net, const struct amq_filter *f,
 
 	if (list_empty(&retired))
 		return amq_refuse(why, -ENOENT, dev ?
-				  "the filter is not attached to that device; list it" :
+				  "the filter is not attached to that device" :
 				  "the filter is not attached");
 	synchronize_net();
 	list_for_each_entry_safe(a, next, &retired, retired)
@@ -275,6 +277,7 @@ unsigned int amq_hook_count(struct net *net)
 {
 	const struct amq_hook *hook = net_generic(net, hook_id);
 
+	/* Callers allow for a count that is out of date. */
 	return data_race(hook->count);
 }
 
@@ -311,7 +314,7 @@ static int __net_init hook_net_init(struct net *net)
 	return 0;
 }
 
-/* No request can run by now, and a grace period parts this from the exit. */
+/* No request can run by now. The core waits for packets before it calls the exit. */
 static void __net_exit hook_net_pre_exit(struct net *net)
 {
 	const struct amq_hook *hook = net_generic(net, hook_id);

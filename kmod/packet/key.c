@@ -12,7 +12,7 @@
 #include <linux/string.h>
 
 #include "key.h"
-#include "table/set.h"
+#include "table/key.h"
 
 #define IPV4_FRAGMENT_OFFSET	0x1fff
 #define IPV6_FRAGMENT_OFFSET	0xfff8

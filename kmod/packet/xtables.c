@@ -16,7 +16,7 @@ static bool amq_mt(const struct sk_buff *skb, struct xt_action_param *par)
 		    amq_contains_skb(info->amq, skb, info->match);
 
 	if (likely(found >= 0))
-		return found == (info->op == XT_AMQ_FOUND);
+		return info->op == XT_AMQ_FOUND ? found : !found;
 	/*
 	 * With no key, matching would let the packet through "! ... -j ACCEPT",
 	 * and not matching through "! ... -j DROP". One that hides its flow

@@ -16,7 +16,7 @@
 #define AMQ_AHEAD (4 * sizeof(long))
 
 /* Where a key goes: a hash in the Bloom kinds, and buckets in the others. */
-struct amq_spot {
+struct amq_position {
 	union {
 		u64 hash;
 		u64 tag;
@@ -29,7 +29,7 @@ struct amq_spot {
  * What a probe needs of a table, by value. That keeps it in registers through
  * a batch, where each store of an answer could otherwise alias the table.
  */
-struct amq_view {
+struct amq_layout {
 	const struct amq_table *t;
 	u8 *data;
 	u64 lanes;
@@ -37,28 +37,28 @@ struct amq_view {
 	u32 width;
 };
 
-static __always_inline struct amq_view amq_view(const struct amq_table *t)
+static __always_inline struct amq_layout amq_layout_of(const struct amq_table *t)
 {
-	return (struct amq_view){ t, t->data, t->lanes, t->head.shape.cells,
+	return (struct amq_layout){ t, t->data, t->lanes, t->head.shape.cells,
 				  t->head.shape.width };
 }
 
 typedef void amq_hash_fn(const struct amq_hasher *h, const u8 *keys, size_t len,
 			 size_t count, u64 *hashes);
-typedef struct amq_spot amq_locate_fn(struct amq_view v, u64 hash);
-typedef void amq_fetch_fn(struct amq_view v, struct amq_spot spot);
-typedef u8 amq_probe_fn(struct amq_view v, struct amq_spot spot);
-typedef int amq_insert_fn(struct amq_table *t, struct amq_spot spot);
+typedef struct amq_position amq_locate_fn(struct amq_layout l, u64 hash);
+typedef void amq_fetch_fn(struct amq_layout l, struct amq_position pos);
+typedef u8 amq_probe_fn(struct amq_layout l, struct amq_position pos);
+typedef int amq_insert_fn(struct amq_table *t, struct amq_position pos);
 
-static __always_inline struct amq_spot amq_locate_hash(struct amq_view v, u64 hash)
+static __always_inline struct amq_position amq_locate_hash(struct amq_layout l, u64 hash)
 {
-	return (struct amq_spot){ .hash = hash };
+	return (struct amq_position){ .hash = hash };
 }
 
-static __always_inline struct amq_spot
+static __always_inline struct amq_position
 amq_locate_key(const struct amq_table *t, const void *key, size_t len)
 {
-	return amq_locate_hash(amq_view(t), amq_hash(&t->hasher, key, len));
+	return amq_locate_hash(amq_layout_of(t), amq_hash(&t->hasher, key, len));
 }
 
 /* Hashes the group that starts at key @at, and returns its size. */
@@ -79,24 +79,24 @@ amq_batch_contains(const struct amq_table *t, struct amq_keys keys,
 		   amq_locate_fn *locate, amq_fetch_fn *fetch,
 		   amq_probe_fn *probe)
 {
-	const struct amq_view v = amq_view(t);
-	struct amq_spot ring[AMQ_AHEAD];
+	const struct amq_layout l = amq_layout_of(t);
+	struct amq_position ring[AMQ_AHEAD];
 	u64 hashes[AMQ_AHEAD];
 	size_t at, i, count;
 
 	for (at = 0; at < keys.count; at += count) {
 		count = amq_group(t, keys, at, hash, hashes);
 		for (i = 0; i < count; i++) {
-			struct amq_spot spot = locate(v, hashes[i]);
+			struct amq_position pos = locate(l, hashes[i]);
 
-			fetch(v, spot);
+			fetch(l, pos);
 			if (at)
-				answers[at - AMQ_AHEAD + i] = probe(v, ring[i]);
-			ring[i] = spot;
+				answers[at - AMQ_AHEAD + i] = probe(l, ring[i]);
+			ring[i] = pos;
 		}
 	}
 	for (i = at - min_t(size_t, at, AMQ_AHEAD); i < at; i++)
-		answers[i] = probe(v, ring[i % AMQ_AHEAD]);
+		answers[i] = probe(l, ring[i % AMQ_AHEAD]);
 }
 
 static __always_inline int
@@ -104,8 +104,8 @@ amq_batch_add(struct amq_table *t, struct amq_keys keys, unsigned int *done,
 	      amq_hash_fn *hash, amq_locate_fn *locate, amq_fetch_fn *fetch,
 	      amq_insert_fn *insert)
 {
-	const struct amq_view v = amq_view(t);
-	struct amq_spot ring[AMQ_AHEAD];
+	const struct amq_layout l = amq_layout_of(t);
+	struct amq_position ring[AMQ_AHEAD];
 	u64 hashes[AMQ_AHEAD];
 	size_t i, next = 0;
 	int err = 0;
@@ -116,8 +116,8 @@ amq_batch_add(struct amq_table *t, struct amq_keys keys, unsigned int *done,
 
 			if (!place)
 				amq_group(t, keys, next, hash, hashes);
-			ring[place] = locate(v, hashes[place]);
-			fetch(v, ring[place]);
+			ring[place] = locate(l, hashes[place]);
+			fetch(l, ring[place]);
 		}
 		err = insert(t, ring[i % AMQ_AHEAD]);
 		if (err)

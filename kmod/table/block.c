@@ -4,6 +4,7 @@
 
 #include "batch.h"
 #include "block.h"
+#include "simd/simd.h"
 
 static void block_fit(struct amq_shape *shape, unsigned int bits)
 {
@@ -21,35 +22,41 @@ static u64 block_size(const struct amq_shape *shape)
 	return (u64)shape->cells * sizeof(struct amq_block);
 }
 
-static __always_inline struct amq_block *block_at(struct amq_view v,
-						  struct amq_spot spot)
+static int block_init(struct amq_table *t)
 {
-	return amq_block_of(v.data, v.cells, spot.hash);
+	t->vectors = AMQ_BLOCK_VECTORS;
+	return 0;
 }
 
-static __always_inline void block_fetch(struct amq_view v,
-					struct amq_spot spot)
+static __always_inline struct amq_block *block_at(struct amq_layout l,
+						  struct amq_position pos)
 {
-	amq_prefetch(block_at(v, spot));
+	return amq_block_of(l.data, l.cells, pos.hash);
 }
 
-static __always_inline u8 block_probe(struct amq_view v,
-				      struct amq_spot spot)
+static __always_inline void block_fetch(struct amq_layout l,
+					struct amq_position pos)
 {
-	return amq_block_test(block_at(v, spot), spot.hash);
+	amq_prefetch(block_at(l, pos));
+}
+
+static __always_inline u8 block_probe(struct amq_layout l,
+				      struct amq_position pos)
+{
+	return amq_block_test(block_at(l, pos), pos.hash);
 }
 
 static __always_inline int block_insert(struct amq_table *t,
-					struct amq_spot spot)
+					struct amq_position pos)
 {
-	amq_block_set(block_at(amq_view(t), spot), spot.hash);
+	amq_block_set(block_at(amq_layout_of(t), pos), pos.hash);
 	t->head.count[0]++;
 	return 0;
 }
 
 bool amq_block_contains(const struct amq_table *t, const void *key, size_t len)
 {
-	return block_probe(amq_view(t), amq_locate_key(t, key, len));
+	return block_probe(amq_layout_of(t), amq_locate_key(t, key, len));
 }
 
 static void block_contains(const struct amq_table *t, struct amq_keys keys,
@@ -62,14 +69,24 @@ static void block_contains(const struct amq_table *t, struct amq_keys keys,
 static int block_add(struct amq_table *t, struct amq_keys keys,
 		     unsigned int *done)
 {
+	struct amq_vector_job job = { .keys = keys, .adds = true };
+
+	if (amq_simd_run(t, &job)) {
+		t->head.count[0] += keys.count;
+		*done = keys.count;
+		return 0;
+	}
 	return amq_batch_add(t, keys, done, amq_hash_keys, amq_locate_hash,
 			     block_fetch, block_insert);
 }
 
 const struct amq_table_ops amq_block_ops = {
+	.takes_floods	= true,
+	.combines	= true,
 	.fit		= block_fit,
 	.valid		= block_valid,
 	.size		= block_size,
+	.init		= block_init,
 	.add		= block_add,
 	.contains	= block_contains,
 };

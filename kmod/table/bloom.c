@@ -13,7 +13,6 @@
 #include <linux/math64.h>
 
 #include "batch.h"
-#include "bloom.h"
 
 /* Steele and Vigna's multiplier, which does well in the spectral test. */
 #define MULTIPLIER 0xd1342543de82ef95ULL
@@ -66,35 +65,35 @@ static __always_inline __le64 bit_of(u64 term)
 	return cpu_to_le64(1ULL << (term >> 26 & 63));
 }
 
-static __always_inline void bloom_fetch(struct amq_view v,
-					struct amq_spot spot)
+static __always_inline void bloom_fetch(struct amq_layout l,
+					struct amq_position pos)
 {
-	int i = min_t(int, v.t->head.shape.probes, FETCHED_PROBES);
+	int i = min_t(int, l.t->head.shape.probes, FETCHED_PROBES);
 
-	for (; i; i--, spot.hash = next_term(spot.hash))
-		amq_prefetch(word_of(v.t, spot.hash));
+	for (; i; i--, pos.hash = next_term(pos.hash))
+		amq_prefetch(word_of(l.t, pos.hash));
 }
 
-static __always_inline u8 bloom_probe(struct amq_view v,
-				      struct amq_spot spot)
+static __always_inline u8 bloom_probe(struct amq_layout l,
+				      struct amq_position pos)
 {
 	int i;
 
-	for (i = v.t->head.shape.probes; i; i--, spot.hash = next_term(spot.hash))
-		if (!(READ_ONCE(*word_of(v.t, spot.hash)) & bit_of(spot.hash)))
+	for (i = l.t->head.shape.probes; i; i--, pos.hash = next_term(pos.hash))
+		if (!(READ_ONCE(*word_of(l.t, pos.hash)) & bit_of(pos.hash)))
 			return AMQ_NO;
 	return AMQ_MAYBE;
 }
 
 static __always_inline int bloom_insert(struct amq_table *t,
-					struct amq_spot spot)
+					struct amq_position pos)
 {
 	int i;
 
-	for (i = t->head.shape.probes; i; i--, spot.hash = next_term(spot.hash)) {
-		__le64 *word = word_of(t, spot.hash);
+	for (i = t->head.shape.probes; i; i--, pos.hash = next_term(pos.hash)) {
+		__le64 *word = word_of(t, pos.hash);
 
-		WRITE_ONCE(*word, *word | bit_of(spot.hash));
+		WRITE_ONCE(*word, *word | bit_of(pos.hash));
 	}
 	t->head.count[0]++;
 	return 0;
@@ -102,7 +101,7 @@ static __always_inline int bloom_insert(struct amq_table *t,
 
 bool amq_bloom_contains(const struct amq_table *t, const void *key, size_t len)
 {
-	return bloom_probe(amq_view(t), amq_locate_key(t, key, len));
+	return bloom_probe(amq_layout_of(t), amq_locate_key(t, key, len));
 }
 
 static void bloom_contains(const struct amq_table *t, struct amq_keys keys,
@@ -122,9 +121,6 @@ static int bloom_add(struct amq_table *t, struct amq_keys keys,
 static int check_compress(const struct amq_head *head, unsigned int percent,
 			  const char **why)
 {
-	if (head->shape.kind != AMQ_KIND_BLOOM)
-		return amq_refuse(why, -EOPNOTSUPP,
-				  "only a bloom filter can be compressed");
 	if (percent < 1 || percent > 99)
 		return amq_refuse(why, -EINVAL,
 				  "the percentage must be from 1 to 99");
@@ -137,9 +133,8 @@ static int check_compress(const struct amq_head *head, unsigned int percent,
 	return 0;
 }
 
-/* Returns a smaller copy, or an ERR_PTR(). @t must have no writer. */
-struct amq_table *amq_bloom_compress(const struct amq_table *t,
-				     unsigned int percent, const char **why)
+static struct amq_table *bloom_compress(const struct amq_table *t,
+					unsigned int percent, const char **why)
 {
 	const __le64 *from = (const __le64 *)t->data;
 	struct amq_shape shape = t->head.shape;
@@ -167,9 +162,12 @@ struct amq_table *amq_bloom_compress(const struct amq_table *t,
 }
 
 const struct amq_table_ops amq_bloom_ops = {
+	.takes_floods	= true,
+	.combines	= true,
 	.fit		= bloom_fit,
 	.valid		= bloom_valid,
 	.size		= bloom_size,
 	.add		= bloom_add,
 	.contains	= bloom_contains,
+	.compress	= bloom_compress,
 };

@@ -31,16 +31,11 @@ u64 amq_buckets_size(const struct amq_shape *shape)
 	return (u64)shape->cells * amq_bucket_bytes(shape->width);
 }
 
-static bool is_sorted(const struct amq_table *t)
-{
-	return t->head.shape.kind == AMQ_KIND_SEMISORT;
-}
-
 int amq_buckets_init(struct amq_table *t)
 {
 	u32 i, width = t->head.shape.width;
 
-	if (is_sorted(t))
+	if (t->sorted)
 		width -= AMQ_SORTED_BITS;
 	for (i = 0; i < (width > AMQ_NARROW_WIDTH ? 2 : AMQ_SLOTS); i++)
 		t->lanes |= BIT_ULL(i * width);
@@ -51,11 +46,11 @@ int amq_buckets_init(struct amq_table *t)
 static __always_inline void bucket_read(const struct amq_table *t, u32 bucket,
 					u32 *tags)
 {
-	const u8 *at = amq_bucket_at(amq_view(t), bucket);
+	const u8 *at = amq_bucket_at(amq_layout_of(t), bucket);
 	u32 width = t->head.shape.width, mask = U32_MAX >> (32 - width);
 	u64 word = get_unaligned_le64(at);
 
-	if (is_sorted(t)) {
+	if (t->sorted) {
 		amq_semisort_unpack(at, width, tags);
 		return;
 	}
@@ -88,9 +83,9 @@ static void bucket_write(struct amq_table *t, u32 bucket, const u32 *tags)
 	u32 width = t->head.shape.width, bytes = amq_bucket_bytes(width);
 	u64 low = tags[0] | (u64)tags[1] << width;
 	u64 high = tags[2] | (u64)tags[3] << width;
-	u8 *at = amq_bucket_at(amq_view(t), bucket);
+	u8 *at = amq_bucket_at(amq_layout_of(t), bucket);
 
-	if (is_sorted(t)) {
+	if (t->sorted) {
 		store(at, amq_semisort_pack(tags, width), bytes);
 	} else if (width > AMQ_NARROW_WIDTH) {
 		store(at, low, bytes / 2);
@@ -113,8 +108,8 @@ static bool has_room(const struct amq_table *t, u32 bucket)
 {
 	u32 tags[AMQ_SLOTS];
 
-	if (!is_sorted(t))
-		return amq_bucket_match(amq_view(t), bucket, 0);
+	if (!t->sorted)
+		return amq_bucket_match(amq_layout_of(t), bucket, 0);
 	bucket_read(t, bucket, tags);
 	return slots_with(tags, 0);
 }
@@ -143,25 +138,19 @@ static bool bucket_replace(struct amq_table *t, u32 bucket, u32 old, u32 new)
 	return true;
 }
 
-/* The low bit of an exact tag says which of its buckets it is in. */
-static u32 side_bit(const struct amq_table *t)
-{
-	return t->head.shape.kind == AMQ_KIND_EXACT;
-}
-
 /*
  * The search is breadth-first, and its queue is a complete tree: entries 0 and
  * 1 are the key's own buckets, and the tags of entry i lead to entries 4i + 2
  * to 4i + 5. Returns the first entry with room, or -ENOSPC. A shortest path
  * never meets a bucket twice, so the tags that it found stay put until moved.
  */
-static int search(struct amq_table *t, struct amq_spot spot)
+static int search(struct amq_table *t, struct amq_position pos)
 {
 	u32 tags[AMQ_SLOTS], *queue = t->queue;
 	int head, slot, tail = 2;
 
-	queue[0] = spot.home;
-	queue[1] = spot.other;
+	queue[0] = pos.home;
+	queue[1] = pos.other;
 	for (head = 0; head < tail; head++) {
 		if (has_room(t, queue[head]))
 			return head;
@@ -171,8 +160,8 @@ static int search(struct amq_table *t, struct amq_spot spot)
 		for (slot = 0; slot < AMQ_SLOTS; slot++, tail++) {
 			queue[tail] = amq_other_bucket(t->head.shape.cells,
 						       queue[head],
-						       tags[slot] >> side_bit(t));
-			amq_prefetch(amq_bucket_at(amq_view(t), queue[tail]));
+						       tags[slot] >> t->side_bit);
+			amq_prefetch(amq_bucket_at(amq_layout_of(t), queue[tail]));
 		}
 	}
 	return -ENOSPC;
@@ -190,10 +179,10 @@ static unsigned int copies_in(const struct amq_table *t, u32 bucket, u32 tag)
  * Why a key has no room. Copies crowd their two buckets, so a table in which
  * many keys repeat refuses one of them early, and well short of eight copies.
  */
-static int refusal(const struct amq_table *t, struct amq_spot spot)
+static int refusal(const struct amq_table *t, struct amq_position pos)
 {
-	unsigned int copies = copies_in(t, spot.home, spot.tag) +
-			      copies_in(t, spot.other, spot.tag ^ side_bit(t));
+	unsigned int copies = copies_in(t, pos.home, pos.tag) +
+			      copies_in(t, pos.other, pos.tag ^ t->side_bit);
 
 	if (copies == 2 * AMQ_SLOTS ||
 	    (copies && t->head.count[0] < t->head.shape.capacity))
@@ -206,13 +195,13 @@ static int refusal(const struct amq_table *t, struct amq_spot spot)
  * it works back from the free slot, and copies each tag before it overwrites
  * the original, so no tag is ever out of the table.
  */
-static int make_room_and_insert(struct amq_table *t, struct amq_spot spot)
+static int make_room_and_insert(struct amq_table *t, struct amq_position pos)
 {
 	u32 tags[AMQ_SLOTS], vacant = 0;
-	int at = search(t, spot);
+	int at = search(t, pos);
 
 	if (at < 0)
-		return refusal(t, spot);
+		return refusal(t, pos);
 
 	while (at >= 2) {
 		int parent = (at - 2) / AMQ_SLOTS;
@@ -220,19 +209,19 @@ static int make_room_and_insert(struct amq_table *t, struct amq_spot spot)
 
 		bucket_read(t, t->queue[parent], tags);
 		tag = tags[(at - 2) % AMQ_SLOTS];
-		bucket_replace(t, t->queue[at], vacant, tag ^ side_bit(t));
+		bucket_replace(t, t->queue[at], vacant, tag ^ t->side_bit);
 		vacant = tag;
 		at = parent;
 	}
-	bucket_replace(t, t->queue[at], vacant, spot.tag ^ (at & side_bit(t)));
+	bucket_replace(t, t->queue[at], vacant, pos.tag ^ (at & t->side_bit));
 	return 0;
 }
 
-int amq_buckets_insert(struct amq_table *t, struct amq_spot spot)
+int amq_buckets_insert(struct amq_table *t, struct amq_position pos)
 {
-	if (!bucket_replace(t, spot.home, 0, spot.tag) &&
-	    !bucket_replace(t, spot.other, 0, spot.tag ^ side_bit(t))) {
-		int err = make_room_and_insert(t, spot);
+	if (!bucket_replace(t, pos.home, 0, pos.tag) &&
+	    !bucket_replace(t, pos.other, 0, pos.tag ^ t->side_bit)) {
+		int err = make_room_and_insert(t, pos);
 
 		if (err)
 			return err;
@@ -241,10 +230,10 @@ int amq_buckets_insert(struct amq_table *t, struct amq_spot spot)
 	return 0;
 }
 
-int amq_buckets_remove(struct amq_table *t, struct amq_spot spot)
+int amq_buckets_remove(struct amq_table *t, struct amq_position pos)
 {
-	if (!bucket_replace(t, spot.home, spot.tag, 0) &&
-	    !bucket_replace(t, spot.other, spot.tag ^ side_bit(t), 0))
+	if (!bucket_replace(t, pos.home, pos.tag, 0) &&
+	    !bucket_replace(t, pos.other, pos.tag ^ t->side_bit, 0))
 		return -ENOENT;
 	t->head.count[0]--;
 	return 0;

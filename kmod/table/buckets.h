@@ -14,8 +14,6 @@
 
 #include "batch.h"
 
-#define AMQ_SLOTS 4
-
 /* Up to this width a bucket fits a word; above it, each half does. */
 #define AMQ_NARROW_WIDTH 16
 
@@ -26,8 +24,8 @@ int amq_buckets_init(struct amq_table *t);
 bool amq_buckets_verify(const struct amq_table *t);
 
 void amq_bucket_read(const struct amq_table *t, u32 bucket, u32 *tags);
-int amq_buckets_insert(struct amq_table *t, struct amq_spot spot);
-int amq_buckets_remove(struct amq_table *t, struct amq_spot spot);
+int amq_buckets_insert(struct amq_table *t, struct amq_position pos);
+int amq_buckets_remove(struct amq_table *t, struct amq_position pos);
 
 /*
  * A linear h leaves the buckets in small closed groups. This and the other
@@ -53,23 +51,23 @@ static __always_inline u32 amq_bucket_bytes(u32 width)
 	return width / 2;
 }
 
-static __always_inline u8 *amq_bucket_at(struct amq_view v, u32 bucket)
+static __always_inline u8 *amq_bucket_at(struct amq_layout l, u32 bucket)
 {
-	return v.data + (size_t)bucket * amq_bucket_bytes(v.width);
+	return l.data + (size_t)bucket * amq_bucket_bytes(l.width);
 }
 
 /* A bucket is read a word at a time, and the word may end in the next line. */
-static __always_inline void amq_bucket_fetch(struct amq_view v, u32 bucket)
+static __always_inline void amq_bucket_fetch(struct amq_layout l, u32 bucket)
 {
-	amq_prefetch(amq_bucket_at(v, bucket));
-	amq_prefetch(amq_bucket_at(v, bucket) + max(amq_bucket_bytes(v.width), 8U) - 1);
+	amq_prefetch(amq_bucket_at(l, bucket));
+	amq_prefetch(amq_bucket_at(l, bucket) + max(amq_bucket_bytes(l.width), 8U) - 1);
 }
 
-static __always_inline void amq_buckets_fetch(struct amq_view v,
-					      struct amq_spot spot)
+static __always_inline void amq_buckets_fetch(struct amq_layout l,
+					      struct amq_position pos)
 {
-	amq_bucket_fetch(v, spot.home);
-	amq_bucket_fetch(v, spot.other);
+	amq_bucket_fetch(l, pos.home);
+	amq_bucket_fetch(l, pos.other);
 }
 
 /*
@@ -84,16 +82,16 @@ static __always_inline void amq_buckets_fetch(struct amq_view v,
 })
 
 /* Nonzero if a bucket of plain tags holds @tag. */
-static __always_inline u64 amq_bucket_match(struct amq_view v,
+static __always_inline u64 amq_bucket_match(struct amq_layout l,
 					    u32 bucket, u32 tag)
 {
-	const u8 *at = amq_bucket_at(v, bucket);
-	u64 match, tags = tag * v.lanes;
+	const u8 *at = amq_bucket_at(l, bucket);
+	u64 match, tags = tag * l.lanes;
 
-	match = amq_zero_lane(get_unaligned_le64(at) ^ tags, v.lanes, v.width);
-	if (v.width > AMQ_NARROW_WIDTH)
-		match |= amq_zero_lane(get_unaligned_le64(at + v.width / 4) ^ tags,
-				       v.lanes, v.width);
+	match = amq_zero_lane(get_unaligned_le64(at) ^ tags, l.lanes, l.width);
+	if (l.width > AMQ_NARROW_WIDTH)
+		match |= amq_zero_lane(get_unaligned_le64(at + l.width / 4) ^ tags,
+				       l.lanes, l.width);
 	return match;
 }
 
@@ -102,17 +100,17 @@ static __always_inline u64 amq_bucket_match(struct amq_view v,
  * it has left, or see a bucket half written. So it retries if any bucket
  * changed meanwhile. Pairs with the write sections of buckets.c.
  */
-static __always_inline u8 amq_buckets_probe(struct amq_view v,
-					    struct amq_spot spot,
+static __always_inline u8 amq_buckets_probe(struct amq_layout l,
+					    struct amq_position pos,
 					    amq_probe_fn *probe)
 {
 	unsigned int seq;
 	u8 answer;
 
 	do {
-		seq = raw_read_seqcount_begin(&v.t->seq);
-		answer = probe(v, spot);
-	} while (read_seqcount_retry(&v.t->seq, seq));
+		seq = raw_read_seqcount_begin(&l.t->seq);
+		answer = probe(l, pos);
+	} while (read_seqcount_retry(&l.t->seq, seq));
 	return answer;
 }
 

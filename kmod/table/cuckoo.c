@@ -20,16 +20,23 @@ static bool cuckoo_valid(const struct amq_shape *shape)
 	       amq_buckets_valid(shape);
 }
 
-static __always_inline u8 cuckoo_probe(struct amq_view v,
-				       struct amq_spot spot)
+static int cuckoo_init(struct amq_table *t)
 {
-	return !!(amq_bucket_match(v, spot.home, spot.tag) |
-		  amq_bucket_match(v, spot.other, spot.tag));
+	if (t->head.shape.width <= AMQ_NARROW_WIDTH)
+		t->vectors = AMQ_BUCKET_VECTORS;
+	return amq_buckets_init(t);
+}
+
+static __always_inline u8 cuckoo_probe(struct amq_layout l,
+				       struct amq_position pos)
+{
+	return !!(amq_bucket_match(l, pos.home, pos.tag) |
+		  amq_bucket_match(l, pos.other, pos.tag));
 }
 
 bool amq_cuckoo_contains(const struct amq_table *t, const void *key, size_t len)
 {
-	return amq_buckets_probe(amq_view(t), amq_cuckoo_locate_key(t, key, len),
+	return amq_buckets_probe(amq_layout_of(t), amq_cuckoo_locate_key(t, key, len),
 				 cuckoo_probe);
 }
 
@@ -52,10 +59,11 @@ int amq_cuckoo_del(struct amq_table *t, const void *key, size_t len)
 }
 
 const struct amq_table_ops amq_cuckoo_ops = {
+	.fills_up	= true,
 	.fit		= amq_cuckoo_fit,
 	.valid		= cuckoo_valid,
 	.size		= amq_buckets_size,
-	.init		= amq_buckets_init,
+	.init		= cuckoo_init,
 	.verify		= amq_buckets_verify,
 	.add		= amq_cuckoo_add,
 	.del		= amq_cuckoo_del,

@@ -12,20 +12,20 @@ static __always_inline u32 amq_cuckoo_tags(u32 width)
 }
 
 /* The high half of the hash picks the bucket, and the low half the tag. */
-static __always_inline struct amq_spot amq_cuckoo_locate(struct amq_view v, u64 hash)
+static __always_inline struct amq_position amq_cuckoo_locate(struct amq_layout l, u64 hash)
 {
-	struct amq_spot spot;
+	struct amq_position pos;
 
-	spot.tag = 1 + amq_scale(hash, amq_cuckoo_tags(v.width));
-	spot.home = amq_scale(hash >> 32, v.cells);
-	spot.other = amq_other_bucket(v.cells, spot.home, spot.tag);
-	return spot;
+	pos.tag = 1 + amq_scale(hash, amq_cuckoo_tags(l.width));
+	pos.home = amq_scale(hash >> 32, l.cells);
+	pos.other = amq_other_bucket(l.cells, pos.home, pos.tag);
+	return pos;
 }
 
-static __always_inline struct amq_spot
+static __always_inline struct amq_position
 amq_cuckoo_locate_key(const struct amq_table *t, const void *key, size_t len)
 {
-	return amq_cuckoo_locate(amq_view(t), amq_hash(&t->hasher, key, len));
+	return amq_cuckoo_locate(amq_layout_of(t), amq_hash(&t->hasher, key, len));
 }
 
 void amq_cuckoo_fit(struct amq_shape *shape, unsigned int bits);

@@ -14,7 +14,7 @@
 #include <linux/err.h>
 #include <linux/math64.h>
 
-#include "exact.h"
+#include "buckets.h"
 
 /* Wellons's multipliers for a 32-bit hash, and their inverses. */
 #define MUL1		0x21f0aaad
@@ -80,6 +80,22 @@ static u32 least_buckets(u32 width)
 	return round_up(U32_MAX / ((1U << (width - 1)) - 1) + 1, 2);
 }
 
+static int exact_check(const struct amq_shape *shape, const char **why)
+{
+	if (!amq_key_types[shape->key_type].has_families)
+		return amq_refuse(why, -EINVAL, "the exact kind takes ip keys only");
+	if (shape->hash > AMQ_HASH_SIPHASH)
+		return amq_refuse(why, -EINVAL,
+				  "the exact kind takes the hashes fast and siphash only");
+	return 0;
+}
+
+static int exact_init(struct amq_table *t)
+{
+	t->side_bit = 1;
+	return amq_buckets_init(t);
+}
+
 static void exact_fit(struct amq_shape *shape, unsigned int bits)
 {
 	u32 width, needed = amq_buckets_for(shape->capacity);
@@ -110,42 +126,42 @@ static __always_inline void permute_keys(const struct amq_hasher *h,
 		*ys++ = permute(h, get_unaligned_be32(keys));
 }
 
-static __always_inline struct amq_spot exact_locate(struct amq_view v,
-						    u64 y)
+static __always_inline struct amq_position exact_locate(struct amq_layout l,
+							u64 y)
 {
-	u64 product = y * v.cells;
-	u32 name = (u32)product / v.cells + 1;
-	struct amq_spot spot;
+	u64 product = y * l.cells;
+	u32 name = (u32)product / l.cells + 1;
+	struct amq_position pos;
 
-	spot.tag = 2 * name;
-	spot.home = product >> 32;
-	spot.other = amq_other_bucket(v.cells, spot.home, name);
-	return spot;
+	pos.tag = 2 * name;
+	pos.home = product >> 32;
+	pos.other = amq_other_bucket(l.cells, pos.home, name);
+	return pos;
 }
 
-static __always_inline struct amq_spot locate_key(const struct amq_table *t,
-						  const void *key)
+static __always_inline struct amq_position locate_key(const struct amq_table *t,
+						      const void *key)
 {
-	return exact_locate(amq_view(t), permute(&t->hasher, get_unaligned_be32(key)));
+	return exact_locate(amq_layout_of(t), permute(&t->hasher, get_unaligned_be32(key)));
 }
 
-static __always_inline u8 exact_probe(struct amq_view v,
-				      struct amq_spot spot)
+static __always_inline u8 exact_probe(struct amq_layout l,
+				      struct amq_position pos)
 {
-	return AMQ_YES * !!(amq_bucket_match(v, spot.home, spot.tag) |
-			    amq_bucket_match(v, spot.other, spot.tag | 1));
+	return AMQ_YES * !!(amq_bucket_match(l, pos.home, pos.tag) |
+			    amq_bucket_match(l, pos.other, pos.tag | 1));
 }
 
 static __always_inline int exact_insert(struct amq_table *t,
-					struct amq_spot spot)
+					struct amq_position pos)
 {
-	return exact_probe(amq_view(t), spot) ? 0 : amq_buckets_insert(t, spot);
+	return exact_probe(amq_layout_of(t), pos) ? 0 : amq_buckets_insert(t, pos);
 }
 
 bool amq_exact_contains(const struct amq_table *t, const void *key, size_t len)
 {
 	return len == sizeof(__be32) &&
-	       amq_buckets_probe(amq_view(t), locate_key(t, key), exact_probe);
+	       amq_buckets_probe(amq_layout_of(t), locate_key(t, key), exact_probe);
 }
 
 static void exact_contains(const struct amq_table *t, struct amq_keys keys,
@@ -212,9 +228,7 @@ static bool exact_verify(const struct amq_table *t)
 	return amq_buckets_verify(t);
 }
 
-/* Gives the addresses that sit in a bucket, and returns their number. */
-unsigned int amq_exact_list(const struct amq_table *t, u32 bucket,
-			    __be32 addrs[AMQ_SLOTS])
+static unsigned int exact_list(const struct amq_table *t, u32 bucket, __be32 *addrs)
 {
 	u32 slot, tags[AMQ_SLOTS], cells = t->head.shape.cells;
 	unsigned int count = 0;
@@ -231,8 +245,8 @@ unsigned int amq_exact_list(const struct amq_table *t, u32 bucket,
 	return count;
 }
 
-/* Returns a copy with room for twice as many addresses, or an ERR_PTR(). */
-struct amq_table *amq_exact_grow(const struct amq_table *t, const char **why)
+/* The copy has room for twice as many addresses. */
+static struct amq_table *exact_grow(const struct amq_table *t, const char **why)
 {
 	struct amq_shape shape = t->head.shape;
 	u64 held = max_t(u64, shape.capacity, t->head.count[0]);
@@ -254,7 +268,7 @@ struct amq_table *amq_exact_grow(const struct amq_table *t, const char **why)
 		struct amq_keys keys = { (u8 *)addrs, sizeof(*addrs) };
 		unsigned int done;
 
-		keys.count = amq_exact_list(t, bucket, addrs);
+		keys.count = exact_list(t, bucket, addrs);
 		err = exact_add(large, keys, &done);
 		if (err) {
 			amq_table_free(large);
@@ -267,12 +281,17 @@ struct amq_table *amq_exact_grow(const struct amq_table *t, const char **why)
 }
 
 const struct amq_table_ops amq_exact_ops = {
+	.exact		= true,
+	.fills_up	= true,
+	.check		= exact_check,
 	.fit		= exact_fit,
 	.valid		= exact_valid,
 	.size		= amq_buckets_size,
-	.init		= amq_buckets_init,
+	.init		= exact_init,
 	.verify		= exact_verify,
 	.add		= exact_add,
 	.del		= exact_del,
 	.contains	= exact_contains,
+	.list		= exact_list,
+	.grow		= exact_grow,
 };

@@ -2,7 +2,7 @@
 #ifndef AMQ_TABLE_HASH_H
 #define AMQ_TABLE_HASH_H
 
-#include "base.h"
+#include "key.h"
 
 struct crypto_shash;
 

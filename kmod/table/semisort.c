@@ -27,12 +27,19 @@ static bool semisort_valid(const struct amq_shape *shape)
 	       amq_buckets_valid(shape);
 }
 
+static int semisort_init(struct amq_table *t)
+{
+	t->sorted = true;
+	t->vectors = AMQ_BUCKET_VECTORS;
+	return amq_buckets_init(t);
+}
+
 static bool semisort_verify(const struct amq_table *t)
 {
 	u32 bucket;
 
 	for (bucket = 0; bucket < t->head.shape.cells; bucket++) {
-		const u8 *at = amq_bucket_at(amq_view(t), bucket);
+		const u8 *at = amq_bucket_at(amq_layout_of(t), bucket);
 
 		if (amq_sorted_code_at(at, t->head.shape.width) >= AMQ_SORTED_CODES)
 			return false;
@@ -42,30 +49,30 @@ static bool semisort_verify(const struct amq_table *t)
 	return amq_buckets_verify(t);
 }
 
-static __always_inline u64 sorted_match(struct amq_view v, u32 bucket,
+static __always_inline u64 sorted_match(struct amq_layout l, u32 bucket,
 					u32 tag)
 {
-	u32 rest = v.width - AMQ_SORTED_BITS;
-	const u8 *at = amq_bucket_at(v, bucket);
-	u64 nibbles = amq_sorted_nibbles[amq_sorted_code_at(at, v.width)];
+	u32 rest = l.width - AMQ_SORTED_BITS;
+	const u8 *at = amq_bucket_at(l, bucket);
+	u64 nibbles = amq_sorted_nibbles[amq_sorted_code_at(at, l.width)];
 	u64 word = get_unaligned_le64(at);
 
 	nibbles = amq_sorted_spread(nibbles ^ (tag & 15) * 0x1111, rest);
-	return amq_zero_lane((word ^ (tag >> 4) * v.lanes) | nibbles, v.lanes,
+	return amq_zero_lane((word ^ (tag >> 4) * l.lanes) | nibbles, l.lanes,
 			     rest);
 }
 
-static __always_inline u8 semisort_probe(struct amq_view v,
-					 struct amq_spot spot)
+static __always_inline u8 semisort_probe(struct amq_layout l,
+					 struct amq_position pos)
 {
-	return !!(sorted_match(v, spot.home, spot.tag) |
-		  sorted_match(v, spot.other, spot.tag));
+	return !!(sorted_match(l, pos.home, pos.tag) |
+		  sorted_match(l, pos.other, pos.tag));
 }
 
 bool amq_semisort_contains(const struct amq_table *t, const void *key,
 			   size_t len)
 {
-	return amq_buckets_probe(amq_view(t), amq_cuckoo_locate_key(t, key, len),
+	return amq_buckets_probe(amq_layout_of(t), amq_cuckoo_locate_key(t, key, len),
 				 semisort_probe);
 }
 
@@ -77,10 +84,11 @@ static void semisort_contains(const struct amq_table *t, struct amq_keys keys,
 }
 
 const struct amq_table_ops amq_semisort_ops = {
+	.fills_up	= true,
 	.fit		= amq_cuckoo_fit,
 	.valid		= semisort_valid,
 	.size		= amq_buckets_size,
-	.init		= amq_buckets_init,
+	.init		= semisort_init,
 	.verify		= semisort_verify,
 	.add		= amq_cuckoo_add,
 	.del		= amq_cuckoo_del,

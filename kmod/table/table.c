@@ -5,8 +5,7 @@
 
 #include "buckets.h"
 #include "semisort.h"
-#include "simd.h"
-#include "table.h"
+#include "simd/simd.h"
 
 #define LINE_BYTES 64
 
@@ -24,39 +23,37 @@ void amq_tables_init(void)
 	amq_semisort_init();
 }
 
-static int check_keys(const struct amq_shape *shape, const char **why)
+const struct amq_table_ops *amq_kind_ops(enum amq_kind kind)
 {
-	if (shape->key_type < AMQ_KEY_IP || shape->key_type > AMQ_KEY_BYTES)
-		return amq_refuse(why, -EINVAL, "unknown key type");
-	if (shape->symmetric && shape->key_type != AMQ_KEY_FLOW)
-		return amq_refuse(why, -EINVAL,
-				  "only flow keys can be symmetric");
-	if (shape->kind == AMQ_KIND_EXACT && shape->key_type != AMQ_KEY_IP)
-		return amq_refuse(why, -EINVAL,
-				  "the exact kind takes ip keys only");
-	return amq_hash_check(shape->hash, shape->key_type, why);
+	static const struct amq_table_ops unknown;
+
+	return kind && kind < ARRAY_SIZE(kinds) ? kinds[kind] : &unknown;
 }
 
 /* The fields that a caller chooses, as against the geometry. */
 static int check_request(const struct amq_shape *shape, const char **why)
 {
+	const struct amq_table_ops *ops = amq_kind_ops(shape->kind);
 	int err;
 
-	if (shape->kind < AMQ_KIND_BLOCK || shape->kind >= ARRAY_SIZE(kinds))
+	if (!ops->size)
 		return amq_refuse(why, -EINVAL, "unknown kind");
-	err = check_keys(shape, why);
+	if (!shape->key_type || shape->key_type >= ARRAY_SIZE(amq_key_types))
+		return amq_refuse(why, -EINVAL, "unknown key type");
+	if (shape->symmetric && !amq_key_types[shape->key_type].has_directions)
+		return amq_refuse(why, -EINVAL, "only flow keys can be symmetric");
+	err = amq_hash_check(shape->hash, shape->key_type, why);
+	if (!err && ops->check)
+		err = ops->check(shape, why);
 	if (err)
 		return err;
-	if (shape->kind == AMQ_KIND_EXACT && shape->hash > AMQ_HASH_SIPHASH)
-		return amq_refuse(why, -EINVAL,
-				  "the exact kind takes the hashes fast and siphash only");
 	if (!shape->capacity)
 		return amq_refuse(why, -EINVAL, "the capacity is zero");
 	if (shape->capacity > AMQ_MAX_CAPACITY)
 		return amq_refuse(why, -E2BIG,
 				  "the capacity is past the limit of "
 				  __stringify(AMQ_MAX_CAPACITY) " keys");
-	if (shape->kind == AMQ_KIND_WINDOW ? !shape->lifetime : shape->lifetime)
+	if (ops->age ? !shape->lifetime : shape->lifetime)
 		return amq_refuse(why, -EINVAL,
 				  "a window needs a lifetime, and no other kind has one");
 	if (shape->lifetime > AMQ_MAX_LIFETIME)
@@ -119,14 +116,15 @@ u64 amq_shape_size(const struct amq_shape *shape)
 }
 
 /* The vector code hashes too, and knows one hash and keys of fixed sizes. */
-static bool suits_vectors(const struct amq_shape *shape)
+static enum amq_backend backend_for(const struct amq_table *t)
 {
-	if (shape->hash != AMQ_HASH_FAST || shape->key_type == AMQ_KEY_BYTES)
-		return false;
-	if (amq_simd_best() == AMQ_BACKEND_NEON)
-		return shape->kind == AMQ_KIND_BLOCK;
-	return shape->kind == AMQ_KIND_BLOCK || shape->kind == AMQ_KIND_SEMISORT ||
-	       (shape->kind == AMQ_KIND_CUCKOO && shape->width <= AMQ_NARROW_WIDTH);
+	const struct amq_shape *shape = &t->head.shape;
+
+	if (!t->vectors || shape->hash != AMQ_HASH_FAST ||
+	    amq_key_types[shape->key_type].any_length ||
+	    (amq_simd_best() == AMQ_BACKEND_NEON && t->vectors != AMQ_BLOCK_VECTORS))
+		return AMQ_BACKEND_SCALAR;
+	return amq_simd_best();
 }
 
 /* Returns an empty table, or an ERR_PTR(). */
@@ -145,7 +143,6 @@ struct amq_table *amq_table_new(const struct amq_shape *shape, const char **why)
 	t->head.shape = *shape;
 	t->ops = kinds[shape->kind];
 	t->size = amq_shape_size(shape);
-	t->backend = suits_vectors(shape) ? amq_simd_best() : AMQ_BACKEND_SCALAR;
 	seqcount_init(&t->seq);
 	err = amq_hasher_init(&t->hasher, shape->hash, shape->seed, why);
 	if (err)
@@ -160,6 +157,7 @@ struct amq_table *amq_table_new(const struct amq_shape *shape, const char **why)
 	err = t->ops->init ? t->ops->init(t) : 0;
 	if (err)
 		goto fail;
+	t->backend = backend_for(t);
 	return t;
 
 fail:
@@ -184,12 +182,6 @@ void amq_table_free(struct amq_table *t)
  */
 int amq_table_add(struct amq_table *t, struct amq_keys keys, unsigned int *done)
 {
-	if (t->head.shape.kind == AMQ_KIND_BLOCK &&
-	    t->backend != AMQ_BACKEND_SCALAR && amq_simd_add(t, keys)) {
-		t->head.count[0] += keys.count;
-		*done = keys.count;
-		return 0;
-	}
 	return t->ops->add(t, keys, done);
 }
 
@@ -215,16 +207,16 @@ static unsigned int count_hits(const u8 *answers, unsigned int count)
 }
 
 /*
- * Answers one chunk of keys, and adds them to @tally. It checks for a writer as
+ * Answers one chunk of keys, and adds them to @totals. It checks for a writer as
  * amq_buckets_probe() does, but once. After one it goes key by key, because a
  * busy writer could spoil every try at the whole chunk.
  */
 void amq_table_contains_batch(const struct amq_table *t, struct amq_keys keys,
-			      u8 *answers, struct amq_tally *tally)
+			      u8 *answers, struct amq_totals *totals)
 {
-	unsigned int i, hits, seq = raw_read_seqcount_begin(&t->seq);
-	bool vectored = t->backend != AMQ_BACKEND_SCALAR &&
-			amq_simd_contains(t, keys, answers, &hits);
+	unsigned int i, seq = raw_read_seqcount_begin(&t->seq);
+	struct amq_vector_job job = { .keys = keys, .answers = answers };
+	bool vectored = amq_simd_run(t, &job);
 
 	if (!vectored)
 		t->ops->contains(t, keys, answers);
@@ -233,8 +225,8 @@ void amq_table_contains_batch(const struct amq_table *t, struct amq_keys keys,
 		for (i = 0; i < keys.count; i++)
 			answers[i] = amq_table_answer(t, amq_key_at(keys, i), keys.len);
 	}
-	tally->hits += vectored ? hits : count_hits(answers, keys.count);
-	tally->vectored += vectored ? keys.count : 0;
+	totals->hits += vectored ? job.hits : count_hits(answers, keys.count);
+	totals->vectored += vectored ? keys.count : 0;
 }
 
 /* How many of AMQ_STRANGERS match: see there. */
@@ -242,13 +234,12 @@ u32 amq_table_try_strangers(const struct amq_table *t)
 {
 	u32 i, hits = 0;
 
-	if (amq_kind_has_tags(t->head.shape.kind) ||
-	    amq_head_count(&t->head) <= t->head.shape.capacity / 2)
+	if (t->ops->fills_up || amq_head_count(&t->head) <= t->head.shape.capacity / 2)
 		return 0;
 	for (i = 1; i <= AMQ_STRANGERS; i++) {
 		__le64 key = cpu_to_le64(amq_fast_stir(i, AMQ_GOLDEN));
 
-		hits += amq_table_contains(t, &key, sizeof(key));
+		hits += !!amq_table_answer(t, &key, sizeof(key));
 	}
 	return hits;
 }

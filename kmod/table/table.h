@@ -2,7 +2,7 @@
 /*
  * A table holds single keys. Any number of lookups may run beside one writer;
  * keeping writers apart is up to the caller. Keys arrive with a valid length
- * and in canonical form: see set.c.
+ * and in canonical form: see set/set.c.
  */
 #ifndef AMQ_TABLE_TABLE_H
 #define AMQ_TABLE_TABLE_H
@@ -19,6 +19,15 @@
  * each, which at 256 keys costs a large block table a fifth of its speed.
  */
 #define AMQ_LOOKUP_CHUNK 2048
+
+/* The slots of a bucket in the cuckoo kinds, and the most keys that a cell lists. */
+#define AMQ_SLOTS 4
+
+/* A kind that ages has the live generations, and a spare. */
+#define AMQ_RING_TABLES (AMQ_GENERATIONS + 1)
+
+/* Which vector code answers a batch. */
+enum amq_vectors { AMQ_NO_VECTORS, AMQ_BLOCK_VECTORS, AMQ_BUCKET_VECTORS };
 
 /* &struct amq_snapshot_shape describes the fields. */
 struct amq_shape {
@@ -50,6 +59,9 @@ struct amq_head {
  * @lanes: cuckoo kinds: the lowest bit of each tag in a word
  * @seq: cuckoo kinds: odd while a bucket changes
  * @newest: window: which of its tables takes the adds
+ * @side_bit: cuckoo kinds: the bit of a tag that says which of its buckets it is in
+ * @sorted: cuckoo kinds: the buckets are semi-sorted
+ * @vectors: set by the kind, if vector code can answer for it
  * @backend: what answers a batch, where the FPU is usable
  * @head: the shape and the count
  * @ops: the kind
@@ -64,6 +76,9 @@ struct amq_table {
 	u64 lanes;
 	seqcount_t seq;
 	u32 newest;
+	u8 side_bit;
+	bool sorted;
+	enum amq_vectors vectors;
 	enum amq_backend backend;
 	struct amq_head head;
 	const struct amq_table_ops *ops;
@@ -80,14 +95,20 @@ struct amq_keys {
 	unsigned int count;
 };
 
-/* What the keys of a batch came to. */
-struct amq_tally {
+/* How many keys of a batch were found, and how many vector code answered. */
+struct amq_totals {
 	unsigned int hits;
 	unsigned int vectored;
 };
 
 /**
- * struct amq_table_ops - one kind of table
+ * struct amq_table_ops - one kind of table, and what it can do
+ * @exact: it never matches a key that it was not given
+ * @fills_up: it refuses keys when it is full, and does not just match more
+ * @takes_floods: anyone may add any keys to it, and at any rate
+ * @combines: its bits can be ORed, ANDed and XORed with those of its like
+ * @hash: the default hash, if that is not the fast one
+ * @check: optional; refuses a request that the kind cannot meet
  * @fit: sets the geometry from the capacity and @bits, which is not checked
  * @valid: whether the kind can have this geometry
  * @size: the bytes of such a table in memory
@@ -96,21 +117,37 @@ struct amq_tally {
  * @add: adds keys in order, and counts in @done those that went in
  * @del: optional; removes one copy of a key, or returns -ENOENT
  * @contains: writes an &enum amq_answer for each key, right unless @seq moved
+ * @list: optional; gives the addresses in a cell, and returns their number
+ * @grow: optional; returns a larger copy, or an ERR_PTR()
+ * @compress: optional; returns a smaller copy, or an ERR_PTR()
+ * @age: optional; starts a generation in the spare table, which must be clear
+ * @is_fresh: with @age: whether adding a key would not lengthen its life
  *
- * @add and @contains take one chunk of keys. Single lookups are not here: an
- * indirect call would cost more than the probe.
+ * @add and @contains take one chunk of keys. @list, @grow and @compress need a
+ * table that nobody is writing. Single lookups are not here: an indirect call
+ * would cost more than the probe.
  */
 struct amq_table_ops {
+	bool exact;
+	bool fills_up;
+	bool takes_floods;
+	bool combines;
+	enum amq_hash hash;
+	int (*check)(const struct amq_shape *shape, const char **why);
 	void (*fit)(struct amq_shape *shape, unsigned int bits);
 	bool (*valid)(const struct amq_shape *shape);
 	u64 (*size)(const struct amq_shape *shape);
 	int (*init)(struct amq_table *t);
 	bool (*verify)(const struct amq_table *t);
-	int (*add)(struct amq_table *t, struct amq_keys keys,
-		   unsigned int *done);
+	int (*add)(struct amq_table *t, struct amq_keys keys, unsigned int *done);
 	int (*del)(struct amq_table *t, const void *key, size_t len);
-	void (*contains)(const struct amq_table *t, struct amq_keys keys,
-			 u8 *answers);
+	void (*contains)(const struct amq_table *t, struct amq_keys keys, u8 *answers);
+	unsigned int (*list)(const struct amq_table *t, u32 cell, __be32 *addrs);
+	struct amq_table *(*grow)(const struct amq_table *t, const char **why);
+	struct amq_table *(*compress)(const struct amq_table *t, unsigned int percent,
+				      const char **why);
+	void (*age)(struct amq_table *t);
+	bool (*is_fresh)(const struct amq_table *t, const void *key, size_t len);
 };
 
 extern const struct amq_table_ops amq_block_ops, amq_bloom_ops, amq_cuckoo_ops,
@@ -118,6 +155,9 @@ extern const struct amq_table_ops amq_block_ops, amq_bloom_ops, amq_cuckoo_ops,
 
 /* Must run once, before any table is made. */
 void amq_tables_init(void);
+
+/* A kind that is unknown can do nothing. */
+const struct amq_table_ops *amq_kind_ops(enum amq_kind kind);
 
 int amq_shape_fit(struct amq_shape *shape, unsigned int bits, const char **why);
 int amq_shape_check(const struct amq_shape *shape, const char **why);
@@ -131,9 +171,20 @@ int amq_table_add(struct amq_table *t, struct amq_keys keys,
 		  unsigned int *done);
 int amq_table_del(struct amq_table *t, const void *key, size_t len);
 void amq_table_contains_batch(const struct amq_table *t, struct amq_keys keys,
-			      u8 *answers, struct amq_tally *tally);
+			      u8 *answers, struct amq_totals *totals);
 u32 amq_table_try_strangers(const struct amq_table *t);
 size_t amq_table_clear_piece(struct amq_table *t, size_t at);
+
+int amq_tables_alike(const struct amq_table *a, const struct amq_table *b,
+		     const char **why);
+size_t amq_table_combine_piece(struct amq_table *t, enum amq_op op,
+			       const struct amq_table *other, size_t at, u64 *total);
+
+/* Where a generation starts, by its age. The spare is the one after the oldest. */
+static __always_inline size_t amq_generation_at(const struct amq_table *t, u32 age)
+{
+	return (READ_ONCE(t->newest) + age) % AMQ_RING_TABLES * (t->size / AMQ_RING_TABLES);
+}
 
 bool amq_block_contains(const struct amq_table *t, const void *key, size_t len);
 bool amq_bloom_contains(const struct amq_table *t, const void *key, size_t len);
@@ -143,30 +194,23 @@ bool amq_semisort_contains(const struct amq_table *t, const void *key,
 bool amq_exact_contains(const struct amq_table *t, const void *key, size_t len);
 bool amq_window_contains(const struct amq_table *t, const void *key, size_t len);
 
-static __always_inline bool amq_table_contains(const struct amq_table *t,
-					       const void *key, size_t len)
+static __always_inline enum amq_answer
+amq_table_answer(const struct amq_table *t, const void *key, size_t len)
 {
 	switch (t->head.shape.kind) {
 	case AMQ_KIND_EXACT:
-		return amq_exact_contains(t, key, len);
+		return AMQ_YES * amq_exact_contains(t, key, len);
 	case AMQ_KIND_BLOCK:
-		return amq_block_contains(t, key, len);
+		return AMQ_MAYBE * amq_block_contains(t, key, len);
 	case AMQ_KIND_CUCKOO:
-		return amq_cuckoo_contains(t, key, len);
+		return AMQ_MAYBE * amq_cuckoo_contains(t, key, len);
 	case AMQ_KIND_SEMISORT:
-		return amq_semisort_contains(t, key, len);
+		return AMQ_MAYBE * amq_semisort_contains(t, key, len);
 	case AMQ_KIND_BLOOM:
-		return amq_bloom_contains(t, key, len);
+		return AMQ_MAYBE * amq_bloom_contains(t, key, len);
 	default:
-		return amq_window_contains(t, key, len);
+		return AMQ_MAYBE * amq_window_contains(t, key, len);
 	}
-}
-
-static __always_inline u8 amq_table_answer(const struct amq_table *t,
-					   const void *key, size_t len)
-{
-	return amq_table_contains(t, key, len) *
-	       (t->head.shape.kind == AMQ_KIND_EXACT ? AMQ_YES : AMQ_MAYBE);
 }
 
 static inline const u8 *amq_key_at(struct amq_keys keys, unsigned int i)
@@ -208,13 +252,6 @@ static inline u64 amq_head_count(const struct amq_head *head)
 	for (i = 0; i < AMQ_GENERATIONS; i++)
 		count += head->count[i];
 	return count;
-}
-
-/* The cuckoo kinds store tags. The others set bits, and never fill up. */
-static inline bool amq_kind_has_tags(enum amq_kind kind)
-{
-	return kind == AMQ_KIND_CUCKOO || kind == AMQ_KIND_SEMISORT ||
-	       kind == AMQ_KIND_EXACT;
 }
 
 #endif

@@ -8,7 +8,6 @@
  */
 #include "batch.h"
 #include "block.h"
-#include "window.h"
 
 static void window_fit(struct amq_shape *shape, unsigned int bits)
 {
@@ -22,63 +21,58 @@ static bool window_valid(const struct amq_shape *shape)
 
 static u64 window_size(const struct amq_shape *shape)
 {
-	return amq_block_ops.size(shape) * AMQ_WINDOW_TABLES;
+	return amq_block_ops.size(shape) * AMQ_RING_TABLES;
 }
 
-/* The table that is @n places round the ring. */
-static __always_inline u8 *ring_table(const struct amq_table *t, u32 n)
-{
-	return t->data + n % AMQ_WINDOW_TABLES * (t->size / AMQ_WINDOW_TABLES);
-}
-
+/* The key's block in the table that is @n places round the ring. */
 static __always_inline struct amq_block *ring_block(const struct amq_table *t,
-						    u32 n, struct amq_spot spot)
+						    u32 n, struct amq_position pos)
 {
-	return amq_block_of(ring_table(t, n), t->head.shape.cells, spot.hash);
+	return amq_block_of(t->data + n % AMQ_RING_TABLES * (t->size / AMQ_RING_TABLES),
+			    t->head.shape.cells, pos.hash);
 }
 
-static __always_inline void window_fetch(struct amq_view v,
-					 struct amq_spot spot)
+static __always_inline void window_fetch(struct amq_layout l,
+					 struct amq_position pos)
 {
-	u32 age, newest = READ_ONCE(v.t->newest);
+	u32 age, newest = READ_ONCE(l.t->newest);
 
 	for (age = 0; age < AMQ_GENERATIONS; age++)
-		amq_prefetch(ring_block(v.t, newest + age, spot));
+		amq_prefetch(ring_block(l.t, newest + age, pos));
 }
 
-static __always_inline u8 window_probe(struct amq_view v,
-				       struct amq_spot spot)
+static __always_inline u8 window_probe(struct amq_layout l,
+				       struct amq_position pos)
 {
-	/* Pairs with amq_window_rotate(): the spare is seen as cleared. */
-	u32 age, newest = smp_load_acquire(&v.t->newest);
+	/* Pairs with window_rotate(): the spare is seen as cleared. */
+	u32 age, newest = smp_load_acquire(&l.t->newest);
 
 	for (age = 0; age < AMQ_GENERATIONS; age++)
-		if (amq_block_test(ring_block(v.t, newest + age, spot), spot.hash))
+		if (amq_block_test(ring_block(l.t, newest + age, pos), pos.hash))
 			return AMQ_MAYBE;
 	return AMQ_NO;
 }
 
 static __always_inline int window_insert(struct amq_table *t,
-					 struct amq_spot spot)
+					 struct amq_position pos)
 {
-	amq_block_set(ring_block(t, t->newest, spot), spot.hash);
+	amq_block_set(ring_block(t, t->newest, pos), pos.hash);
 	t->head.count[0]++;
 	return 0;
 }
 
 bool amq_window_contains(const struct amq_table *t, const void *key, size_t len)
 {
-	return window_probe(amq_view(t), amq_locate_key(t, key, len));
+	return window_probe(amq_layout_of(t), amq_locate_key(t, key, len));
 }
 
-/* Whether adding the key now would not lengthen its life. */
-bool amq_window_is_fresh(const struct amq_table *t, const void *key, size_t len)
+static bool window_is_fresh(const struct amq_table *t, const void *key, size_t len)
 {
-	struct amq_spot spot = amq_locate_key(t, key, len);
-	/* Pairs with amq_window_rotate(), as in window_probe(). */
+	struct amq_position pos = amq_locate_key(t, key, len);
+	/* Pairs with window_rotate(), as in window_probe(). */
 	u32 newest = smp_load_acquire(&t->newest);
 
-	return amq_block_test(ring_block(t, newest, spot), spot.hash);
+	return amq_block_test(ring_block(t, newest, pos), pos.hash);
 }
 
 static void window_contains(const struct amq_table *t, struct amq_keys keys,
@@ -95,8 +89,7 @@ static int window_add(struct amq_table *t, struct amq_keys keys,
 			     window_fetch, window_insert);
 }
 
-/* The caller is the writer, and has cleared the spare. */
-void amq_window_rotate(struct amq_table *t)
+static void window_rotate(struct amq_table *t)
 {
 	u64 *count = t->head.count;
 
@@ -104,25 +97,17 @@ void amq_window_rotate(struct amq_table *t)
 	count[0] = 0;
 	/* Pairs with the readers' acquire: publishes the cleared spare. */
 	smp_store_release(&t->newest,
-			  (t->newest + AMQ_GENERATIONS) % AMQ_WINDOW_TABLES);
-}
-
-/* No lookup from before the last rotation may still be running. */
-void amq_window_clear_spare(struct amq_table *t)
-{
-	u8 *spare = ring_table(t, t->newest + AMQ_GENERATIONS);
-	size_t at, size = t->size / AMQ_WINDOW_TABLES;
-
-	for (at = 0; at < size; at += AMQ_PIECE) {
-		memset(spare + at, 0, min_t(size_t, size - at, AMQ_PIECE));
-		cond_resched();
-	}
+			  (t->newest + AMQ_GENERATIONS) % AMQ_RING_TABLES);
 }
 
 const struct amq_table_ops amq_window_ops = {
+	.takes_floods	= true,
+	.hash		= AMQ_HASH_SIPHASH,
 	.fit		= window_fit,
 	.valid		= window_valid,
 	.size		= window_size,
 	.add		= window_add,
 	.contains	= window_contains,
+	.age		= window_rotate,
+	.is_fresh	= window_is_fresh,
 };

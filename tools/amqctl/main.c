@@ -1,162 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table of subcommands, and the help that is made from it. */
-#include <limits.h>
-#include <linux/kernel.h>
 #include <locale.h>
 #include <signal.h>
-#include <string.h>
 
 #include "cmd/commands.h"
-#include "message.h"
-#include "version.h"
-
-#define MANY INT_MAX
-
-static const struct command {
-	const char *name;
-	command_fn *run;
-	int least_args;
-	int most_args;
-	u64 options;
-	const char *operands;
-	const char *summary;
-	const char *details;
-} commands[] = {
-	{ "create", cmd_create, 1, 1, OPTS_SHAPE | OPT(EXIST), "NAME",
-	  "Make an empty filter" },
-	{ "load", cmd_load, 1, MANY,
-	  OPTS_SHAPE | OPTS_LIST | OPT(DRY_RUN) | OPT(ALLOW_SHRINK), "NAME FILE...",
-	  "Replace the contents with lists, in one step",
-	  "It makes the filter if need be, and sizes it to fit. A filter that exists\n"
-	  "keeps its exemptions, and the shape that no option names. A FILE may be\n"
-	  "gzipped, and - is standard input. A failure leaves the old contents." },
-	{ "add", cmd_add, 1, MANY, OPTS_KEYS, "NAME [KEY...]", "Add keys",
-	  "A KEY is 192.0.2.1, 2001:db8::/32, 192.0.2.1-192.0.2.9, a number, any text\n"
-	  "or 'tcp 192.0.2.1:40000 198.51.100.7:443', as the filter's key type says." },
-	{ "del", cmd_del, 1, MANY, OPTS_KEYS, "NAME [KEY...]", "Remove keys",
-	  "From cuckoo and semisort, delete only keys that were added: any other may\n"
-	  "take away a key that looks like it. There, an absent key gives status 1." },
-	{ "test", cmd_test, 1, MANY, OPTS_KEYS | OPT(ANY) | OPT(COUNT) | OPT(QUIET),
-	  "NAME [KEY...]", "Ask whether keys are in a filter",
-	  "It prints each key with yes, maybe or no; --count prints only how many were\n"
-	  "found. A prefix or range is found if all of its addresses are." },
-	{ "list", cmd_list, 0, MANY, OPT(JSON), "[NAME...]", "Describe filters" },
-	{ "keys", cmd_keys, 1, 1, 0, "NAME", "Print an exact filter, for load to read" },
-	{ "exempt", cmd_exempt, 1, MANY, OPTS_LIST, "NAME [FILE...]",
-	  "Set the addresses that never match, or print them",
-	  "The lists replace all earlier exemptions, so /dev/null clears them. They\n"
-	  "stay with the name through load, flush and swap. For one prefix:\n"
-	  "  echo 192.168.0.0/16 | amqctl exempt NAME -" },
-	{ "flush", cmd_flush, 1, 1, 0, "NAME", "Empty a filter" },
-	{ "destroy", cmd_destroy, 1, 1, 0, "NAME", "Remove a filter" },
-	{ "rename", cmd_rename, 2, 2, 0, "FROM TO", "Give a filter a new name" },
-	{ "swap", cmd_swap, 2, 2, 0, "A B", "Exchange the contents of two filters" },
-	{ "copy", cmd_copy, 2, 2, 0, "FROM TO", "Copy a filter, with its exemptions" },
-	{ "save", cmd_save, 2, 2, 0, "NAME FILE", "Copy a filter to a snapshot file" },
-	{ "restore", cmd_restore, 2, 2, OPT(LOADED), "NAME FILE",
-	  "Copy a snapshot file to a filter" },
-	{ "union", cmd_union, 2, 2, 0, "DEST SRC",
-	  "Add a like block or bloom filter to DEST" },
-	{ "intersect", cmd_intersect, 2, 2, 0, "DEST SRC",
-	  "Keep in DEST what SRC has too" },
-	{ "xor", cmd_xor, 2, 2, 0, "DEST SRC", "Keep in DEST the bits that differ",
-	  "The result can miss keys of either filter." },
-	{ "equal", cmd_equal, 2, 2, 0, "A B",
-	  "Ask whether two like block or bloom filters agree" },
-	{ "compress", cmd_compress, 2, 2, 0, "NAME PERCENT",
-	  "Shrink a bloom filter, keeping every key" },
-	{ "attach", cmd_attach, 1, 1,
-	  OPT(DEV) | OPT(MATCH) | OPT(FIRST_SEEN) | OPT(DROP) | OPT(MARK) |
-	  OPT(COUNT) | OPT(FORCE), "NAME", "Drop, mark or count arriving packets",
-	  "Give one of --drop, --mark and --count. --drop also drops replies to the\n"
-	  "host's own connections; to spare them, use --mark and a firewall rule." },
-	{ "detach", cmd_detach, 1, 1, OPT(DEV), "NAME", "Remove a filter's attachments" },
-	{ "metrics", cmd_metrics, 0, MANY, 0, "[NAME...]",
-	  "Print metrics in the Prometheus text format" },
-};
-
-static void overview(FILE *out)
-{
-	size_t i;
-
-	fputs("Usage: amqctl COMMAND [OPERAND...] [OPTION...]\n\n", out);
-	for (i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-9s %-14s  %s\n", commands[i].name,
-			commands[i].operands, commands[i].summary);
-	fputs("\nA NAME with a / in it is a snapshot file, which needs neither root nor the\n"
-	      "module. The status is 0 for success or found, 1 for not so, 2 for an error.\n"
-	      "'amqctl COMMAND --help' has each command's options.\n", out);
-}
-
-static int help(const struct command *c)
-{
-	printf("Usage: amqctl %s %s [OPTION...]\n\n%s.\n", c->name, c->operands,
-	       c->summary);
-	if (c->details)
-		puts(c->details);
-	putchar('\n');
-	options_help(c->options);
-	return 0;
-}
-
-static const struct command *find(const char *name)
-{
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(name, commands[i].name))
-			return &commands[i];
-	fail("unknown command '%s'; see 'amqctl --help'", name);
-	return NULL;
-}
-
-static int run(int argc, char **argv)
-{
-	bool wants_help = !strcmp(argv[0], "help");
-	const struct command *c;
-	struct options opts;
-
-	if (!strcmp(argv[0], "--version")) {
-		puts("amqctl " AMQ_VERSION);
-		return 0;
-	}
-	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") ||
-	    (wants_help && argc == 1)) {
-		overview(stdout);
-		return 0;
-	}
-
-	c = find(argv[wants_help]);
-	if (!c)
-		return -1;
-	if (wants_help)
-		return help(c);
-	if (options_parse(argc, argv, c->options, &opts))
-		return -1;
-	if (opts.given & OPT(HELP))
-		return help(c);
-	if (opts.arg_count < c->least_args || opts.arg_count > c->most_args)
-		return fail("too %s operands; usage: amqctl %s %s",
-			    opts.arg_count < c->least_args ? "few" : "many",
-			    c->name, c->operands);
-	return c->run(&opts);
-}
 
 int main(int argc, char **argv)
 {
-	int ret = -1;
+	struct kernel kernel = {};
+	int status;
 
 	/* What is escaped must not depend on the caller's locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	/* A limit on file size is then an error like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
 
-	if (argc < 2)
-		overview(stderr);
-	else
-		ret = run(argc - 1, argv + 1);
-	progress_end();
-	if (fflush(stdout) || ferror(stdout))
-		ret = fail("cannot write the output: %m");
-	return ret < 0 ? 2 : ret;
+	status = command_run(&kernel, argc - 1, argv + 1);
+	kernel_close(&kernel);
+	return status < 0 ? 2 : status;
 }

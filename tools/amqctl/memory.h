@@ -1,13 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Allocation that ends amqctl, with status 2, if it fails. */
+/* Allocation. What fails has reported that, and returns NULL or -1. */
 #ifndef AMQCTL_MEMORY_H
 #define AMQCTL_MEMORY_H
 
-#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
 
-void *must(void *allocated);
-void *must_zalloc(size_t size);
-void *must_resize(void *old, size_t count, size_t size);
+#include "message.h"
+
+static inline void *checked(void *allocated)
+{
+	if (!allocated)
+		fail("out of memory");
+	return allocated;
+}
 
 /* Bytes that grow at the end. All zero is empty, and free() takes @data. */
 struct buffer {
@@ -16,15 +22,28 @@ struct buffer {
 	size_t room;
 };
 
-void buffer_reserve(struct buffer *b, size_t more);
-
-/* Returns the @more bytes that it added. */
-static inline void *buffer_extend(struct buffer *b, size_t more)
+static inline int buffer_reserve(struct buffer *b, size_t more)
 {
-	if (b->room - b->size < more)
-		buffer_reserve(b, more);
-	b->size += more;
-	return b->data + b->size - more;
+	size_t room = b->size + b->size / 2 + more;
+	void *data;
+
+	if (b->data && b->room - b->size >= more)
+		return 0;
+	data = checked(realloc(b->data, room ?: 1));
+	if (!data)
+		return -1;
+	*b = (struct buffer){ data, b->size, room };
+	return 0;
+}
+
+static inline int buffer_append(struct buffer *b, const void *data, size_t len)
+{
+	if (buffer_reserve(b, len))
+		return -1;
+	if (len)
+		memcpy(b->data + b->size, data, len);
+	b->size += len;
+	return 0;
 }
 
 #endif

@@ -8,7 +8,6 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "memory.h"
 #include "message.h"
 
 #define PROGRESS_INTERVAL_MS 200
@@ -36,12 +35,15 @@ void put_escaped(FILE *out, const char *text, size_t len)
 
 char *escaped(const char *text)
 {
-	char *copy;
+	char *copy = NULL;
 	size_t size;
-	FILE *out = must(open_memstream(&copy, &size));
+	FILE *out = open_memstream(&copy, &size);
 
-	put_escaped(out, text, strlen(text));
-	return must(fclose(out) ? NULL : copy);
+	if (out) {
+		put_escaped(out, text, strlen(text));
+		fclose(out);
+	}
+	return copy;
 }
 
 static __attribute__((format(printf, 2, 0))) void

@@ -16,7 +16,7 @@ __attribute__((format(printf, 1, 2))) void warning(const char *fmt, ...);
 /* Writes text with \xNN for control characters and for what is not UTF-8. */
 void put_escaped(FILE *out, const char *text, size_t len);
 
-/* The same as a string, for free(). */
+/* The same as a string for free(), or NULL. */
 char *escaped(const char *text);
 
 /*

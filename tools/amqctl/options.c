@@ -5,10 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "amq_snapshot.h"
-#include "memory.h"
-#include "message.h"
 #include "options.h"
+#include "shape/kinds.h"
 #include "values.h"
 #include "words.h"
 
@@ -54,7 +52,8 @@ static const struct {
 		"the column of each line that holds the entry; two that\n"
 		"hold a first and last address; or every entry" },
 	[OPT_SKIP_INVALID] = { "--skip-invalid", NULL,
-		"pass over lines that hold no entry" },
+		"pass over lines that hold no entry, unless most\n"
+		"addresses are on them" },
 	[OPT_PCAP] = { "--pcap", "FILE", "take a key from each packet of a capture" },
 	[OPT_MATCH] = { "--match", "src|dst|flow",
 		"the key of a packet (src; for flow keys, flow)" },
@@ -114,6 +113,16 @@ static int take_mark(char *text, struct options *opts)
 	return 0;
 }
 
+static int take_kind(const char *text, u64 *value)
+{
+	const char *words[KINDS + 1] = {};
+	int kind;
+
+	for (kind = 1; kind < KINDS; kind++)
+		words[kind] = kind_name(kind);
+	return value_word("--kind", text, words, value);
+}
+
 static int take(enum option_id id, char *text, struct options *opts)
 {
 	const char *name = table[id].name;
@@ -123,7 +132,7 @@ static int take(enum option_id id, char *text, struct options *opts)
 	case OPT_KEY:
 		return value_word(name, text, key_words, value);
 	case OPT_KIND:
-		return value_word(name, text, kind_words, value);
+		return take_kind(text, value);
 	case OPT_HASH:
 		return value_word(name, text, hash_words, value);
 	case OPT_MATCH:
@@ -158,11 +167,8 @@ static int take(enum option_id id, char *text, struct options *opts)
 		return 0;
 	case OPT_FILE:
 	case OPT_PCAP:
-		opts->sources = must_resize(opts->sources, opts->source_count + 1,
-					    sizeof(*opts->sources));
-		opts->sources[opts->source_count++] =
-			(struct source){ text, id == OPT_PCAP };
-		return 0;
+		return buffer_append(&opts->sources, &(struct source){ text, id == OPT_PCAP },
+				     sizeof(struct source));
 	default:
 		return 0;
 	}
@@ -192,7 +198,8 @@ int options_parse(int argc, char **argv, u64 allowed, struct options *opts)
 						   !!table[id].value, NULL,
 						   FIRST_CODE + id };
 
-	*opts = (struct options){};
+	/* This makes getopt_long() forget any earlier command line. */
+	optind = 0;
 	while ((code = getopt_long(argc, argv, ":h", longs, NULL)) != -1) {
 		id = code == 'h' ? OPT_HELP : code - FIRST_CODE;
 		if (id < 0)

@@ -6,6 +6,7 @@
 #include <linux/types.h>
 
 #include "input/list.h"
+#include "memory.h"
 
 enum option_id {
 	/* The shape. */
@@ -39,8 +40,7 @@ struct source {
  * @mask: of --mark
  * @dev: of --dev
  * @column: of --column
- * @sources: each --file and --pcap
- * @source_count: their number
+ * @sources: a &struct source for each --file and --pcap
  * @args: the operands, ended by NULL
  * @arg_count: their number
  */
@@ -50,13 +50,12 @@ struct options {
 	u64 mask;
 	const char *dev;
 	struct list_column column;
-	struct source *sources;
-	int source_count;
+	struct buffer sources;
 	char **args;
 	int arg_count;
 };
 
-/* @argv starts with the command. Returns 0 or -1. */
+/* @argv starts with the command, and @opts as zeros. Returns 0 or -1. */
 int options_parse(int argc, char **argv, u64 allowed, struct options *opts);
 void options_help(u64 allowed);
 const char *option_name(enum option_id id);

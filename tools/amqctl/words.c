@@ -3,10 +3,6 @@
 
 #include "words.h"
 
-const char *const kind_words[] = {
-	"", "block", "bloom", "cuckoo", "semisort", "exact", "window", NULL
-};
-
 const char *const hash_words[] = {
 	"", "fast", "siphash", "multiply-shift", "jenkins", "murmur3",
 	"superfast", "md5", "sha1", "null", NULL

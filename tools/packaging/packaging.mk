@@ -54,7 +54,7 @@ install-source:
 	$(call put,755,$(PACKAGING)/keep-symvers,$(DKMSDIR))
 	$(call fill,dkms.conf.in,$(DKMSDIR)/dkms.conf)
 	$(call put,644,kmod/include/amq.h,$(INCLUDEDIR)/amq)
-	$(call put,644,uapi/*.h,$(INCLUDEDIR)/amq/uapi)
+	$(call put,644,uapi/*.h uapi/amq.yaml,$(INCLUDEDIR)/amq/uapi)
 
 install-modules: modules
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODDIR)) \

@@ -8,6 +8,11 @@
 
 #include "rule.h"
 
+/* The module has the last word, and about later kinds the only one. */
+static const bool refuses_packets[UINT8_MAX + 1] = {
+	[AMQ_KIND_CUCKOO] = true, [AMQ_KIND_SEMISORT] = true, [AMQ_KIND_EXACT] = true,
+};
+
 static int read_shape(struct nl_msg *msg, void *shape)
 {
 	struct nlattr *attr = nlmsg_find_attr(nlmsg_hdr(msg), GENL_HDRLEN,
@@ -62,8 +67,7 @@ void filter_check(const struct xt_amq_info *info)
 			      type == AMQ_KEY_IP ? "src and dst need a filter of ip" :
 						   "flow needs a filter of flow",
 			      info->name);
-	if (xt_amq_op_adds(info->op) && shape.kind != AMQ_KIND_WINDOW &&
-	    shape.kind != AMQ_KIND_BLOCK && shape.kind != AMQ_KIND_BLOOM)
+	if (xt_amq_op_adds(info->op) && refuses_packets[shape.kind])
 		xtables_error(OTHER_PROBLEM,
 			      "amq: packets can add only to a window, block or bloom filter, and %s is of another kind",
 			      info->name);

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands.h"
 #include "hazards.h"
-#include "message.h"
-#include "sizing.h"
-#include "sources.h"
+#include "shape/kinds.h"
+#include "entries/sources.h"
 #include "words.h"
 
-static int check_in_kernel(const char *name)
+static int check_in_kernel(const struct filter *f)
 {
-	if (store_of(name) != &kernel_store)
-		return fail("%s is a file, and packets meet only filters in the kernel; restore it first",
-			    name);
-	return 0;
+	if (f->store == &kernel_store)
+		return 0;
+	return fail("%s is a file, and packets meet only filters in the kernel; restore it first",
+		    f->name);
 }
 
 static int choose_action(const struct options *opts)
@@ -33,9 +32,9 @@ static int check_drop(struct filter *f, const struct options *opts,
 {
 	const struct amq_head *head = &f->info.head;
 
-	if (head->shape.kind != AMQ_KIND_EXACT && !(opts->given & OPT(FORCE)))
+	if (!amq_kind_ops(head->shape.kind)->exact && !(opts->given & OPT(FORCE)))
 		return fail("%s is an approximate %s filter: it would %s about %.0f %s in a million now, and %.0f at capacity; pass --force to accept that",
-			    f->name, kind_words[head->shape.kind],
+			    f->name, kind_name(head->shape.kind),
 			    a->first_seen ? "pass" : "drop", 1e6 * filter_rate(&f->info),
 			    a->first_seen ? "new keys" :
 			    a->match == AMQ_MATCH_FLOW ? "innocent flows" :
@@ -55,7 +54,7 @@ static void warn_of_surprises(const struct filter_info *info, const struct attac
 			warning("this replaces the attachment of %s with --match %s%s; a filter has one for each device",
 				info->name, word_for(match_words, old->match),
 				old->first_seen ? " --first-seen" : "");
-	if (a->first_seen && head->shape.kind != AMQ_KIND_WINDOW &&
+	if (a->first_seen && !head->shape.lifetime &&
 	    amq_head_count(head) >= head->shape.capacity)
 		warning("%s is at its capacity of %u keys, so its rate will rise with each new one",
 			info->name, head->shape.capacity);
@@ -78,25 +77,22 @@ static int attach(struct filter *f, const struct options *opts,
 	if (match < 0 || (action == AMQ_ACTION_DROP && check_drop(f, opts, &a)))
 		return -1;
 	snprintf(a.dev, sizeof(a.dev), "%s", opts->dev ?: "");
-	if (warn_of_attachment(f, &a) || kernel_attach(f->name, &a))
+	if (warn_of_attachment(f, &a) || attachment_make(f, &a))
 		return -1;
 	warn_of_surprises(&f->info, &a);
 	return 0;
 }
 
-int cmd_attach(const struct options *opts)
+int cmd_attach(const struct options *opts, struct filter *f, struct filter *other)
 {
 	int action = choose_action(opts);
-	struct filter f;
 
-	if (action < 0 || check_in_kernel(opts->args[0]) ||
-	    filter_open(&f, opts->args[0], FILTER_READ))
+	if (action < 0)
 		return -1;
-	return filter_close(&f, attach(&f, opts, action));
+	return check_in_kernel(f) ?: filter_open(f, FILTER_READ) ?: attach(f, opts, action);
 }
 
-int cmd_detach(const struct options *opts)
+int cmd_detach(const struct options *opts, struct filter *f, struct filter *other)
 {
-	return check_in_kernel(opts->args[0]) ?:
-	       kernel_detach(opts->args[0], opts->dev);
+	return check_in_kernel(f) ?: attachment_remove(f, opts->dev);
 }

@@ -3,13 +3,22 @@
 #define AMQCTL_COMMANDS_H
 
 #include "options.h"
+#include "store/store.h"
 
-/* Each returns 0 for success, 1 for "not so", or -1 with the error reported. */
-typedef int command_fn(const struct options *opts);
+/*
+ * Runs the command line @argv, which starts with the command. Returns 0 for
+ * success, 1 for "not so", or -1 with the error reported.
+ */
+int command_run(struct kernel *kernel, int argc, char **argv);
+
+/* @f and @other are named by the first two operands. The caller closes them. */
+typedef int command_fn(const struct options *opts, struct filter *f, struct filter *other);
 
 command_fn cmd_create, cmd_load, cmd_add, cmd_del, cmd_test, cmd_list, cmd_keys,
 	cmd_exempt, cmd_flush, cmd_destroy, cmd_rename, cmd_swap, cmd_copy,
 	cmd_save, cmd_restore, cmd_union, cmd_intersect, cmd_xor, cmd_equal,
 	cmd_compress, cmd_attach, cmd_detach, cmd_metrics;
+
+int print_exemptions(struct filter *f);
 
 #endif

@@ -2,8 +2,6 @@
 /* The commands that take one filter's snapshot to another. */
 #include "commands.h"
 #include "hazards.h"
-#include "message.h"
-#include "table/snapshot.h"
 #include "words.h"
 
 /* @saving: @f is only a place for the snapshot, and no filter to be guarded. */
@@ -31,62 +29,72 @@ static int check(struct filter *f, enum amq_op op, const struct buffer *snapshot
 	return err;
 }
 
-static int transfer(const char *from, unsigned int from_mode, const char *to,
-		    unsigned int to_mode, enum amq_op op, u64 loaded)
+static int transfer(struct filter *from, struct filter *to, enum amq_op op, bool saving)
 {
-	struct buffer snapshot;
-	struct filter f;
+	unsigned int mode = op == AMQ_OP_RESTORE ? FILTER_OPTIONAL | FILTER_OPAQUE : 0;
+	struct buffer snapshot = {};
 	int err;
 
-	if (op == AMQ_OP_RESTORE)
-		to_mode |= FILTER_OPTIONAL | FILTER_DAMAGED;
-	err = filter_snapshot(from, from_mode, &snapshot) ?:
-	      filter_open(&f, to, to_mode | FILTER_WRITE);
-	if (!err) {
-		f.loaded = loaded;
-		err = filter_close(&f, check(&f, op, &snapshot, to_mode & FILTER_FILE) ?:
-				       f.store->commit(&f, op, &snapshot));
-	}
+	err = filter_close(from, filter_open(from, FILTER_READ) ?:
+				 from->store->save(from, &snapshot)) ?:
+	      filter_open(to, mode | FILTER_WRITE) ?: check(to, op, &snapshot, saving) ?:
+	      to->store->commit(to, op, &snapshot);
 	free(snapshot.data);
 	return err;
 }
 
-int cmd_copy(const struct options *opts)
+int cmd_copy(const struct options *opts, struct filter *f, struct filter *other)
 {
-	return transfer(opts->args[0], 0, opts->args[1], 0, AMQ_OP_RESTORE, 0);
+	return transfer(f, other, AMQ_OP_RESTORE, false);
 }
 
-int cmd_save(const struct options *opts)
+int cmd_save(const struct options *opts, struct filter *f, struct filter *other)
 {
-	if (!strcmp(opts->args[1], "-"))
+	if (!strcmp(other->name, "-"))
 		return fail("a snapshot goes to a file, not to standard output");
-	return transfer(opts->args[0], 0, opts->args[1], FILTER_FILE,
-			AMQ_OP_RESTORE, 0);
+	other->store = &file_store;
+	return transfer(f, other, AMQ_OP_RESTORE, true);
 }
 
-int cmd_restore(const struct options *opts)
+int cmd_restore(const struct options *opts, struct filter *f, struct filter *other)
 {
-	if (opts->given & OPT(LOADED) && store_of(opts->args[0]) != &kernel_store)
+	f->loaded = opts->value[OPT_LOADED];
+	if (f->loaded && f->store != &kernel_store)
 		return fail("--loaded needs a filter in the kernel; a file has no load time");
-	return transfer(opts->args[1], FILTER_FILE, opts->args[0], 0,
-			AMQ_OP_RESTORE, opts->value[OPT_LOADED]);
+	other->store = &file_store;
+	return transfer(other, f, AMQ_OP_RESTORE, false);
 }
 
-int cmd_union(const struct options *opts)
+int cmd_union(const struct options *opts, struct filter *f, struct filter *other)
 {
-	return transfer(opts->args[1], 0, opts->args[0], 0, AMQ_OP_UNION, 0);
+	return transfer(other, f, AMQ_OP_UNION, false);
 }
 
-int cmd_intersect(const struct options *opts)
+int cmd_intersect(const struct options *opts, struct filter *f, struct filter *other)
 {
-	return transfer(opts->args[1], 0, opts->args[0], 0, AMQ_OP_INTERSECT, 0);
+	return transfer(other, f, AMQ_OP_INTERSECT, false);
 }
 
-int cmd_xor(const struct options *opts)
+int cmd_xor(const struct options *opts, struct filter *f, struct filter *other)
 {
-	if (transfer(opts->args[1], 0, opts->args[0], 0, AMQ_OP_XOR, 0))
+	if (transfer(other, f, AMQ_OP_XOR, false))
 		return -1;
-	warning("%s is now a difference of bits, and can miss keys of either filter",
-		opts->args[0]);
+	warning("%s is now a difference of bits, and can miss keys of either filter", f->name);
 	return 0;
+}
+
+int cmd_equal(const struct options *opts, struct filter *f, struct filter *other)
+{
+	const struct amq_contents *a, *b;
+	const char *why;
+
+	if (filter_open(f, FILTER_READ) || filter_open(other, FILTER_READ) ||
+	    !filter_contents(f) || !filter_contents(other))
+		return -1;
+	a = filter_contents(f);
+	b = filter_contents(other);
+	if (amq_tables_alike(a->table, b->table, &why))
+		return fail("%s and %s: %s", f->name, other->name, why);
+	return memcmp(a->table->data, b->table->data, a->table->size) ||
+	       !amq_ranges_equal(a->ranges, b->ranges) || !amq_ranges_equal(a->exempt, b->exempt);
 }

@@ -1,54 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
 /* add, del and exempt: all input is read before anything is changed. */
 #include "commands.h"
+#include "entries/sources.h"
 #include "hazards.h"
-#include "message.h"
-#include "print.h"
-#include "sources.h"
 
-/* What a command was given. @ranges has those of @keys, merged. */
-struct entries {
-	struct keyset *keys;
-	struct amq_ranges *ranges;
-};
-
-typedef int edit_fn(struct filter *f, struct entries *e);
+typedef int edit_fn(struct filter *f, struct keyset *set);
 
 static int commit_ranges(struct filter *f, enum amq_op op, const struct amq_ranges *r)
 {
 	struct buffer list = {};
-	int err;
+	int err = buffer_reserve(&list, amq_range_list_size(r));
 
-	amq_range_list_encode(r, buffer_extend(&list, amq_range_list_size(r)));
-	err = f->store->commit(f, op, &list);
+	if (!err) {
+		list.size = (u8 *)amq_range_list_encode(r, list.data) - list.data;
+		err = f->store->commit(f, op, &list);
+	}
 	free(list.data);
 	return err;
 }
 
-static int all_as_ranges(struct filter *f, struct entries *e)
+static int merge_with_keys(struct filter *f, struct keyset *set)
 {
-	free(e->ranges);
-	e->ranges = NULL;
-	keyset_keys_to_ranges(e->keys);
-	return keyset_ranges(e->keys, f->name, &e->ranges);
+	return keyset_copy_to_ranges(set, 4) ?: keyset_copy_to_ranges(set, 16) ?:
+	       keyset_merge(set, f->name);
 }
 
-static int add(struct filter *f, struct entries *e)
+static int add(struct filter *f, struct keyset *set)
 {
+	const struct amq_contents gained = { .ranges = set->merged };
 	struct amq_keys keys = {};
 	size_t done = 0;
 
 	/* In the table as well, such a key would outlast its deletion. */
-	keyset_drop_covered(e->keys, e->ranges);
-	if (warn_of_entries(f, &(struct amq_contents){ .ranges = e->ranges }, e->keys) ||
-	    (e->ranges && commit_ranges(f, AMQ_OP_ADD_RANGES, e->ranges)))
+	keyset_drop_covered(set);
+	if (warn_of_entries(f, &gained, set) ||
+	    (set->merged && commit_ranges(f, AMQ_OP_ADD_RANGES, set->merged)))
 		return -1;
-	warn_of_lasting_ranges(f->name, &f->info.head.shape, e->ranges);
-	while (keyset_next(e->keys, &keys))
-		if (f->store->add(f, keys, &done))
+	warn_of_lasting_ranges(f->name, &f->info.head.shape, set->merged);
+	while (keyset_next(set, &keys))
+		if (f->store->edit(f, AMQ_CMD_ADD, keys, &done))
 			return fail("%s: %s%zu of %zu keys went in", f->name,
-				    e->ranges ? "the ranges and " : "", done,
-				    keyset_count(e->keys));
+				    set->merged ? "the ranges and " : "", done, keyset_count(set));
 	return 0;
 }
 
@@ -80,122 +72,82 @@ static int warn_of_leftovers(struct filter *f, const struct keyset *set)
 }
 
 /* Cuts the ranges that were given, and the keys too, out of the filter's ranges. */
-static int del_ranges(struct filter *f, const struct entries *e)
+static int del_ranges(struct filter *f, struct keyset *set)
 {
-	struct entries all = { keyset_new() };
-	int err;
-
-	keyset_append(all.keys, e->keys);
-	err = all_as_ranges(f, &all) ?: commit_ranges(f, AMQ_OP_DEL_RANGES, all.ranges);
-	free(all.ranges);
-	keyset_free(all.keys);
-	return err;
+	return merge_with_keys(f, set) ?: commit_ranges(f, AMQ_OP_DEL_RANGES, set->merged);
 }
 
-static int del(struct filter *f, struct entries *e)
+static int del(struct filter *f, struct keyset *set)
 {
-	const struct amq_shape shape = f->info.head.shape;
-	bool exact = shape.kind == AMQ_KIND_EXACT;
-	size_t done = 0, count = keyset_count(e->keys);
+	bool exact = amq_kind_ops(f->info.head.shape.kind)->exact;
+	size_t done = 0, count = keyset_count(set);
 	struct amq_keys keys = {};
 
 	/* That takes them out of an exact table too, all or none. */
-	if (exact && (e->ranges || f->info.ranges))
-		return del_ranges(f, e);
+	if (exact && (set->merged || f->info.ranges))
+		return del_ranges(f, set);
 
 	/* Keys go first: the table passes over those that a range still covers. */
-	while (keyset_next(e->keys, &keys))
-		if (f->store->del(f, keys, &done))
-			return done ? fail("%s: %zu of %zu keys were deleted", f->name,
-					   done, count) : -1;
-	if (e->ranges && amq_head_count(&f->info.head))
+	while (keyset_next(set, &keys))
+		if (f->store->edit(f, AMQ_CMD_DEL, keys, &done))
+			return done ? fail("%s: %zu of %zu keys were deleted", f->name, done,
+					   count) : -1;
+	if (set->merged && amq_head_count(&f->info.head))
 		warning("%s is approximate, so single addresses inside a deleted range stay",
 			f->name);
 
 	/* A load may have brought ranges since the filter was last looked at. */
-	if (f->info.in_kernel && filter_reopen(f, FILTER_WRITE, shape.key_type))
+	if (filter_open(f, FILTER_WRITE))
 		return -1;
-	if ((e->ranges || f->info.ranges) && del_ranges(f, e))
+	if ((set->merged || f->info.ranges) && del_ranges(f, set))
 		return done ? fail("%s: the keys have left the table, but any range that covers one is unchanged",
 				   f->name) : -1;
-	if (exact)
-		return 0;
-	if (warn_of_leftovers(f, e->keys))
+	if (!exact && warn_of_leftovers(f, set))
 		return -1;
-	if (done == count)
+	if (exact || done == count)
 		return 0;
-	warning("%s: %zu of %zu keys were not in the filter", f->name,
-		count - done, count);
+	warning("%s: %zu of %zu keys were not in the filter", f->name, count - done, count);
 	return 1;
 }
 
-static int exempt(struct filter *f, struct entries *e)
+static int exempt(struct filter *f, struct keyset *set)
 {
-	return all_as_ranges(f, e) ?: warn_of_exemptions(f, e->ranges) ?:
-	       commit_ranges(f, AMQ_OP_EXEMPT, e->ranges);
+	return merge_with_keys(f, set) ?: warn_of_exemptions(f, set->merged) ?:
+	       commit_ranges(f, AMQ_OP_EXEMPT, set->merged);
 }
 
-static int read_and_edit(struct filter *f, const struct options *opts,
-			 enum source_use use, edit_fn *edit)
+static int read_and_edit(struct filter *f, const struct options *opts, enum source_use use,
+			 edit_fn *edit)
 {
-	enum amq_key_type type = f->info.head.shape.key_type;
-	struct entries e = { keyset_new() };
-	int ret;
+	const struct amq_shape *shape = &f->info.head.shape;
+	struct keyset *set = keyset_new();
+	int ret = -1;
 
-	ret = sources_read(opts, use, type, keyset_take, e.keys) ?:
-	      filter_reopen(f, FILTER_WRITE, type);
-	if (!ret) {
-		keyset_suit(e.keys, &f->info.head.shape);
-		keyset_distinct(e.keys, true);
-		ret = keyset_ranges(e.keys, f->name, &e.ranges) ?: edit(f, &e);
-	}
-	free(e.ranges);
-	keyset_free(e.keys);
+	if (set)
+		ret = sources_read(opts, use, shape->key_type, keyset_take, set) ?:
+		      filter_open(f, FILTER_WRITE) ?: keyset_suit(set, f->name, shape, true) ?:
+		      edit(f, set);
+	keyset_free(set);
 	return ret;
 }
 
-static int edit_keys(const struct options *opts, edit_fn *edit)
+int cmd_add(const struct options *opts, struct filter *f, struct filter *other)
 {
-	struct filter f;
+	return filter_open(f, FILTER_READ) ?: read_and_edit(f, opts, SOURCES_KEYS, add);
+}
 
-	if (filter_open(&f, opts->args[0], FILTER_READ))
+int cmd_del(const struct options *opts, struct filter *f, struct filter *other)
+{
+	return filter_open(f, FILTER_READ) ?: read_and_edit(f, opts, SOURCES_KEYS, del);
+}
+
+int cmd_exempt(const struct options *opts, struct filter *f, struct filter *other)
+{
+	if (filter_open(f, FILTER_READ))
 		return -1;
-	return filter_close(&f, read_and_edit(&f, opts, SOURCES_KEYS, edit));
-}
-
-int cmd_add(const struct options *opts)
-{
-	return edit_keys(opts, add);
-}
-
-int cmd_del(const struct options *opts)
-{
-	return edit_keys(opts, del);
-}
-
-static int print_exemptions(struct filter *f)
-{
-	if (!f->info.exemptions)
-		return 0;
-	if (!filter_contents(f))
-		return -1;
-	print_entries(amq_set_locked(&f->set)->exempt, NULL, 0);
-	return 0;
-}
-
-int cmd_exempt(const struct options *opts)
-{
-	bool setting = opts->arg_count > 1 || opts->source_count;
-	struct filter f;
-	int ret;
-
-	if (filter_open(&f, opts->args[0], FILTER_READ))
-		return -1;
-	if (f.info.head.shape.key_type != AMQ_KEY_IP)
-		ret = fail("%s: only a filter of ip keys has exemptions", f.name);
-	else if (setting)
-		ret = read_and_edit(&f, opts, SOURCES_LISTS, exempt);
-	else
-		ret = print_exemptions(&f);
-	return filter_close(&f, ret);
+	if (!has_addresses(&f->info))
+		return fail("%s: only a filter of ip keys has exemptions", f->name);
+	if (opts->arg_count > 1 || opts->sources.size)
+		return read_and_edit(f, opts, SOURCES_LISTS, exempt);
+	return print_exemptions(f);
 }

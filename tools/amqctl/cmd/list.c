@@ -4,10 +4,7 @@
 #include <time.h>
 
 #include "commands.h"
-#include "message.h"
-#include "sizing.h"
-#include "store/store.h"
-#include "table/buckets.h"
+#include "shape/kinds.h"
 #include "words.h"
 
 #define FIELD "  %-13s"
@@ -26,7 +23,7 @@ static void print_shape(const struct amq_head *head)
 {
 	const struct amq_shape *shape = &head->shape;
 
-	printf(FIELD "%s", "kind", kind_words[shape->kind]);
+	printf(FIELD "%s", "kind", kind_name(shape->kind));
 	if (shape->width)
 		printf(", %u-bit tags", shape->width);
 	if (shape->probes)
@@ -35,9 +32,9 @@ static void print_shape(const struct amq_head *head)
 		printf(", compressions %u", head->folds);
 	if (shape->lifetime)
 		printf(", lifetime %u s", shape->lifetime);
-	printf("\n" FIELD "%s%s\n", "key", key_words[shape->key_type],
+	printf("\n" FIELD "%s%s\n", "key", word_for(key_words, shape->key_type),
 	       shape->symmetric ? ", symmetric" : "");
-	printf(FIELD "%s, seed %llu\n", "hash", hash_words[shape->hash],
+	printf(FIELD "%s, seed %llu\n", "hash", word_for(hash_words, shape->hash),
 	       shape->seed);
 }
 
@@ -47,16 +44,16 @@ static void print_fill(const struct filter_info *info)
 
 	printf(FIELD "%llu of capacity %u", "count", amq_head_count(head),
 	       head->shape.capacity);
-	if (amq_kind_has_tags(head->shape.kind))
+	if (amq_kind_ops(head->shape.kind)->fills_up)
 		printf(", load factor %.1f%%", 100 * load_factor(head));
-	if (head->shape.key_type == AMQ_KEY_IP)
+	if (has_addresses(info))
 		printf("\n" FIELD "%u, and %u exempt", "ranges", info->ranges,
 		       info->exemptions);
 	printf("\n" FIELD "%llu bytes", "size", info->bytes);
 	if (amq_head_count(head))
 		printf(", %.2f bits per key", bits_per_key(head));
 	printf("\n" FIELD "%.3g%%", "fpr", 100 * filter_rate(info));
-	if (head->shape.kind != AMQ_KIND_EXACT)
+	if (!amq_kind_ops(head->shape.kind)->exact)
 		printf(" now, %.3g%% at capacity", 100 * sizing_rate_when_full(head));
 	if (sizing_asked(&head->shape))
 		printf(", %.3g%% asked for", 100 * sizing_asked(&head->shape));
@@ -86,7 +83,8 @@ static void print_filter(const struct filter_info *info)
 	put_escaped(stdout, info->name, strlen(info->name));
 	putchar('\n');
 	print_shape(&info->head);
-	print_fill(info);
+	if (amq_kind_ops(info->head.shape.kind)->size)
+		print_fill(info);
 	if (!info->in_kernel)
 		return;
 	strftime(when, sizeof(when), "%F %T %Z", localtime(&loaded));
@@ -94,11 +92,6 @@ static void print_filter(const struct filter_info *info)
 	printf(FIELD "%llu, with %llu hits\n", "lookups", info->lookups, info->hits);
 	for (i = 0; i < info->attachment_count; i++)
 		print_attachment(&info->attachments[i]);
-}
-
-static void put(json_t *object, const char *key, json_t *value)
-{
-	json_object_set_new(object, key, must(value));
 }
 
 static json_t *json_text(const char *text)
@@ -112,103 +105,92 @@ static json_t *json_text(const char *text)
 
 static json_t *attachment_json(const struct attachment *a)
 {
-	json_t *o = must(json_object());
-
-	put(o, "dev", *a->dev ? json_text(a->dev) : json_null());
-	put(o, "match", json_string(word_for(match_words, a->match)));
-	put(o, "action", json_string(word_for(action_words, a->action)));
-	put(o, "mark", json_integer(a->mark));
-	put(o, "mask", json_integer(a->mask));
-	put(o, "first_seen", json_boolean(a->first_seen));
-	put(o, "position", json_integer(a->position));
-	put(o, "packets", json_integer(a->packets));
-	put(o, "matched", json_integer(a->matched));
-	put(o, "keyless", json_integer(a->keyless));
-	return o;
+	return json_pack("{so,ss,ss,sI,sI,sb,sI,sI,sI,sI}",
+			 "dev", *a->dev ? json_text(a->dev) : json_null(),
+			 "match", word_for(match_words, a->match),
+			 "action", word_for(action_words, a->action),
+			 "mark", (json_int_t)a->mark, "mask", (json_int_t)a->mask,
+			 "first_seen", a->first_seen, "position", (json_int_t)a->position,
+			 "packets", a->packets, "matched", a->matched, "keyless", a->keyless);
 }
 
-static void put_shape(json_t *o, const struct amq_shape *shape)
+static json_t *kernel_json(const struct filter_info *info)
 {
-	put(o, "kind", json_string(kind_words[shape->kind]));
-	put(o, "key", json_string(key_words[shape->key_type]));
-	put(o, "hash", json_string(hash_words[shape->hash]));
-	/* As a number, most readers would round it. */
-	put(o, "seed", json_sprintf("%llu", shape->seed));
-	put(o, "capacity", json_integer(shape->capacity));
-	put(o, "symmetric", json_boolean(shape->symmetric));
-	if (shape->width)
-		put(o, "bits", json_integer(shape->width));
-	if (shape->probes)
-		put(o, "hashes", json_integer(shape->probes));
-	if (shape->lifetime)
-		put(o, "lifetime", json_integer(shape->lifetime));
-	if (sizing_asked(shape))
-		put(o, "fpr_asked", json_real(sizing_asked(shape)));
+	json_t *attachments = json_array();
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; i < info->attachment_count; i++)
+		err |= json_array_append_new(attachments, attachment_json(&info->attachments[i]));
+	return json_pack("{sI,sI,sI,sI,so}", "lookups", info->lookups, "hits", info->hits,
+			 "vector_lookups", info->vector_lookups, "loaded", info->loaded,
+			 "attachments", err ? NULL : attachments);
 }
 
+/* "o*" leaves out a member that does not apply. */
 static json_t *filter_json(const struct filter_info *info)
 {
 	const struct amq_head *head = &info->head;
-	json_t *attachments, *o = must(json_object());
-	unsigned int i;
+	const struct amq_shape *shape = &head->shape;
+	const struct amq_table_ops *ops = amq_kind_ops(shape->kind);
+	double asked = sizing_asked(shape);
+	u64 count = amq_head_count(head);
 
-	put(o, "name", json_text(info->name));
-	put_shape(o, &head->shape);
-	put(o, "count", json_integer(amq_head_count(head)));
-	put(o, "ranges", json_integer(info->ranges));
-	put(o, "exemptions", json_integer(info->exemptions));
-	put(o, "bytes", json_integer(info->bytes));
-	if (amq_head_count(head))
-		put(o, "bits_per_key", json_real(bits_per_key(head)));
-	if (amq_kind_has_tags(head->shape.kind))
-		put(o, "load_factor", json_real(load_factor(head)));
-	put(o, "fpr", json_real(filter_rate(info)));
-	put(o, "fpr_at_capacity", json_real(sizing_rate_when_full(head)));
-	put(o, "backend", json_string(word_for(backend_words, info->backend)));
-	if (!info->in_kernel)
-		return o;
-
-	put(o, "lookups", json_integer(info->lookups));
-	put(o, "hits", json_integer(info->hits));
-	put(o, "vector_lookups", json_integer(info->vector_lookups));
-	put(o, "loaded", json_integer(info->loaded));
-	attachments = json_array();
-	put(o, "attachments", attachments);
-	for (i = 0; i < info->attachment_count; i++)
-		json_array_append_new(attachments,
-				      attachment_json(&info->attachments[i]));
-	return o;
+	return json_pack("{so,ss,ss,ss,so,sI,sb,so*,so*,so*,so*,sI,sI,sI,sI,so*,so*,so*,so*,ss}",
+			 "name", json_text(info->name), "kind", kind_name(shape->kind),
+			 "key", word_for(key_words, shape->key_type),
+			 "hash", word_for(hash_words, shape->hash),
+			 /* As a number, most readers would round it. */
+			 "seed", json_sprintf("%llu", shape->seed),
+			 "capacity", (json_int_t)shape->capacity, "symmetric", shape->symmetric,
+			 "bits", shape->width ? json_integer(shape->width) : NULL,
+			 "hashes", shape->probes ? json_integer(shape->probes) : NULL,
+			 "lifetime", shape->lifetime ? json_integer(shape->lifetime) : NULL,
+			 "fpr_asked", asked ? json_real(asked) : NULL,
+			 "count", count, "ranges", (json_int_t)info->ranges,
+			 "exemptions", (json_int_t)info->exemptions, "bytes", info->bytes,
+			 "bits_per_key", count && ops->size ? json_real(bits_per_key(head)) : NULL,
+			 "load_factor", ops->fills_up ? json_real(load_factor(head)) : NULL,
+			 "fpr", ops->size ? json_real(filter_rate(info)) : NULL,
+			 "fpr_at_capacity",
+			 ops->size ? json_real(sizing_rate_when_full(head)) : NULL,
+			 "backend", word_for(backend_words, info->backend));
 }
 
-static void print_json(const struct filter_info *infos, size_t count)
+static int print_json(const struct filter_info *infos, size_t count)
 {
-	json_t *all = must(json_array());
+	json_t *one, *all = json_array();
+	int err = !all;
 	size_t i;
 
-	for (i = 0; i < count; i++)
-		json_array_append_new(all, filter_json(&infos[i]));
-	json_dumpf(all, stdout,
-		   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10));
-	putchar('\n');
+	for (i = 0; i < count && !err; i++) {
+		one = filter_json(&infos[i]);
+		err = json_array_append_new(all, one) ||
+		      (infos[i].in_kernel && json_object_update_new(one, kernel_json(&infos[i])));
+	}
+	if (!err) {
+		json_dumpf(all, stdout,
+			   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10));
+		putchar('\n');
+	}
 	json_decref(all);
+	return err ? fail("out of memory") : 0;
 }
 
-int cmd_list(const struct options *opts)
+static int print_filters(const struct filter_info *infos, size_t count)
 {
-	struct filter_info *infos;
-	size_t i, count;
+	size_t i;
 
-	if (filters_describe(opts->args, &infos, &count))
-		return -1;
-	if (opts->given & OPT(JSON)) {
-		print_json(infos, count);
-	} else {
-		for (i = 0; i < count; i++) {
-			if (i)
-				putchar('\n');
-			print_filter(&infos[i]);
-		}
+	for (i = 0; i < count; i++) {
+		if (i)
+			putchar('\n');
+		print_filter(&infos[i]);
 	}
-	free(infos);
 	return 0;
+}
+
+int cmd_list(const struct options *opts, struct filter *f, struct filter *other)
+{
+	return filters_describe(f->kernel, opts->args,
+				opts->given & OPT(JSON) ? print_json : print_filters);
 }

@@ -3,13 +3,11 @@
 #include <linux/err.h>
 
 #include "commands.h"
-#include "coverage.h"
+#include "entries/coverage.h"
+#include "entries/sources.h"
 #include "hazards.h"
-#include "message.h"
-#include "shape.h"
-#include "sizing.h"
-#include "sources.h"
-#include "words.h"
+#include "shape/kinds.h"
+#include "shape/shape.h"
 
 /* A table that was sized to fit fills early very seldom, and then by little. */
 #define TRIES 4
@@ -46,7 +44,7 @@ static int build_table(const struct filter *f, struct amq_shape shape,
 {
 	const char *name = f->name;
 	size_t count = keyset_count(set);
-	bool may_grow = !shape.capacity || shape.kind == AMQ_KIND_EXACT;
+	bool may_grow = !shape.capacity || amq_kind_ops(shape.kind)->grow;
 	int try, err = -ENOSPC;
 	const char *why;
 
@@ -118,19 +116,18 @@ static int build(struct filter *f, const struct options *opts, struct keyset *se
 	if (choose_shape(f, opts, &shape))
 		return -1;
 	type = shape.key_type;
-	if (sources_read(opts, SOURCES_FEEDS, type, keyset_take, set) ||
-	    filter_reopen(f, mode, type) || choose_shape(f, opts, &shape))
+	if (sources_read(opts, SOURCES_FEEDS, type, keyset_take, set) || filter_open(f, mode) ||
+	    choose_shape(f, opts, &shape))
 		return -1;
 	if (shape.key_type != type)
-		return fail("%s: the filter was destroyed meanwhile", f->name);
+		return fail("%s: its key type changed meanwhile", f->name);
 
-	keyset_suit(set, &shape);
-	keyset_distinct(set, false);
-	if (keyset_ranges(set, f->name, &parts->ranges))
+	if (keyset_suit(set, f->name, &shape, false))
 		return -1;
 	entries = keyset_count(set) + set->distinct_ranges;
-	keyset_drop_covered(set, parts->ranges);
-	if (build_table(f, shape, set, &parts->table) || filter_reopen(f, mode, type) ||
+	keyset_drop_covered(set);
+	swap(parts->ranges, set->merged);
+	if (build_table(f, shape, set, &parts->table) || filter_open(f, mode) ||
 	    (guarded && check_shrink(f, entries, parts)))
 		return -1;
 	warn_of_lasting_ranges(f->name, &shape, parts->ranges);
@@ -141,8 +138,8 @@ static int build(struct filter *f, const struct options *opts, struct keyset *se
 static int commit(struct filter *f, struct amq_contents *parts)
 {
 	struct amq_set set = { .contents = parts };
-	struct buffer snapshot = set_encode(&set);
-	int err = f->store->commit(f, AMQ_OP_LOAD, &snapshot);
+	struct buffer snapshot;
+	int err = set_encode(&set, &snapshot) ?: f->store->commit(f, AMQ_OP_LOAD, &snapshot);
 
 	free(snapshot.data);
 	return err;
@@ -159,27 +156,21 @@ static void report(const char *name, const struct amq_contents *parts, bool dry)
 	printf(": %s %llu key%s and %u range%s in %zu bytes (%s)\n",
 	       dry ? "would hold" : "holds", keys, keys == 1 ? "" : "s", ranges,
 	       ranges == 1 ? "" : "s", t->size + amq_ranges_size(parts->ranges),
-	       kind_words[t->head.shape.kind]);
+	       kind_name(t->head.shape.kind));
 }
 
-int cmd_load(const struct options *opts)
+int cmd_load(const struct options *opts, struct filter *f, struct filter *other)
 {
 	bool dry = opts->given & OPT(DRY_RUN);
+	struct keyset *set = keyset_new();
 	struct amq_contents parts = {};
-	struct keyset *set;
-	struct filter f;
-	int err;
+	int err = set ? filter_open(f, FILTER_OPTIONAL) ?: build(f, opts, set, &parts) : -1;
 
-	if (filter_open(&f, opts->args[0], FILTER_OPTIONAL))
-		return -1;
-	set = keyset_new();
-	err = build(&f, opts, set, &parts);
 	keyset_free(set);
 	if (!err && !dry)
-		err = commit(&f, &parts);
-	err = filter_close(&f, err);
+		err = filter_close(f, commit(f, &parts));
 	if (!err)
-		report(f.name, &parts, dry);
+		report(f->name, &parts, dry);
 	amq_contents_free(&parts);
 	return err;
 }

@@ -1,76 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The commands that pass straight to a store. */
+/* The commands that act on a filter as a whole. */
 #include "commands.h"
 #include "hazards.h"
-#include "message.h"
+#include "shape/kinds.h"
+#include "shape/shape.h"
 #include "values.h"
 
-int cmd_flush(const struct options *opts)
+int cmd_create(const struct options *opts, struct filter *f, struct filter *other)
 {
-	struct filter f;
+	bool may_exist = opts->given & OPT(EXIST);
+	struct amq_shape shape;
+	const char *conflict;
 
-	if (filter_open(&f, opts->args[0], FILTER_WRITE))
+	if (shape_choose(opts, NULL, &shape))
 		return -1;
-	return filter_close(&f, f.store->flush(&f));
+	shape.capacity = shape.capacity ?: DEFAULT_CAPACITY;
+	if (sizing_fit(&shape) || filter_open(f, FILTER_WRITE | FILTER_OPTIONAL))
+		return -1;
+	if (!f->exists)
+		return f->store->create(f, &shape, may_exist);
+	if (!may_exist)
+		return fail("%s: the filter exists; destroy it first, or pass --exist", f->name);
+	conflict = shape_conflict(opts, &f->info.head.shape);
+	return conflict ? fail("%s: the filter exists with another %s", f->name, conflict) : 0;
 }
 
-int cmd_destroy(const struct options *opts)
+int cmd_flush(const struct options *opts, struct filter *f, struct filter *other)
 {
-	struct filter f;
-
-	if (filter_open(&f, opts->args[0], FILTER_WRITE | FILTER_DAMAGED))
-		return -1;
-	return filter_close(&f, f.store->destroy(&f));
+	return filter_open(f, FILTER_WRITE) ?: f->store->flush(f);
 }
 
-int cmd_compress(const struct options *opts)
+int cmd_destroy(const struct options *opts, struct filter *f, struct filter *other)
+{
+	return filter_open(f, FILTER_WRITE | FILTER_OPAQUE) ?: f->store->destroy(f);
+}
+
+int cmd_compress(const struct options *opts, struct filter *f, struct filter *other)
 {
 	char *text = opts->args[1];
 	size_t len = strlen(text);
-	struct filter f;
 	u64 percent;
 
 	if (len > 1 && text[len - 1] == '%')
 		text[len - 1] = '\0';
-	if (value_number("the percentage", text, 1, 99, &percent) ||
-	    filter_open(&f, opts->args[0], FILTER_WRITE))
-		return -1;
-	return filter_close(&f, f.store->compress(&f, percent));
+	return value_number("the percentage", text, 1, 99, &percent) ?:
+	       filter_open(f, FILTER_WRITE) ?: f->store->compress(f, percent);
 }
 
-static const struct store *common_store(char **names)
+static int check_one_store(const struct filter *a, const struct filter *b)
 {
-	if (store_of(names[0]) == store_of(names[1]))
-		return store_of(names[0]);
-	fail("of %s and %s, one is a file and one is in the kernel; use copy",
-	     names[0], names[1]);
-	return NULL;
-}
-
-int cmd_rename(const struct options *opts)
-{
-	const struct store *store = common_store(opts->args);
-
-	return store ? store->rename(opts->args[0], opts->args[1]) : -1;
-}
-
-static int warn_of_swap(struct filter *a, struct filter *b)
-{
-	/* A swap is otherwise instant, however large the filters. */
-	if (!is_in_use(&a->info) && !is_in_use(&b->info) && !a->info.ranges &&
-	    !b->info.ranges)
+	if (a->store == b->store)
 		return 0;
-	if (!filter_contents(a) || !filter_contents(b))
-		return -1;
-	return warn_of_replacement(a, amq_set_locked(&b->set), NULL, KEEPS_EXEMPTIONS) ?:
-	       warn_of_replacement(b, amq_set_locked(&a->set), NULL, KEEPS_EXEMPTIONS);
+	return fail("of %s and %s, one is a file and one is in the kernel; use copy",
+		    a->name, b->name);
 }
 
-int cmd_swap(const struct options *opts)
+int cmd_rename(const struct options *opts, struct filter *f, struct filter *other)
 {
-	const struct store *store = common_store(opts->args);
+	return check_one_store(f, other) ?: f->store->rename(f, other);
+}
 
-	if (!store || filter_pair(opts->args, warn_of_swap))
+/* A swap is otherwise instant, so it downloads only where there can be a warning. */
+static int warn_of_swap(struct filter *f, struct filter *from)
+{
+	if (!is_in_use(&f->info) && !from->info.ranges)
+		return 0;
+	if (!filter_contents(from))
 		return -1;
-	return store->exchange(opts->args[0], opts->args[1]);
+	return warn_of_replacement(f, filter_contents(from), NULL, KEEPS_EXEMPTIONS);
+}
+
+int cmd_swap(const struct options *opts, struct filter *f, struct filter *other)
+{
+	return check_one_store(f, other) ?: filter_open(f, FILTER_READ) ?:
+	       filter_open(other, FILTER_READ) ?: warn_of_swap(f, other) ?:
+	       warn_of_swap(other, f) ?: f->store->exchange(f, other);
 }

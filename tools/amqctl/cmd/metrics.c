@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The Prometheus text format, in which a metric's samples stand together. */
 #include "commands.h"
-#include "message.h"
-#include "store/store.h"
+#include "shape/kinds.h"
 #include "words.h"
 
 enum metric {
@@ -41,7 +40,7 @@ static void print_label(const char *before, const char *name, const char *value)
 	char *c, *safe = escaped(value);
 
 	printf("%s%s=\"", before, name);
-	for (c = safe; *c; c++)
+	for (c = safe; c && *c; c++)
 		printf("%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
 	putchar('"');
 	free(safe);
@@ -70,9 +69,9 @@ static void print_filter(enum metric m, const struct filter_info *info)
 
 	start_sample(m, info);
 	if (m == INFO) {
-		print_label(",", "kind", kind_words[shape->kind]);
-		print_label(",", "key", key_words[shape->key_type]);
-		print_label(",", "hash", hash_words[shape->hash]);
+		print_label(",", "kind", kind_name(shape->kind));
+		print_label(",", "key", word_for(key_words, shape->key_type));
+		print_label(",", "hash", word_for(hash_words, shape->hash));
 		print_label(",", "backend", word_for(backend_words, info->backend));
 	}
 	if (m == RATE)
@@ -96,14 +95,11 @@ static void print_attachments(enum metric m, const struct filter_info *info)
 	}
 }
 
-int cmd_metrics(const struct options *opts)
+static int print_metrics(const struct filter_info *infos, size_t count)
 {
-	struct filter_info *infos;
-	size_t i, count;
 	enum metric m;
+	size_t i;
 
-	if (filters_describe(opts->args, &infos, &count))
-		return -1;
 	for (m = 0; m < METRICS; m++) {
 		printf("# HELP %1$s %2$s\n# TYPE %1$s %3$s\n", metrics[m].name,
 		       metrics[m].help, m >= LOOKUPS ? "counter" : "gauge");
@@ -114,6 +110,10 @@ int cmd_metrics(const struct options *opts)
 				print_filter(m, &infos[i]);
 		}
 	}
-	free(infos);
 	return 0;
+}
+
+int cmd_metrics(const struct options *opts, struct filter *f, struct filter *other)
+{
+	return filters_describe(f->kernel, opts->args, print_metrics);
 }

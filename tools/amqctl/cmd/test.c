@@ -4,11 +4,9 @@
  * length in one batch, and prints the answers in the order of the input.
  */
 #include "commands.h"
-#include "coverage.h"
-#include "keyset.h"
-#include "message.h"
-#include "sources.h"
-#include "store/store.h"
+#include "entries/coverage.h"
+#include "entries/keyset.h"
+#include "entries/sources.h"
 #include "words.h"
 
 /* Whole messages and whole chunks, for keys of a fixed length. */
@@ -21,7 +19,7 @@ struct question {
 };
 
 struct test {
-	struct filter filter;
+	struct filter *filter;
 	bool printing;
 	struct question questions[ROUND];
 	size_t waiting;
@@ -39,7 +37,7 @@ static int finish_round(struct test *t)
 	size_t i;
 
 	while (keyset_next(t->keys, &keys)) {
-		if (t->filter.store->test(&t->filter, keys, room))
+		if (t->filter->store->test(t->filter, keys, room))
 			return -1;
 		next[keys.len] = room;
 		room += keys.count;
@@ -64,15 +62,15 @@ static int finish_round(struct test *t)
 	return 0;
 }
 
-static void keep_text(struct test *t, struct question *q, const struct entry *entry)
+static int keep_text(struct test *t, struct question *q, const struct entry *entry)
 {
 	const char *text = entry->text;
 	char spelled[ENTRY_TEXT_SIZE];
 
 	if (!text)
-		text = entry_format(t->filter.info.head.shape.key_type, entry, spelled);
+		text = entry_format(t->filter->info.head.shape.key_type, entry, spelled);
 	q->text_len = entry->text ? entry->text_len : strlen(text);
-	memcpy(buffer_extend(&t->texts, q->text_len), text, q->text_len);
+	return buffer_append(&t->texts, text, q->text_len);
 }
 
 static int take(const struct entry *entry, void *ctx)
@@ -81,25 +79,19 @@ static int take(const struct entry *entry, void *ctx)
 	struct question *q = &t->questions[t->waiting++];
 
 	*q = (struct question){};
-	if (t->printing)
-		keep_text(t, q, entry);
-	if (!entry->last) {
+	if ((t->printing && keep_text(t, q, entry)) ||
+	    (entry->last ? !filter_contents(t->filter) : keyset_take(entry, t->keys)))
+		return -1;
+	if (entry->last)
+		q->answer = range_answer(&t->filter->set, entry);
+	else
 		q->len = entry->len;
-		if (keyset_take(entry, t->keys))
-			return -1;
-	} else {
-		const struct amq_set *set = filter_contents(&t->filter);
-
-		if (!set)
-			return -1;
-		q->answer = range_answer(set, entry);
-	}
 	return t->waiting == ROUND ? finish_round(t) : 0;
 }
 
 static int run(struct test *t, const struct options *opts)
 {
-	if (sources_read(opts, SOURCES_KEYS, t->filter.info.head.shape.key_type,
+	if (sources_read(opts, SOURCES_KEYS, t->filter->info.head.shape.key_type,
 			 take, t) || finish_round(t))
 		return -1;
 	progress_end();
@@ -108,18 +100,16 @@ static int run(struct test *t, const struct options *opts)
 	return opts->given & OPT(ANY) ? !t->found : t->found < t->asked;
 }
 
-int cmd_test(const struct options *opts)
+int cmd_test(const struct options *opts, struct filter *f, struct filter *other)
 {
-	struct test *t = must_zalloc(sizeof(*t));
-	int ret = filter_open(&t->filter, opts->args[0], FILTER_READ);
+	struct test t = {
+		.filter		= f,
+		.printing	= !(opts->given & (OPT(COUNT) | OPT(QUIET))),
+		.keys		= keyset_new(),
+	};
+	int ret = t.keys ? filter_open(f, FILTER_READ) ?: run(&t, opts) : -1;
 
-	if (!ret) {
-		t->printing = !(opts->given & (OPT(COUNT) | OPT(QUIET)));
-		t->keys = keyset_new();
-		ret = filter_close(&t->filter, run(t, opts));
-		keyset_free(t->keys);
-	}
-	free(t->texts.data);
-	free(t);
+	keyset_free(t.keys);
+	free(t.texts.data);
 	return ret;
 }

@@ -18,19 +18,19 @@
 
 #include "amq_snapshot.h"
 #include "disk.h"
-#include "message.h"
 
 /* Not NAME.amq, which a filter named .amq-ab would be in amq-state's folder. */
 #define TEMPORARY ".amq-[!.][!.][!.][!.][!.][!.]"
 
-void disk_init(struct disk_file *file, const char *name)
+int disk_init(struct disk_file *file, const char *name)
 {
 	*file = (struct disk_file){
 		.name	= name,
-		.path	= realpath(name, NULL) ?: must(strdup(name)),
+		.path	= realpath(name, NULL) ?: checked(strdup(name)),
 		.fd	= -1,
 	};
 	sigprocmask(SIG_BLOCK, NULL, &file->signals);
+	return file->path ? 0 : -1;
 }
 
 static bool is_current(const struct disk_file *file)
@@ -68,13 +68,10 @@ int disk_open(struct disk_file *file, bool lock)
 
 static void unstage(struct disk_file *file)
 {
-	if (!file->staged)
+	if (!file->next)
 		return;
 	unlink(file->staged);
-	free(file->staged);
-	file->staged = NULL;
-	if (file->next)
-		fclose(file->next);
+	fclose(file->next);
 	file->next = NULL;
 }
 
@@ -87,15 +84,14 @@ void disk_close(struct disk_file *file)
 	sigprocmask(SIG_SETMASK, &file->signals, NULL);
 }
 
-static char *beside(const struct disk_file *file, const char *name)
+/* The path of @name in the file's folder. One that is too long fails when it is used. */
+static char *beside(const struct disk_file *file, const char *name, char *path)
 {
 	const char *slash = strrchr(file->path, '/');
-	char *path;
 
-	if (asprintf(&path, "%.*s%s", slash ? (int)(slash + 1 - file->path) : 0,
-		     file->path, name) < 0)
-		path = NULL;
-	return must(path);
+	snprintf(path, PATH_MAX + 1, "%.*s%s", slash ? (int)(slash + 1 - file->path) : 0,
+		 file->path, name);
+	return path;
 }
 
 static void remove_if_abandoned(int dir, const char *name)
@@ -115,8 +111,8 @@ static void remove_if_abandoned(int dir, const char *name)
 
 static void sweep(const struct disk_file *file)
 {
-	char *path = beside(file, ".");
-	DIR *dir = opendir(path);
+	char path[PATH_MAX + 1];
+	DIR *dir = opendir(beside(file, ".", path));
 	struct dirent *entry;
 
 	while (dir && (entry = readdir(dir)))
@@ -124,7 +120,6 @@ static void sweep(const struct disk_file *file)
 			remove_if_abandoned(dirfd(dir), entry->d_name);
 	if (dir)
 		closedir(dir);
-	free(path);
 }
 
 static int inherit_access(const struct disk_file *file, int fd)
@@ -148,12 +143,9 @@ static int open_temporary(struct disk_file *file)
 
 	while (!st.st_nlink) {
 		unstage(file);
-		file->staged = beside(file, ".amq-XXXXXX");
-		fd = mkstemp(file->staged);
-		if (fd < 0)
-			return -1;
-		file->next = must(fdopen(fd, "w"));
-		if (flock(fd, LOCK_EX) || fstat(fd, &st))
+		fd = mkstemp(beside(file, ".amq-XXXXXX", file->staged));
+		file->next = fd < 0 ? NULL : fdopen(fd, "w");
+		if (!file->next || flock(fd, LOCK_EX) || fstat(fd, &st))
 			return -1;
 	}
 	return fd;
@@ -181,14 +173,13 @@ int disk_stage(struct disk_file *file, const struct buffer *contents)
 /* The rename has happened, so a failure to make it durable is no refusal. */
 static void sync_directory(const struct disk_file *file)
 {
-	char *path = beside(file, ".");
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char path[PATH_MAX + 1];
+	int fd = open(beside(file, ".", path), O_RDONLY | O_CLOEXEC);
 
 	if (fd >= 0) {
 		fsync(fd);
 		close(fd);
 	}
-	free(path);
 }
 
 /* Unlike a rename, a link fails if the name is taken. Not all disks have links. */

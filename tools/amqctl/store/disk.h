@@ -2,6 +2,7 @@
 #ifndef AMQCTL_DISK_H
 #define AMQCTL_DISK_H
 
+#include <limits.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -15,8 +16,8 @@
  * @path: with links resolved, so that a link to a snapshot stays a link
  * @fd: -1 if there is no such file
  * @stat: of @fd
- * @staged: the path of its next contents, or NULL
- * @next: those contents, open and locked
+ * @staged: the path of its next contents
+ * @next: those contents, open and locked; or NULL
  * @signals: those that were blocked to begin with
  */
 struct disk_file {
@@ -24,12 +25,12 @@ struct disk_file {
 	char *path;
 	int fd;
 	struct stat stat;
-	char *staged;
+	char staged[PATH_MAX + 1];
 	FILE *next;
 	sigset_t signals;
 };
 
-void disk_init(struct disk_file *file, const char *name);
+int disk_init(struct disk_file *file, const char *name);
 void disk_close(struct disk_file *file);
 
 /*

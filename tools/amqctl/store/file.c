@@ -8,9 +8,8 @@
 #include <unistd.h>
 
 #include "disk.h"
-#include "message.h"
+#include "set/snapshot.h"
 #include "store.h"
-#include "table/snapshot.h"
 
 struct snapshot_file {
 	struct disk_file disk;
@@ -27,7 +26,7 @@ static int decode(struct filter *f, unsigned int mode)
 	int err;
 
 	if (disk->stat.st_size > AMQ_MAX_STAGED)
-		return mode & FILTER_DAMAGED ? 0 :
+		return mode & FILTER_OPAQUE ? 0 :
 		       fail("%s: past the limit of 2 GiB for a snapshot", f->name);
 	data = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, disk->fd, 0);
 	if (data == MAP_FAILED)
@@ -36,11 +35,11 @@ static int decode(struct filter *f, unsigned int mode)
 	      amq_set_init(&f->set, &parts);
 	munmap(data, size);
 	if (err)
-		return mode & FILTER_DAMAGED ? 0 : refusal(f->name, err, &why);
+		return mode & FILTER_OPAQUE ? 0 : refusal(f->name, err, &why);
 
 	f->has_set = true;
 	f->info = (struct filter_info){
-		.name		= f->name,
+		.name		= checked(strdup(f->name)),
 		.head		= parts.table->head,
 		.bytes		= parts.table->size + amq_ranges_size(parts.ranges),
 		.ranges		= amq_ranges_count(parts.ranges),
@@ -48,7 +47,7 @@ static int decode(struct filter *f, unsigned int mode)
 		.backend	= parts.table->backend,
 		.strangers	= amq_table_try_strangers(parts.table),
 	};
-	return 0;
+	return f->info.name ? 0 : -1;
 }
 
 /* A slip of the operands must not cost the user a list. */
@@ -78,22 +77,24 @@ static int inspect(struct filter *f, unsigned int mode)
 
 static int stage(struct filter *f)
 {
-	struct buffer snapshot = set_encode(&f->set);
-	int err = disk_stage(&f->file->disk, &snapshot);
+	struct buffer snapshot;
+	int err = set_encode(&f->set, &snapshot) ?: disk_stage(&f->file->disk, &snapshot);
 
 	free(snapshot.data);
 	return err;
 }
 
-static int file_close(struct filter *f)
+int file_close(struct filter *f)
 {
-	struct snapshot_file *file = f->file;
 	int err = 0;
 
-	if (file->changed)
-		err = stage(f) ?: disk_publish(&file->disk);
-	disk_close(&file->disk);
-	free(file);
+	if (!f->file)
+		return 0;
+	if (f->file->changed)
+		err = stage(f) ?: disk_publish(&f->file->disk);
+	disk_close(&f->file->disk);
+	free(f->file);
+	f->file = NULL;
 	return err;
 }
 
@@ -103,8 +104,9 @@ static int file_open(struct filter *f, unsigned int mode)
 	int replaced;
 
 	if (!f->file) {
-		f->file = must_zalloc(sizeof(*f->file));
-		disk_init(&f->file->disk, f->name);
+		f->file = checked(calloc(1, sizeof(*f->file)));
+		if (!f->file || disk_init(&f->file->disk, f->name))
+			return -1;
 	}
 	replaced = disk_open(&f->file->disk, mode & FILTER_WRITE);
 	if (replaced <= 0)
@@ -144,26 +146,16 @@ static int file_test(struct filter *f, struct amq_keys keys, u8 *answers)
 	return 0;
 }
 
-static int edit_keys(struct filter *f, typeof(amq_set_insert) *edit,
-		     struct amq_keys keys, size_t *done)
+static int file_edit(struct filter *f, enum amq_cmd cmd, struct amq_keys keys, size_t *done)
 {
 	unsigned int count;
 	const char *why;
-	int err = edit(&f->set, keys, &count, &why);
+	int err = (cmd == AMQ_CMD_ADD ? amq_set_insert : amq_set_remove)(&f->set, keys, &count,
+									 &why);
 
 	*done += count;
 	f->file->changed |= count > 0;
 	return refusal(f->name, err, &why);
-}
-
-static int file_add(struct filter *f, struct amq_keys keys, size_t *done)
-{
-	return edit_keys(f, amq_set_insert, keys, done);
-}
-
-static int file_del(struct filter *f, struct amq_keys keys, size_t *done)
-{
-	return edit_keys(f, amq_set_remove, keys, done);
 }
 
 /* Callers pass only snapshots that they made, or that have been validated. */
@@ -185,8 +177,7 @@ static int file_commit(struct filter *f, enum amq_op op, const struct buffer *da
 
 static int file_save(struct filter *f, struct buffer *snapshot)
 {
-	*snapshot = set_encode(&f->set);
-	return 0;
+	return set_encode(&f->set, snapshot);
 }
 
 static int file_flush(struct filter *f)
@@ -208,57 +199,38 @@ static int file_destroy(struct filter *f)
 	return unlink(f->name) ? fail("%s: cannot remove it: %m", f->name) : 0;
 }
 
-static int file_rename(const char *from, const char *to)
+static int file_rename(struct filter *from, struct filter *to)
 {
-	struct filter f;
-	int err = 0;
-
-	if (filter_open(&f, from, FILTER_WRITE | FILTER_DAMAGED))
+	if (filter_open(from, FILTER_WRITE | FILTER_OPAQUE))
 		return -1;
-	if (syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
-		err = fail("cannot rename %s to %s: %m", from, to);
-	return filter_close(&f, err);
+	if (syscall(SYS_renameat2, AT_FDCWD, from->name, AT_FDCWD, to->name, RENAME_NOREPLACE))
+		return fail("cannot rename %s to %s: %m", from->name, to->name);
+	return 0;
 }
 
-/* Both are written out before either is replaced. */
-static int exchange_open(struct filter *a, struct filter *b)
+/* Both are open. They are locked in one order, and written before either is replaced. */
+static int file_exchange(struct filter *a, struct filter *b)
 {
 	const char *why;
 
-	return refusal(a->name, amq_set_swap(&a->set, &b->set, &why),
-		       &why) ?:
-	       stage(a) ?: stage(b) ?:
-	       disk_publish(&a->file->disk) ?:
-	       disk_publish(&b->file->disk);
-}
-
-static int file_exchange(const char *name_a, const char *name_b)
-{
-	char path_a[PATH_MAX], path_b[PATH_MAX];
-	struct filter a, b;
-	struct stat other;
-	int err = 0;
-
-	/* Locks are taken in one order, and on one file only once. */
-	if (realpath(name_a, path_a) && realpath(name_b, path_b) &&
-	    strcmp(path_a, path_b) > 0)
-		swap(name_a, name_b);
-	if (filter_open(&a, name_a, FILTER_WRITE))
+	if (strcmp(a->file->disk.path, b->file->disk.path) > 0)
+		swap(a, b);
+	if (filter_open(a, FILTER_WRITE) || filter_open(b, FILTER_READ))
 		return -1;
-	if (stat(name_b, &other) || other.st_ino != a.file->disk.stat.st_ino ||
-	    other.st_dev != a.file->disk.stat.st_dev)
-		err = filter_open(&b, name_b, FILTER_WRITE) ?:
-		      filter_close(&b, exchange_open(&a, &b));
-	return filter_close(&a, err);
+	if (a->file->disk.stat.st_ino == b->file->disk.stat.st_ino &&
+	    a->file->disk.stat.st_dev == b->file->disk.stat.st_dev)
+		return 0;
+	return filter_open(b, FILTER_WRITE) ?:
+	       refusal(a->name, amq_set_swap(&a->set, &b->set, &why), &why) ?:
+	       stage(a) ?: stage(b) ?:
+	       disk_publish(&a->file->disk) ?: disk_publish(&b->file->disk);
 }
 
 const struct store file_store = {
 	.open		= file_open,
-	.close		= file_close,
 	.create		= file_create,
 	.test		= file_test,
-	.add		= file_add,
-	.del		= file_del,
+	.edit		= file_edit,
 	.commit		= file_commit,
 	.save		= file_save,
 	.flush		= file_flush,

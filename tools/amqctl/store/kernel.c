@@ -1,54 +1,92 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel store: each operation as requests of uapi/amq.h. */
-#include "description.h"
-#include "message.h"
-#include "table/snapshot.h"
+#include <linux/genetlink.h>
+
+#include "request.h"
+#include "set/snapshot.h"
 
 static int on_description(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx)
 {
-	return description_parse(attrs, reply, ctx);
+	struct nlattr *attr, *header = attrs[AMQ_A_HEADER];
+	struct filter_info *info = ctx;
+	struct buffer all = {};
+	struct attachment a;
+	int rest, err = 0;
+	const char *why;
+
+	if (!attrs[AMQ_A_NAME] || !header ||
+	    nla_len(header) < (int)sizeof(struct amq_snapshot_header))
+		return -1;
+	*info = (struct filter_info){
+		.name		= checked(nla_strdup(attrs[AMQ_A_NAME])),
+		.bytes		= u64_of(attrs[AMQ_A_BYTES]),
+		.ranges		= u32_of(attrs[AMQ_A_RANGES]),
+		.exemptions	= u32_of(attrs[AMQ_A_EXEMPTIONS]),
+		.backend	= u32_of(attrs[AMQ_A_BACKEND]),
+		.strangers	= u32_of(attrs[AMQ_A_STRANGERS]),
+		.in_kernel	= true,
+		.has_writer	= attrs[AMQ_A_HAS_WRITER],
+		.has_rule	= attrs[AMQ_A_HAS_RULE],
+		.lookups	= u64_of(attrs[AMQ_A_LOOKUPS]),
+		.hits		= u64_of(attrs[AMQ_A_HITS]),
+		.vector_lookups	= u64_of(attrs[AMQ_A_VECTOR_LOOKUPS]),
+		.loaded		= u64_of(attrs[AMQ_A_LOADED]),
+	};
+	nlmsg_for_each_attr(attr, reply, GENL_HDRLEN, rest)
+		if (!err && nla_type(attr) == AMQ_A_ATTACHMENT)
+			err = attachment_parse(attr, &a) ?: buffer_append(&all, &a, sizeof(a));
+	info->attachments = (struct attachment *)all.data;
+	info->attachment_count = all.size / sizeof(a);
+
+	/* Of a kind that only a newer module has, the fields are taken on trust. */
+	if (amq_head_decode(nla_data(header), &info->head, &why) &&
+	    amq_kind_ops(info->head.shape.kind)->size)
+		return -1;
+	return info->name ? err : -1;
+}
+
+static int describe(const struct filter *f, reply_fn *on_reply, void *ctx, bool *exists)
+{
+	struct request req;
+
+	if (request_start(&req, f, AMQ_CMD_GET))
+		return -1;
+	if (!f->name)
+		nlmsg_hdr(req.msg)->nlmsg_flags |= NLM_F_DUMP;
+	request_optional(&req);
+	nla_put_flag(req.msg, AMQ_A_EVERYTHING);
+	req.on_reply = on_reply;
+	req.ctx = ctx;
+	req.expected = ENOENT;
+	if (request_finish(&req))
+		return -1;
+	*exists = !req.error;
+	return 0;
 }
 
 static int kernel_open(struct filter *f, unsigned int mode)
 {
-	struct request req;
-
 	filter_forget(f);
-	if (request_start(&req, AMQ_CMD_GET, f->name))
+	if (describe(f, on_description, &f->info, &f->exists))
 		return -1;
-	req.on_reply = on_description;
-	req.ctx = &f->info;
-	req.expected = ENOENT;
-	if (request_finish(&req))
-		return -1;
-	f->exists = !req.error;
 	if (!f->exists && !(mode & FILTER_OPTIONAL))
 		return fail("%s: no such filter; 'amqctl list' shows those that exist, and a file needs a slash, as in ./%s",
 			    f->name, f->name);
 	return 0;
 }
 
-static int kernel_close(struct filter *f)
+static int on_dumped(struct nlattr **attrs, struct nlmsghdr *reply, void *infos)
 {
-	return 0;
+	struct filter_info info;
+
+	return on_description(attrs, reply, &info) ?: buffer_append(infos, &info, sizeof(info));
 }
 
-static int on_dumped(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx)
+int kernel_dump(struct kernel *kernel, struct buffer *infos)
 {
-	return description_parse(attrs, reply,
-				 buffer_extend(ctx, sizeof(struct filter_info)));
-}
+	struct filter all = filter_named(kernel, NULL);
 
-int kernel_dump(struct buffer *infos)
-{
-	struct request req;
-
-	if (request_start(&req, AMQ_CMD_GET, NULL))
-		return -1;
-	nlmsg_hdr(req.msg)->nlmsg_flags |= NLM_F_DUMP;
-	req.on_reply = on_dumped;
-	req.ctx = infos;
-	return request_finish(&req);
+	return describe(&all, on_dumped, infos, &all.exists);
 }
 
 static int kernel_create(struct filter *f, const struct amq_shape *shape,
@@ -57,7 +95,7 @@ static int kernel_create(struct filter *f, const struct amq_shape *shape,
 	struct amq_snapshot_shape wire;
 	struct request req;
 
-	if (request_start(&req, AMQ_CMD_CREATE, f->name))
+	if (request_start(&req, f, AMQ_CMD_CREATE))
 		return -1;
 	amq_shape_encode(shape, &wire);
 	nla_put(req.msg, AMQ_A_SHAPE, sizeof(wire), &wire);
@@ -94,7 +132,7 @@ static int send_keys(struct filter *f, enum amq_cmd cmd, struct amq_keys keys,
 	struct request req;
 
 	for (i = 0; i < keys.count; i += out->asked) {
-		if (request_start(&req, cmd, f->name))
+		if (request_start(&req, f, cmd))
 			return -1;
 		out->asked = min(keys.count - i, most);
 		nla_put_u32(req.msg, AMQ_A_KEY_LEN, keys.len);
@@ -115,8 +153,7 @@ static int kernel_test(struct filter *f, struct amq_keys keys, u8 *answers)
 	return send_keys(f, AMQ_CMD_TEST, keys, &(struct outcome){ answers });
 }
 
-static int edit_keys(struct filter *f, enum amq_cmd cmd, struct amq_keys keys,
-		     size_t *done)
+static int kernel_edit(struct filter *f, enum amq_cmd cmd, struct amq_keys keys, size_t *done)
 {
 	struct outcome out = {};
 	int err = send_keys(f, cmd, keys, &out);
@@ -125,67 +162,35 @@ static int edit_keys(struct filter *f, enum amq_cmd cmd, struct amq_keys keys,
 	return err;
 }
 
-static int kernel_add(struct filter *f, struct amq_keys keys, size_t *done)
-{
-	return edit_keys(f, AMQ_CMD_ADD, keys, done);
-}
-
-static int kernel_del(struct filter *f, struct amq_keys keys, size_t *done)
-{
-	return edit_keys(f, AMQ_CMD_DEL, keys, done);
-}
-
-/* A command that takes a name, and a number if @type is not 0. */
-static int simple(enum amq_cmd cmd, const char *name, enum amq_attr type, u32 value)
-{
-	struct request req;
-
-	if (request_start(&req, cmd, name))
-		return -1;
-	if (type)
-		nla_put_u32(req.msg, type, value);
-	return request_finish(&req);
-}
-
-/* A module that cannot take a load time says so, and keeps the upload. */
-static int commit_upload(struct filter *f, enum amq_op op)
-{
-	struct request req;
-
-	if (!f->loaded)
-		return simple(AMQ_CMD_COMMIT, f->name, AMQ_A_OP, op);
-	if (request_start(&req, AMQ_CMD_COMMIT, f->name))
-		return -1;
-	nla_put_u32(req.msg, AMQ_A_OP, op);
-	nla_put_u64(req.msg, AMQ_A_LOADED, f->loaded);
-	req.may_be_too_new = true;
-	if (request_finish(&req))
-		return -1;
-	if (!req.error)
-		return 0;
-	warning("%s: the loaded module is too old to keep a load time", f->name);
-	return simple(AMQ_CMD_COMMIT, f->name, AMQ_A_OP, op);
-}
-
 static int kernel_commit(struct filter *f, enum amq_op op, const struct buffer *data)
 {
 	struct request req;
 	size_t at;
 
 	for (at = 0; at < data->size; at += AMQ_MAX_DATA) {
-		if (request_start(&req, AMQ_CMD_UPLOAD, NULL))
+		if (request_start(&req, f, AMQ_CMD_UPLOAD))
 			return -1;
-		req.subject = f->name;
 		if (!at)
 			nla_put_u32(req.msg, AMQ_A_SIZE, min(data->size, U32_MAX));
 		nla_put_u32(req.msg, AMQ_A_OFFSET, at);
-		nla_put(req.msg, AMQ_A_DATA, min(data->size - at, AMQ_MAX_DATA),
-			data->data + at);
+		nla_put(req.msg, AMQ_A_DATA, min(data->size - at, AMQ_MAX_DATA), data->data + at);
 		if (request_finish(&req))
 			return -1;
 		progress("uploading", at, data->size);
 	}
-	return commit_upload(f, op);
+
+	if (request_start(&req, f, AMQ_CMD_COMMIT))
+		return -1;
+	nla_put_u32(req.msg, AMQ_A_OP, op);
+	if (f->loaded) {
+		request_optional(&req);
+		nla_put_u64(req.msg, AMQ_A_LOADED, f->loaded);
+	}
+	if (request_finish(&req))
+		return -1;
+	if (f->loaded && !req.basic_len)
+		warning("%s: the loaded module is too old to keep a load time", f->name);
+	return 0;
 }
 
 /* The reply to a save sets the room, and each piece fills some of it. */
@@ -195,13 +200,8 @@ static int on_snapshot(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx)
 	struct buffer *snapshot = ctx;
 
 	if (attrs[AMQ_A_SIZE])
-		buffer_reserve(snapshot, nla_get_u32(attrs[AMQ_A_SIZE]));
-	else if (data && nla_len(data))
-		memcpy(buffer_extend(snapshot, nla_len(data)), nla_data(data),
-		       nla_len(data));
-	else
-		return -1;
-	return 0;
+		return buffer_reserve(snapshot, nla_get_u32(attrs[AMQ_A_SIZE]));
+	return data && nla_len(data) ? buffer_append(snapshot, nla_data(data), nla_len(data)) : -1;
 }
 
 static int kernel_save(struct filter *f, struct buffer *snapshot)
@@ -209,91 +209,70 @@ static int kernel_save(struct filter *f, struct buffer *snapshot)
 	struct request req;
 
 	do {
-		if (!snapshot->room) {
-			if (request_start(&req, AMQ_CMD_SAVE, f->name))
-				return -1;
-		} else {
-			if (request_start(&req, AMQ_CMD_DOWNLOAD, NULL))
-				return -1;
+		if (request_start(&req, f, snapshot->room ? AMQ_CMD_DOWNLOAD : AMQ_CMD_SAVE))
+			return -1;
+		if (snapshot->room)
 			nla_put_u32(req.msg, AMQ_A_OFFSET, snapshot->size);
-			progress("downloading", snapshot->size, snapshot->room);
-		}
-		req.subject = f->name;
 		req.on_reply = on_snapshot;
 		req.ctx = snapshot;
 		if (request_finish(&req))
 			return -1;
+		progress("downloading", snapshot->size, snapshot->room);
 	} while (snapshot->size < snapshot->room);
 	return 0;
 }
 
 static int kernel_flush(struct filter *f)
 {
-	return simple(AMQ_CMD_FLUSH, f->name, 0, 0);
+	struct request req;
+
+	return request_start(&req, f, AMQ_CMD_FLUSH) ?: request_finish(&req);
 }
 
 static int kernel_compress(struct filter *f, unsigned int percent)
 {
-	return simple(AMQ_CMD_COMPRESS, f->name, AMQ_A_PERCENT, percent);
+	struct request req;
+
+	return request_start(&req, f, AMQ_CMD_COMPRESS) ?:
+	       nla_put_u32(req.msg, AMQ_A_PERCENT, percent) ?: request_finish(&req);
 }
 
 static int kernel_destroy(struct filter *f)
 {
-	return simple(AMQ_CMD_DESTROY, f->name, 0, 0);
+	struct request req;
+
+	return request_start(&req, f, AMQ_CMD_DESTROY) ?: request_finish(&req);
 }
 
-static int two_names(enum amq_cmd cmd, const char *name, const char *other)
+static int two_names(enum amq_cmd cmd, struct filter *f, struct filter *other)
 {
 	char subject[2 * AMQ_MAX_NAME_LEN + sizeof(" and ")];
 	struct request req;
 
-	if (request_start(&req, cmd, name) ||
-	    request_put_name(&req, AMQ_A_OTHER, other))
+	if (request_check_name(other->name) || request_start(&req, f, cmd))
 		return -1;
-	snprintf(subject, sizeof(subject), "%s %s %s", name,
-		 cmd == AMQ_CMD_RENAME ? "to" : "and", other);
+	nla_put_string(req.msg, AMQ_A_OTHER, other->name);
+	snprintf(subject, sizeof(subject), "%s %s %s", f->name,
+		 cmd == AMQ_CMD_RENAME ? "to" : "and", other->name);
 	req.subject = subject;
 	return request_finish(&req);
 }
 
-static int kernel_rename(const char *from, const char *to)
+static int kernel_rename(struct filter *from, struct filter *to)
 {
 	return two_names(AMQ_CMD_RENAME, from, to);
 }
 
-static int kernel_exchange(const char *a, const char *b)
+static int kernel_exchange(struct filter *a, struct filter *b)
 {
 	return two_names(AMQ_CMD_SWAP, a, b);
 }
 
-int kernel_attach(const char *name, const struct attachment *a)
-{
-	struct request req;
-
-	if (request_start(&req, AMQ_CMD_ATTACH, name))
-		return -1;
-	attachment_put(req.msg, a);
-	return request_finish(&req);
-}
-
-int kernel_detach(const char *name, const char *dev)
-{
-	struct request req;
-
-	if (request_start(&req, AMQ_CMD_DETACH, name))
-		return -1;
-	if (dev)
-		nla_put_string(req.msg, AMQ_A_DEV, dev);
-	return request_finish(&req);
-}
-
 const struct store kernel_store = {
 	.open		= kernel_open,
-	.close		= kernel_close,
 	.create		= kernel_create,
 	.test		= kernel_test,
-	.add		= kernel_add,
-	.del		= kernel_del,
+	.edit		= kernel_edit,
 	.commit		= kernel_commit,
 	.save		= kernel_save,
 	.flush		= kernel_flush,

@@ -1,17 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
-#include <string.h>
 
-#include "memory.h"
-#include "message.h"
 #include "request.h"
 
 #define MESSAGE_SIZE (AMQ_MAX_DATA + 1024)
-
-static struct nl_sock *sock;
-static int family;
 
 struct exchange {
 	struct request *req;
@@ -21,14 +14,25 @@ struct exchange {
 	bool over;
 };
 
-static int connect_once(const char *name)
+void kernel_close(struct kernel *kernel)
 {
+	nl_socket_free(kernel->sock);
+	*kernel = (struct kernel){};
+}
+
+static int connect_once(struct kernel *kernel, const char *name)
+{
+	struct nl_sock *sock;
 	const int on = 1;
 	int err;
 
-	if (family > 0)
+	if (kernel->family > 0)
 		return 0;
-	sock = must(nl_socket_alloc());
+	kernel_close(kernel);
+	sock = checked(nl_socket_alloc());
+	if (!sock)
+		return -1;
+	kernel->sock = sock;
 	err = genl_connect(sock);
 	if (err)
 		return fail("cannot open a netlink socket: %s", nl_geterror(err));
@@ -39,37 +43,32 @@ static int connect_once(const char *name)
 		   sizeof(on));
 
 	/* Asking for the family loads the module, if it is installed. */
-	family = genl_ctrl_resolve(sock, AMQ_GENL_NAME);
-	if (family < 0)
+	kernel->family = genl_ctrl_resolve(sock, AMQ_GENL_NAME);
+	if (kernel->family < 0)
 		return fail("the amq module is not loaded: install it and run 'modprobe amq' as root, or use a snapshot file, such as ./%s",
 			    name ?: "NAME");
 	return 0;
 }
 
-int request_put_name(struct request *req, enum amq_attr type, const char *name)
+int request_check_name(const char *name)
 {
-	if (strlen(name) <= AMQ_MAX_NAME_LEN)
-		return nla_put_string(req->msg, type, name);
-	nlmsg_free(req->msg);
-	return fail("%.20s...: the name is past the limit of %d bytes", name,
-		    AMQ_MAX_NAME_LEN);
+	if (!name || strlen(name) <= AMQ_MAX_NAME_LEN)
+		return 0;
+	return fail("%.20s...: the name is past the limit of %d bytes", name, AMQ_MAX_NAME_LEN);
 }
 
-int request_start(struct request *req, enum amq_cmd cmd, const char *name)
+int request_start(struct request *req, const struct filter *f, enum amq_cmd cmd)
 {
-	*req = (struct request){
-		.msg		= must(nlmsg_alloc_size(MESSAGE_SIZE)),
-		.subject	= name ?: "the kernel",
-	};
-	genlmsg_put(req->msg, NL_AUTO_PORT, NL_AUTO_SEQ, 0, 0, 0, cmd,
+	if (request_check_name(f->name) || connect_once(f->kernel, f->name))
+		return -1;
+	*req = (struct request){ checked(nlmsg_alloc_size(MESSAGE_SIZE)), f->kernel,
+				 f->name ?: "the kernel" };
+	if (!req->msg)
+		return -1;
+	genlmsg_put(req->msg, NL_AUTO_PORT, NL_AUTO_SEQ, f->kernel->family, 0, 0, cmd,
 		    AMQ_GENL_VERSION);
-	if (name && request_put_name(req, AMQ_A_NAME, name))
-		return -1;
-	if (connect_once(name)) {
-		nlmsg_free(req->msg);
-		return -1;
-	}
-	nlmsg_hdr(req->msg)->nlmsg_type = family;
+	if (f->name && cmd != AMQ_CMD_UPLOAD && cmd != AMQ_CMD_DOWNLOAD)
+		nla_put_string(req->msg, AMQ_A_NAME, f->name);
 	return 0;
 }
 
@@ -110,20 +109,39 @@ static int on_error(struct sockaddr_nl *from, struct nlmsgerr *err, void *ctx)
 	return NL_SKIP;
 }
 
-int request_finish(struct request *req)
+static int exchange(struct exchange *x)
 {
-	struct nl_cb *cb = must(nl_cb_alloc(NL_CB_DEFAULT));
-	struct exchange x = { req };
+	struct nl_cb *cb = nl_cb_alloc(NL_CB_DEFAULT);
+	struct nl_sock *sock = x->req->kernel->sock;
 	int err;
 
-	nl_cb_set(cb, NL_CB_VALID, NL_CB_CUSTOM, on_valid, &x);
-	nl_cb_set(cb, NL_CB_ACK, NL_CB_CUSTOM, on_end, &x);
-	nl_cb_set(cb, NL_CB_FINISH, NL_CB_CUSTOM, on_end, &x);
-	nl_cb_err(cb, NL_CB_CUSTOM, on_error, &x);
-	err = nl_send_auto(sock, req->msg);
-	while (err >= 0 && !x.over)
+	if (!cb)
+		return -NLE_NOMEM;
+	nl_cb_set(cb, NL_CB_VALID, NL_CB_CUSTOM, on_valid, x);
+	nl_cb_set(cb, NL_CB_ACK, NL_CB_CUSTOM, on_end, x);
+	nl_cb_set(cb, NL_CB_FINISH, NL_CB_CUSTOM, on_end, x);
+	nl_cb_err(cb, NL_CB_CUSTOM, on_error, x);
+	nlmsg_hdr(x->req->msg)->nlmsg_seq = NL_AUTO_SEQ;
+	err = nl_send_auto(sock, x->req->msg);
+	while (err >= 0 && !x->over)
 		err = nl_recvmsgs(sock, cb);
 	nl_cb_put(cb);
+	return err;
+}
+
+int request_finish(struct request *req)
+{
+	struct exchange x = { req };
+	const char *why = x.text;
+	int err = exchange(&x);
+
+	/* A policy refuses an unknown attribute before anything has happened. */
+	if (req->basic_len && x.blames_attribute) {
+		nlmsg_hdr(req->msg)->nlmsg_len = req->basic_len;
+		req->basic_len = 0;
+		x = (struct exchange){ req };
+		err = exchange(&x);
+	}
 	nlmsg_free(req->msg);
 
 	if (err < 0)
@@ -133,10 +151,9 @@ int request_finish(struct request *req)
 			    req->subject);
 	if (req->error == EPERM)
 		return fail("permission denied: filters in the kernel need CAP_NET_ADMIN; run amqctl as root, or use a snapshot file");
-	if (req->may_be_too_new && x.blames_attribute)
-		return 0;
-	if (req->error && req->error != req->expected)
-		return fail("%s: %s", req->subject,
-			    *x.text ? x.text : strerror(req->error));
-	return 0;
+	if (!*x.text)
+		why = strerror(req->error);
+	else if (x.blames_attribute)
+		why = "the loaded module is too old for that; reboot, or load the new one";
+	return req->error == req->expected ? 0 : refusal(req->subject, -req->error, &why);
 }

@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Requests to the module, on one socket that opens at first use. */
+/* Requests to the module. */
 #ifndef AMQCTL_REQUEST_H
 #define AMQCTL_REQUEST_H
 
 #include <netlink/attr.h>
 #include <netlink/msg.h>
-#include <stdbool.h>
 
-#include "uapi/amq.h"
+#include "store.h"
 
 /* Takes the attributes of one reply. Returns 0, or -1 if they are amiss. */
 typedef int reply_fn(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx);
@@ -15,28 +14,46 @@ typedef int reply_fn(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx);
 /**
  * struct request - one request
  * @msg: has room for any command's attributes, so adding them cannot fail
+ * @kernel: where it goes
  * @subject: starts the error message
  * @on_reply: optional
  * @ctx: for @on_reply
  * @expected: an error number that is no failure
- * @may_be_too_new: nor is it one if the module's policy lacks an attribute
+ * @basic_len: see request_optional(); 0 afterwards if the module was too old
  * @error: the error number that the kernel gave, or 0
  */
 struct request {
 	struct nl_msg *msg;
+	struct kernel *kernel;
 	const char *subject;
 	reply_fn *on_reply;
 	void *ctx;
 	int expected;
-	bool may_be_too_new;
+	u32 basic_len;
 	int error;
 };
 
-/* Starts a request, with @name as its AMQ_A_NAME if there is one. */
-int request_start(struct request *req, enum amq_cmd cmd, const char *name);
-int request_put_name(struct request *req, enum amq_attr type, const char *name);
+/* Starts a request, with the name of @f if it has one and @cmd takes one. */
+int request_start(struct request *req, const struct filter *f, enum amq_cmd cmd);
+int request_check_name(const char *name);
+
+/* What is added from now on is left out if the module does not know it. */
+static inline void request_optional(struct request *req)
+{
+	req->basic_len = nlmsg_hdr(req->msg)->nlmsg_len;
+}
 
 /* Sends it, takes the replies and frees it. Returns 0 or -1. */
 int request_finish(struct request *req);
+
+static inline u32 u32_of(struct nlattr *attr)
+{
+	return attr ? nla_get_u32(attr) : 0;
+}
+
+static inline u64 u64_of(struct nlattr *attr)
+{
+	return attr ? nla_get_u64(attr) : 0;
+}
 
 #endif

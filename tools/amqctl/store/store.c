@@ -2,39 +2,76 @@
 /* What is the same for both stores. */
 #include <math.h>
 
-#include "message.h"
-#include "sizing.h"
+#include "set/snapshot.h"
+#include "shape/kinds.h"
 #include "store.h"
-#include "table/snapshot.h"
 
-const struct store *store_of(const char *name)
+/* The layers below say what is wrong. This adds what to type, by their words. */
+static const struct {
+	const char *cause;
+	const char *advice;
+} advice[] = {
+	{ "the table is full", "load it again with a larger --capacity" },
+	{ "cannot delete", "use --kind cuckoo or exact" },
+	{ "differ in seed", "give both the same --seed" },
+	{ "attachment holds", "detach it first" },
+	{ "rule holds", "delete the rule first" },
+	{ "first-seen needs", "make one with --lifetime" },
+	{ " attachments", "detach one first" },
+	{ "another hook", "remove some chains" },
+	{ "to that device", "'amqctl list' shows its attachments" },
+	{ "can have that name", "give one without spaces, slashes or colons" },
+	{ "sees loopback", "use an iptables rule there" },
+	{ "port of a bridge", "attach to that instead" },
+	{ "alternative name", "give its main name" },
+};
+
+/* @why is read here, so that the call that sets it can be an argument too. */
+int refusal(const char *name, int err, const char *const *why)
 {
-	return strchr(name, '/') ? &file_store : &kernel_store;
+	size_t i;
+
+	if (!err)
+		return 0;
+	if (err == -ENOMEM)
+		return fail("%s: out of memory", name);
+	for (i = 0; i < ARRAY_SIZE(advice); i++)
+		if (strstr(*why, advice[i].cause) && !strchr(*why, ';'))
+			return fail("%s: %s; %s", name, *why, advice[i].advice);
+	return fail("%s: %s", name, *why);
 }
 
-int filter_open(struct filter *f, const char *name, unsigned int mode)
+struct filter filter_named(struct kernel *kernel, const char *name)
 {
-	*f = (struct filter){
-		.store	= mode & FILTER_FILE ? &file_store : store_of(name),
-		.name	= name,
-	};
-	return f->store->open(f, mode) ? filter_close(f, -1) : 0;
+	return (struct filter){ name && strchr(name, '/') ? &file_store : &kernel_store,
+				kernel, name };
 }
 
-int filter_reopen(struct filter *f, unsigned int mode, enum amq_key_type type)
+int filter_open(struct filter *f, unsigned int mode)
 {
+	const struct amq_shape *shape = &f->info.head.shape;
+	enum amq_key_type type = shape->key_type;
+
 	if (f->store->open(f, mode))
 		return -1;
-	if (f->exists && f->info.head.shape.key_type != type)
-		return fail("%s: the filter was made anew meanwhile, with another key type",
-			    f->name);
+	if (f->exists && type && shape->key_type != type)
+		return fail("%s: it was made anew meanwhile, with another key type", f->name);
+	if (f->exists && !amq_kind_ops(shape->kind)->size && !(mode & FILTER_OPAQUE))
+		return fail("%s: its kind is unknown; the module is newer than amqctl", f->name);
 	return 0;
+}
+
+static void info_free(struct filter_info *info)
+{
+	free(info->name);
+	free(info->attachments);
 }
 
 void filter_forget(struct filter *f)
 {
 	if (f->has_set)
 		amq_set_destroy(&f->set);
+	info_free(&f->info);
 	f->has_set = false;
 	f->exists = false;
 	f->info = (struct filter_info){};
@@ -42,21 +79,12 @@ void filter_forget(struct filter *f)
 
 int filter_close(struct filter *f, int status)
 {
-	status = f->store->close(f) ?: status;
+	status = file_close(f) ?: status;
 	filter_forget(f);
 	return status;
 }
 
-/* @why is read here, so that the call that sets it can be an argument too. */
-int refusal(const char *name, int err, const char *const *why)
-{
-	if (!err)
-		return 0;
-	return fail("%s: %s", name, err == -ENOMEM ? "out of memory" : *why);
-}
-
-int set_decode(const char *name, const void *data, size_t size,
-	       struct amq_set *set)
+int set_decode(const char *name, const void *data, size_t size, struct amq_set *set)
 {
 	struct amq_contents parts;
 	const char *why;
@@ -65,16 +93,17 @@ int set_decode(const char *name, const void *data, size_t size,
 			     amq_set_init(set, &parts), &why);
 }
 
-struct buffer set_encode(struct amq_set *set)
+int set_encode(struct amq_set *set, struct buffer *snapshot)
 {
 	size_t size = amq_snapshot_size(set);
-	struct buffer snapshot = { must(amq_alloc(size)), size, size };
 
-	amq_snapshot_encode(set, snapshot.data);
-	return snapshot;
+	*snapshot = (struct buffer){ checked(amq_alloc(size)), size, size };
+	if (snapshot->data)
+		amq_snapshot_encode(set, snapshot->data);
+	return snapshot->data ? 0 : -1;
 }
 
-const struct amq_set *filter_contents(struct filter *f)
+const struct amq_contents *filter_contents(struct filter *f)
 {
 	struct buffer snapshot = {};
 
@@ -82,45 +111,32 @@ const struct amq_set *filter_contents(struct filter *f)
 		f->has_set = !f->store->save(f, &snapshot) &&
 			     !set_decode(f->name, snapshot.data, snapshot.size, &f->set);
 	free(snapshot.data);
-	return f->has_set ? &f->set : NULL;
+	return f->has_set ? amq_set_locked(&f->set) : NULL;
 }
 
-int filter_pair(char **names, int (*fn)(struct filter *a, struct filter *b))
+int filters_describe(struct kernel *kernel, char **names, show_fn *show)
 {
-	struct filter a, b;
-
-	if (filter_open(&a, names[0], FILTER_READ))
-		return -1;
-	return filter_close(&a, filter_open(&b, names[1], FILTER_READ) ?:
-				filter_close(&b, fn(&a, &b)));
-}
-
-int filter_snapshot(const char *name, unsigned int mode, struct buffer *snapshot)
-{
-	struct filter f;
-
-	*snapshot = (struct buffer){};
-	if (filter_open(&f, name, mode))
-		return -1;
-	return filter_close(&f, f.store->save(&f, snapshot));
-}
-
-int filters_describe(char **names, struct filter_info **infos, size_t *count)
-{
+	struct filter_info *infos;
 	struct buffer all = {};
-	struct filter f;
+	int err = *names ? 0 : kernel_dump(kernel, &all);
+	size_t count;
 
-	if (!*names && kernel_dump(&all))
-		return -1;
-	for (; *names; names++) {
-		if (filter_open(&f, *names, FILTER_READ))
-			return -1;
-		memcpy(buffer_extend(&all, sizeof(f.info)), &f.info, sizeof(f.info));
+	for (; *names && !err; names++) {
+		struct filter f = filter_named(kernel, *names);
+
+		err = f.store->open(&f, FILTER_READ) ?:
+		      buffer_append(&all, &f.info, sizeof(f.info));
+		if (!err)
+			f.info = (struct filter_info){};
 		filter_close(&f, 0);
 	}
-	*infos = (struct filter_info *)all.data;
-	*count = all.size / sizeof(**infos);
-	return 0;
+	infos = (struct filter_info *)all.data;
+	count = all.size / sizeof(*infos);
+	err = err ?: show(infos, count);
+	while (count--)
+		info_free(&infos[count]);
+	free(infos);
+	return err;
 }
 
 /* The formula is the finer measure, unless the trial plainly contradicts it. */

@@ -6,5 +6,6 @@ struct mutex {};
 
 #define mutex_init(mutex)	((void)(mutex))
 #define mutex_destroy(mutex)	((void)(mutex))
+#define lockdep_assert_held(lock) ((void)(lock))
 
 #endif

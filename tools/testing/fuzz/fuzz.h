@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "input/entry.h"
-#include "table/set.h"
+#include "set/edit.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

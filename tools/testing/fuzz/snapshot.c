@@ -2,7 +2,7 @@
 /* Snapshots. The target repairs the checksum, and uses whatever is accepted. */
 #include "fuzz.h"
 #include "store/store.h"
-#include "table/snapshot.h"
+#include "set/snapshot.h"
 #include "tools/testing/seal.h"
 
 #define KEYS 24
@@ -23,9 +23,10 @@ static void check_lookups(struct amq_set *set, struct amq_keys keys,
 /* What an edit leaves can be saved and restored. */
 static void check_restores(struct amq_set *set)
 {
-	struct buffer saved = set_encode(set);
+	struct buffer saved;
 	const char *why;
 
+	assert(!set_encode(set, &saved));
 	assert(!amq_set_commit(set, AMQ_OP_RESTORE, saved.data, saved.size, &why));
 	free(saved.data);
 }
@@ -73,7 +74,7 @@ static void exercise(const struct amq_contents *parts, const u8 *data, size_t si
 	struct buffer again;
 
 	assert(!amq_set_init(&set, parts));
-	again = set_encode(&set);
+	set_encode(&set, &again);
 	assert(again.size == size && !memcmp(again.data, data, size));
 	free(again.data);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kinds that store tags, against a naive multiset. */
 #include "fixture.h"
-#include "table/exact.h"
+#include "table/buckets.h"
 
 #define UNIVERSE 600
 
@@ -58,7 +58,7 @@ static void adds_and_deletes_agree_with_a_multiset(void **state)
 	for_each_item(k, sample_kinds) {
 		struct amq_shape shape = shape_of(k->kind, k->bits, 250);
 
-		if (!amq_kind_has_tags(k->kind))
+		if (!amq_kind_ops(k->kind)->fills_up)
 			continue;
 		run_multiset(shape, k->name);
 		shape.hash = AMQ_HASH_SIPHASH;
@@ -72,7 +72,7 @@ static void an_add_to_a_full_table_changes_nothing(void **state)
 		u32 next = 0, refusals;
 		struct amq_set *set;
 
-		if (!amq_kind_has_tags(k->kind))
+		if (!amq_kind_ops(k->kind)->fills_up)
 			continue;
 		set = set_new(shape_of(k->kind, k->bits, 5000));
 		/* Otherwise an exact table would grow. */
@@ -158,7 +158,7 @@ static void assert_lists(const struct amq_set *set, u32 count)
 
 	fill(model, 0, count);
 	for (bucket = 0; bucket < t->head.shape.cells; bucket++)
-		for (i = amq_exact_list(t, bucket, addrs); i--;)
+		for (i = amq_exact_ops.list(t, bucket, addrs); i--;)
 			assert_ok(amq_set_del(model, &addrs[i], 4));
 	assert_int_equal(count_of(model), 0);
 	assert_int_equal(found(set, 0, 2 * count), count);

@@ -14,7 +14,7 @@
 #include <linux/err.h>
 
 #include "kunit/samples.h"
-#include "sizing.h"
+#include "shape/kinds.h"
 
 /* The sentence of the last refusal. */
 static const char *why;

@@ -1,10 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The vector back ends against the scalar one. */
 #include "fixture.h"
-#include "table/simd.h"
+#include "table/simd/simd.h"
 
-typedef unsigned int backend_fn(const struct amq_table *t,
-				const struct amq_keys *keys, u8 *answers);
+typedef void backend_fn(const struct amq_table *t, struct amq_vector_job *job);
+
+static unsigned int look_up(backend_fn *backend, const struct amq_table *t,
+			    struct amq_keys keys, u8 *answers)
+{
+	struct amq_vector_job job = { .keys = keys, .answers = answers };
+
+	backend(t, &job);
+	return job.hits;
+}
 
 #ifndef CONFIG_AMQ_X86_SIMD
 #define amq_avx2	NULL
@@ -23,7 +31,7 @@ static void compare_batch(backend_fn *backend, size_t len, unsigned int count,
 	u8 *room = malloc(count * len + 1);
 	struct amq_keys keys = sample_keys(room + 1, len, 0, count);
 	struct amq_table *scalar, *vector;
-	struct amq_tally tally = {};
+	struct amq_totals totals = {};
 	unsigned int done;
 
 	shape.seed += count;
@@ -31,15 +39,15 @@ static void compare_batch(backend_fn *backend, size_t len, unsigned int count,
 	vector = amq_table_new(&shape, &why);
 	scalar->backend = AMQ_BACKEND_SCALAR;
 	assert_ok(amq_table_add(scalar, keys, &done));
-	backend(vector, &keys, NULL);
+	backend(vector, &(struct amq_vector_job){ .keys = keys, .adds = true });
 	check(!memcmp(scalar->data, vector->data, scalar->size),
 	      "bits of %u keys of %zu bytes", count, len);
 
 	sample_keys(room + 1, len, count / 2, count);
 	memset(want, 0xee, sizeof(want));
 	memset(got, 0xee, sizeof(got));
-	amq_table_contains_batch(scalar, keys, want, &tally);
-	assert_int_equal(backend(vector, &keys, got), tally.hits);
+	amq_table_contains_batch(scalar, keys, want, &totals);
+	assert_int_equal(look_up(backend, vector, keys, got), totals.hits);
 	check(!memcmp(want, got, sizeof(got)), "answers to %u keys of %zu bytes",
 	      count, len);
 	amq_table_free(scalar);
@@ -60,15 +68,15 @@ static void compare_lookups(backend_fn *backend, struct amq_shape shape, size_t 
 	for (count = 0; count <= AMQ_CHUNK; count++) {
 		struct amq_keys keys = sample_keys(room + 1 + (AMQ_CHUNK - count) * len,
 						   len, shape.capacity - count / 2, count);
-		struct amq_tally tally = {};
+		struct amq_totals totals = {};
 
-		amq_table_contains_batch(t, keys, want, &tally);
+		amq_table_contains_batch(t, keys, want, &totals);
 		memset(got, 0xee, sizeof(got));
-		assert_int_equal(backend(t, &keys, got), tally.hits);
+		assert_int_equal(look_up(backend, t, keys, got), totals.hits);
 		check(!memcmp(want, got, count) && got[count] == 0xee,
 		      "answers to %u keys of %zu bytes, at width %u", count, len,
 		      shape.width);
-		assert_true(tally.hits >= count / 2);
+		assert_true(totals.hits >= count / 2);
 	}
 	amq_table_free(t);
 	free(room);

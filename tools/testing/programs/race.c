@@ -175,7 +175,7 @@ static void save_and_search(struct worker *w)
 	for (u32 i = 0; i < STRESS_HELD; i++) {
 		__be32 key = nth_address(i);
 
-		if (!amq_table_contains(parts.table, &key, sizeof(key)))
+		if (!amq_table_answer(parts.table, &key, sizeof(key)))
 			errx(1, "a snapshot of %s lacks a held key", name);
 	}
 	amq_contents_free(&parts);

@@ -54,6 +54,7 @@ static bool is_optional(const struct subject *s, int type)
 		       type == AMQ_ATTACH_A_FIRST_SEEN;
 	return (type == AMQ_A_SIZE && s->sample->cmd == AMQ_CMD_UPLOAD) ||
 	       (type == AMQ_A_LOADED && s->sample->cmd == AMQ_CMD_COMMIT) ||
+	       (type == AMQ_A_EVERYTHING && s->sample->cmd == AMQ_CMD_GET) ||
 	       (type == AMQ_A_DEV && s->sample->cmd == AMQ_CMD_DETACH);
 }
 
@@ -63,7 +64,7 @@ static void omit(const struct subject *s)
 		if (!is_optional(s, s->attrs[i].type))
 			spoil(s, "missing", i, (struct attr){}, EINVAL,
 			      s->nested && s->attrs[i].type == AMQ_ATTACH_A_MARK ?
-			      "give a mark" : "missing");
+			      "needs a mark" : "missing");
 }
 
 static void repeat(const struct subject *s)
@@ -223,7 +224,7 @@ static void impossible(struct client *c)
 	expect(c, attach(c, "f", "lo"), EINVAL, "loopback");
 	expect(c, ask(c, AMQ_CMD_DETACH, ATTRS(NAMED("f"))), ENOENT, "not attached");
 	succeeds(c, attach(c, "f", "eth0"));
-	expect(c, ask(c, AMQ_CMD_DESTROY, ATTRS(NAMED("f"))), EBUSY, "detach");
+	expect(c, ask(c, AMQ_CMD_DESTROY, ATTRS(NAMED("f"))), EBUSY, "attachment");
 
 	for (int i = 0; i < 8; i++)
 		succeeds(c, send_addresses(c, AMQ_CMD_ADD, "f", 0, 1));

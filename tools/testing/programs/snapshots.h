@@ -62,7 +62,7 @@ static inline struct blob make_snapshot(struct amq_shape shape, u32 count,
 		free(b.data);
 	}
 	check(!amq_set_init(&set, &parts));
-	saved = set_encode(&set);
+	check(!set_encode(&set, &saved));
 	amq_set_destroy(&set);
 	return (struct blob){ (char *)saved.data, saved.size };
 }

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A set is a filter without its name: a table, ranges and exemptions, and the
+ * rules for changing them while others look. The module keeps one for each
+ * filter and amqctl one for each snapshot file, so the two cannot disagree.
+ *
+ * Lookups run under RCU. Whatever writes to the table holds the spinlock, and
+ * reads the contents pointer under it. Edits, which may sleep and may replace
+ * the contents, also hold the mutex.
+ */
+#ifndef AMQ_SET_SET_H
+#define AMQ_SET_SET_H
+
+#include <linux/mutex.h>
+#include <linux/rcupdate.h>
+#include <linux/spinlock.h>
+
+#include "ranges.h"
+#include "table/table.h"
+
+/*
+ * One pointer covers all three, so that no lookup sees new keys under old
+ * exemptions. An edit replaces some parts and carries the others over.
+ */
+struct amq_contents {
+	struct amq_table *table;
+	struct amq_ranges *ranges;
+	struct amq_ranges *exempt;
+};
+
+/**
+ * struct amq_set - what a filter holds
+ * @contents: changes under both locks
+ * @key_type: never changes
+ * @lock: keeps writers of the table apart
+ * @mutex: keeps edits apart
+ * @has_writer: someone may add keys without taking @mutex
+ * @has_packet_writer: and relies on adds that cannot fail
+ *
+ * The last two are set under @mutex, but may be cleared at any time.
+ */
+struct amq_set {
+	struct amq_contents __rcu *contents;
+	enum amq_key_type key_type;
+	spinlock_t lock ____cacheline_aligned;
+	struct mutex mutex;	/* taken before @lock */
+	bool has_writer;
+	bool has_packet_writer;
+};
+
+/* The contents, for a holder of either lock. */
+static inline struct amq_contents *amq_set_locked(const struct amq_set *set)
+{
+	return rcu_dereference_protected(set->contents,
+					 lockdep_is_held(&set->lock) ||
+					 lockdep_is_held(&set->mutex));
+}
+
+int amq_set_init(struct amq_set *set, const struct amq_contents *parts);
+void amq_set_destroy(struct amq_set *set);
+void amq_contents_free(const struct amq_contents *parts);
+int amq_set_replace(struct amq_set *set, const struct amq_contents *parts,
+		    const char **why);
+int amq_set_swap(struct amq_set *a, struct amq_set *b, const char **why);
+
+/*
+ * The rest never sleep, and take keys of a valid length. To the first two, any
+ * address of 16 bytes is IPv6, as that of a packet is.
+ */
+enum amq_answer amq_set_find(const struct amq_set *set, const void *key, size_t len);
+int amq_set_test_and_add(struct amq_set *set, const void *key, size_t len);
+
+static __always_inline enum amq_answer amq_set_lookup(const struct amq_set *set,
+						      const void *key, size_t len)
+{
+	key = amq_unmap(set->key_type, key, &len);
+	return amq_set_find(set, key, len);
+}
+
+struct amq_totals amq_set_lookup_batch(const struct amq_set *set,
+				       struct amq_keys keys, u8 *answers);
+int amq_set_add_batch(struct amq_set *set, struct amq_keys keys, unsigned int *done);
+int amq_set_del(struct amq_set *set, const void *key, size_t len);
+
+#endif

@@ -1,9 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0
-#define WIDTH 8
-#include "vector_batch.h"
-
-unsigned int amq_avx512(const struct amq_table *t, const struct amq_keys *keys,
-			u8 *answers)
-{
-	return vector_batch(t, keys, answers);
-}

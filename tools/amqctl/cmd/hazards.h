@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Warnings of changes that are allowed, but seldom meant. Each comes before its
+ * change, and returns 0, or -1 if the filter could not be read.
+ */
+#ifndef AMQCTL_HAZARDS_H
+#define AMQCTL_HAZARDS_H
+
+#include "entries/keyset.h"
+#include "store/store.h"
+
+/* Whether packets or a module add to the filter. */
+bool has_writer(const struct filter_info *info);
+
+static inline bool is_in_use(const struct filter_info *info)
+{
+	return info->attachment_count || info->has_rule || info->has_writer;
+}
+
+void warn_of_lasting_ranges(const char *name, const struct amq_shape *shape,
+			    const struct amq_ranges *ranges);
+
+/* Of an attachment that @f is to get. */
+int warn_of_attachment(struct filter *f, const struct attachment *a);
+
+/*
+ * Of entries that @f is to gain: @c, which need have no table, and @keys if
+ * they are known, since an approximate table cannot list them.
+ */
+int warn_of_entries(struct filter *f, const struct amq_contents *c,
+		    const struct keyset *keys);
+
+/* Of exemptions that are to replace those of @f. */
+int warn_of_exemptions(struct filter *f, struct amq_ranges *exempt);
+
+enum replacement {
+	KEEPS_EXEMPTIONS	= 1 << 0,
+	MUST_NOT_SHRINK		= 1 << 1,
+};
+
+/* Of contents that are to replace those of @f. */
+int warn_of_replacement(struct filter *f, const struct amq_contents *c,
+			const struct keyset *keys, unsigned int how);
+
+#endif

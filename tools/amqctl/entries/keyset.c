@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/bits.h>
+#include <linux/err.h>
+#include <sodium/randombytes.h>
+
+#include "keyset.h"
+#include "store/store.h"
+
+#define RADIX_BITS	11
+#define RADIX		BIT(RADIX_BITS)
+#define RADIX_PASSES	3
+
+struct keyset *keyset_new(void)
+{
+	return checked(calloc(1, sizeof(struct keyset)));
+}
+
+void keyset_free(struct keyset *set)
+{
+	size_t len;
+
+	if (!set)
+		return;
+	for (len = 0; len <= set->longest; len++)
+		free(set->keys[len].data);
+	free(set->ranges[AMQ_IPV4].data);
+	free(set->ranges[AMQ_IPV6].data);
+	free(set->merged);
+	free(set);
+}
+
+static int add_range(struct keyset *set, const void *first, const void *last, size_t len)
+{
+	struct buffer *b = &set->ranges[len == 4 ? AMQ_IPV4 : AMQ_IPV6];
+
+	return buffer_append(b, first, len) ?: buffer_append(b, last, len);
+}
+
+int keyset_take(const struct entry *entry, void *ctx)
+{
+	struct keyset *set = ctx;
+	size_t len = entry->len;
+
+	if (entry->last)
+		return add_range(set, entry->key, entry->last, len);
+	if (set->keys[len].size >= (u64)len * AMQ_MAX_CAPACITY)
+		return fail("the keys are past the limit of %d", AMQ_MAX_CAPACITY);
+	set->longest = max(set->longest, len);
+	return buffer_append(&set->keys[len], entry->key, len);
+}
+
+int keyset_copy_to_ranges(struct keyset *set, size_t len)
+{
+	const struct buffer *b = &set->keys[len];
+	size_t at;
+
+	for (at = 0; at < b->size; at += len)
+		if (add_range(set, b->data + at, b->data + at, len))
+			return -1;
+	return 0;
+}
+
+struct keyset *keyset_of_table(const struct amq_table *t)
+{
+	struct keyset *set = keyset_new();
+	struct buffer *b;
+	u32 cell;
+
+	if (!set || !t->ops->list)
+		return set;
+	set->longest = sizeof(__be32);
+	b = &set->keys[sizeof(__be32)];
+	if (buffer_reserve(b, (t->head.count[0] + AMQ_SLOTS) * sizeof(__be32))) {
+		keyset_free(set);
+		return NULL;
+	}
+	for (cell = 0; cell < t->head.shape.cells; cell++)
+		b->size += sizeof(__be32) * t->ops->list(t, cell, (__be32 *)(b->data + b->size));
+	return set;
+}
+
+/* A radix sort: qsort() would take longer than all the rest of a load. */
+static size_t sort_distinct_ipv4(__be32 *addrs, size_t count, __be32 *spare)
+{
+	__be32 *from = addrs, *to = spare;
+	u32 start[RADIX_PASSES][RADIX] = {};
+	size_t i, kept = 0;
+	int pass;
+
+	for (i = 0; i < count; i++)
+		for (pass = 0; pass < RADIX_PASSES; pass++)
+			start[pass][(be32toh(addrs[i]) >> pass * RADIX_BITS) % RADIX]++;
+	for (pass = 0; pass < RADIX_PASSES; pass++) {
+		u32 *next = start[pass], sum = 0;
+
+		for (i = 0; i < RADIX; i++) {
+			sum += next[i];
+			next[i] = sum - next[i];
+		}
+		for (i = 0; i < count; i++)
+			to[next[(be32toh(from[i]) >> pass * RADIX_BITS) % RADIX]++] =
+				from[i];
+		swap(from, to);
+	}
+	for (i = 0; i < count; i++)
+		if (!kept || from[i] != addrs[kept - 1])
+			addrs[kept++] = from[i];
+	return kept;
+}
+
+/* An open hash table, whose slots name the keys that were kept. */
+static size_t distinct_in_order(u8 *keys, size_t len, size_t count, u32 *slots)
+{
+	u32 size = 2 * count + 1;
+	struct amq_hasher hasher;
+	size_t i, kept = 0;
+
+	randombytes_buf(hasher.key, sizeof(hasher.key));
+	for (i = 0; i < count; i++) {
+		const u8 *key = keys + i * len;
+		u32 at = amq_scale(amq_hash_fast(&hasher, key, len), size);
+
+		while (slots[at] && memcmp(keys + (slots[at] - 1) * len, key, len))
+			at = at + 1 == size ? 0 : at + 1;
+		if (slots[at])
+			continue;
+		memmove(keys + kept * len, key, len);
+		slots[at] = ++kept;
+	}
+	return kept;
+}
+
+int keyset_distinct(struct keyset *set, bool keep_order)
+{
+	struct amq_keys keys = {};
+
+	while (keyset_next(set, &keys)) {
+		struct buffer *b = &set->keys[keys.len];
+		bool sorts = keys.len == sizeof(__be32) && !keep_order;
+		void *room = checked(amq_alloc(sizeof(u32) * ((sorts ? 1 : 2) * keys.count + 1)));
+
+		if (!room)
+			return -1;
+		b->size = keys.len * (sorts ?
+				      sort_distinct_ipv4((void *)b->data, keys.count, room) :
+				      distinct_in_order(b->data, keys.len, keys.count, room));
+		free(room);
+	}
+	return 0;
+}
+
+int keyset_suit(struct keyset *set, const char *name, const struct amq_shape *shape,
+		bool keep_order)
+{
+	struct buffer *flows = &set->keys[sizeof(struct amq_flow)];
+	size_t at;
+
+	for (at = 0; shape->symmetric && at < flows->size; at += sizeof(struct amq_flow))
+		amq_flow_order((struct amq_flow *)(flows->data + at));
+	/* A table that can be listed has IPv4 addresses only. */
+	if (amq_kind_ops(shape->kind)->list) {
+		if (keyset_copy_to_ranges(set, 16))
+			return -1;
+		free(set->keys[16].data);
+		set->keys[16] = (struct buffer){};
+	}
+	return keyset_distinct(set, keep_order) ?: keyset_merge(set, name);
+}
+
+void keyset_drop_covered(struct keyset *set)
+{
+	struct amq_keys keys = {};
+	unsigned int i;
+
+	while (set->merged && keyset_next(set, &keys)) {
+		struct buffer *b = &set->keys[keys.len];
+
+		for (i = 0, b->size = 0; i < keys.count; i++) {
+			if (amq_ranges_search(set->merged, amq_key_at(keys, i), keys.len))
+				continue;
+			memmove(b->data + b->size, amq_key_at(keys, i), keys.len);
+			b->size += keys.len;
+		}
+	}
+}
+
+bool keyset_next(const struct keyset *set, struct amq_keys *keys)
+{
+	while (++keys->len <= set->longest) {
+		keys->data = set->keys[keys->len].data;
+		keys->count = set->keys[keys->len].size / keys->len;
+		if (keys->count)
+			return true;
+	}
+	return false;
+}
+
+size_t keyset_count(const struct keyset *set)
+{
+	struct amq_keys keys = {};
+	size_t count = 0;
+
+	while (keyset_next(set, &keys))
+		count += keys.count;
+	return count;
+}
+
+bool address_next(u8 *addr, size_t len)
+{
+	while (len--)
+		if (++addr[len])
+			return true;
+	return false;
+}
+
+static int by_bytes(const void *a, const void *b, void *size)
+{
+	return memcmp(a, b, *(size_t *)size);
+}
+
+/* Whether a range that starts at @first overlaps or touches one up to @last. */
+static bool joins(const u8 *last, const u8 *first, size_t len)
+{
+	u8 after[16];
+
+	memcpy(after, last, len);
+	return !address_next(after, len) || memcmp(first, after, len) <= 0;
+}
+
+/* @list has room for them all. */
+static u32 append_merged(struct buffer *list, const struct buffer *ranges,
+			 size_t len, size_t *distinct)
+{
+	size_t at, size = 2 * len;
+	u8 *last = NULL;
+	u32 count = 0;
+
+	if (ranges->size)
+		qsort_r(ranges->data, ranges->size / size, size, by_bytes, &size);
+	for (at = 0; at < ranges->size; at += size) {
+		const u8 *range = ranges->data + at;
+
+		*distinct += !at || memcmp(range - size, range, size);
+		if (!last || !joins(last, range, len)) {
+			last = list->data + list->size + len;
+			buffer_append(list, range, size);
+			count++;
+		} else if (memcmp(range + len, last, len) > 0) {
+			memcpy(last, range + len, len);
+		}
+	}
+	return count;
+}
+
+int keyset_merge(struct keyset *set, const char *name)
+{
+	struct amq_range_list head;
+	struct buffer list = {};
+	enum amq_family family;
+	struct amq_ranges *r;
+	const char *why;
+	ssize_t size;
+
+	if (buffer_reserve(&list, sizeof(head) + set->ranges[AMQ_IPV4].size +
+			   set->ranges[AMQ_IPV6].size))
+		return -1;
+	list.size = sizeof(head);
+	set->distinct_ranges = 0;
+	for (family = 0; family < AMQ_FAMILIES; family++)
+		head.count[family] = htole32(append_merged(&list, &set->ranges[family],
+							   amq_addr_len(family),
+							   &set->distinct_ranges));
+	memcpy(list.data, &head, sizeof(head));
+
+	size = amq_range_list_check(list.data, list.size, &why);
+	r = size < 0 ? ERR_PTR(size) : amq_range_list_decode(list.data);
+	free(list.data);
+	if (IS_ERR(r))
+		return refusal(name, PTR_ERR(r), &why);
+	free(set->merged);
+	set->merged = r;
+	return 0;
+}

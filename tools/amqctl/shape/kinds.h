@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What amqctl knows of each kind, beside its &struct amq_table_ops: its name, and
+ * how to get from a rate to a geometry, and from a fill to a rate.
+ */
+#ifndef AMQCTL_KINDS_H
+#define AMQCTL_KINDS_H
+
+#include "table/table.h"
+
+#define KINDS (AMQ_KIND_WINDOW + 1)
+
+/* "unknown" for one that only a newer module has. */
+const char *kind_name(enum amq_kind kind);
+bool kind_takes_bounds(enum amq_kind kind);
+
+/* The first choice for keys that age, for exact addresses, and for the rest. */
+enum amq_kind kind_by_default(bool ages, bool exact);
+
+/* The rate that a shape's goal asks for, or 0 if it asks for bits or none. */
+double sizing_asked(const struct amq_shape *shape);
+
+/* Gives @shape the least geometry for its capacity and goal. Returns 0 or -1. */
+int sizing_fit(struct amq_shape *shape);
+
+/* The expected false-positive rate at the present fill, and at capacity. */
+double sizing_rate(const struct amq_head *head);
+double sizing_rate_when_full(const struct amq_head *head);
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The part of the protocol of amq.h that runs packets past a filter.
+ *
+ * AMQ_CMD_ATTACH: NAME, ATTACHMENT. Runs arriving packets past the filter, in
+ * place of any attachment that it has to the same device. The ATTACHMENT needs
+ * a MATCH and an ACTION. Its DEV need not exist yet. A MATCH that does not give
+ * the filter's type of key is refused with EPROTOTYPE.
+ *
+ * AMQ_CMD_DETACH: NAME, [DEV]. Removes the filter's attachment to that device,
+ * or all of its attachments. ENOENT also means that there was none.
+ */
+#ifndef _UAPI_AMQ_ATTACH_H
+#define _UAPI_AMQ_ATTACH_H
+
+enum amq_action {
+	AMQ_ACTION_COUNT = 1,
+	AMQ_ACTION_DROP,
+	/*
+	 * mark = (mark & ~MASK) | MARK. Unless MASK has every bit, each arriving
+	 * packet loses the bits of MARK before any attachment runs.
+	 */
+	AMQ_ACTION_MARK,
+};
+
+enum amq_attachment_attr {
+	AMQ_ATTACH_A_UNSPEC,
+	AMQ_ATTACH_A_PAD,
+	AMQ_ATTACH_A_DEV,	/* string; without it, every device */
+	AMQ_ATTACH_A_MATCH,	/* u32: enum amq_match */
+	AMQ_ATTACH_A_ACTION,	/* u32: enum amq_action */
+	AMQ_ATTACH_A_MARK,	/* u32: for AMQ_ACTION_MARK */
+	AMQ_ATTACH_A_MASK,	/* u32: likewise; without it, every bit */
+	AMQ_ATTACH_A_FIRST_SEEN, /* flag: add each key, and act if it is new */
+	AMQ_ATTACH_A_PACKETS,	/* u64, in replies: the packets seen */
+	AMQ_ATTACH_A_MATCHED,	/* u64, in replies: those acted on */
+	AMQ_ATTACH_A_KEYLESS,	/* u64, in replies: those that had no key */
+	AMQ_ATTACH_A_POSITION,	/* u32, in replies: its turn in the hook, from 1 */
+	__AMQ_ATTACH_A_MAX
+};
+
+#define AMQ_ATTACH_A_MAX (__AMQ_ATTACH_A_MAX - 1)
+
+#endif /* _UAPI_AMQ_ATTACH_H */
