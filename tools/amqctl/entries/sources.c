@@ -4,6 +4,7 @@
 #include "input/capture.h"
 #include "message.h"
 #include "sources.h"
+#include "table/key.h"
 #include "words.h"
 
 struct reading {
@@ -12,6 +13,7 @@ struct reading {
 	enum amq_key_type type;
 	entry_fn *fn;
 	void *ctx;
+	size_t mapped;
 };
 
 int sources_match(const struct options *opts, enum amq_key_type type)
@@ -45,13 +47,28 @@ static int refuse_empty(const struct reading *r, const char *path)
 		    r->use == SOURCES_FEEDS ? " --allow-shrink accepts it" : "");
 }
 
-static int read_capture(const struct reading *r, const char *path)
+/* No key can stand for the IPv6 address ::ffff:a.b.c.d, as a live packet has it. */
+static int take_packet(const struct entry *packet, void *ctx)
+{
+	struct entry entry = *packet;
+	struct reading *r = ctx;
+
+	entry.key = amq_unmap(r->type, entry.key, &entry.len);
+	r->mapped += entry.len != packet->len;
+	return r->fn(&entry, r->ctx);
+}
+
+static int read_capture(struct reading *r, const char *path)
 {
 	int match = sources_match(r->opts, r->type);
 	struct capture_stats stats = {};
 
-	if (match < 0 || capture_read(path, match, r->fn, r->ctx, &stats))
+	r->mapped = 0;
+	if (match < 0 || capture_read(path, match, take_packet, r, &stats))
 		return -1;
+	if (r->mapped)
+		warning("%s: %zu IPv6 packets have an address ::ffff:a.b.c.d, which is taken as IPv4; a live one would not match",
+			path, r->mapped);
 	if (r->use == SOURCES_FEEDS) {
 		if (stats.packets == stats.keyless && refuse_empty(r, path))
 			return -1;
@@ -64,7 +81,7 @@ static int read_capture(const struct reading *r, const char *path)
 	return 0;
 }
 
-static int read_list(const struct reading *r, const char *path)
+static int read_list(struct reading *r, const char *path)
 {
 	const struct list_options options = {
 		.type		= r->type,
@@ -90,7 +107,7 @@ static int read_list(const struct reading *r, const char *path)
 int sources_read(const struct options *opts, enum source_use use,
 		 enum amq_key_type type, entry_fn *fn, void *ctx)
 {
-	const struct reading r = { opts, use, type, fn, ctx };
+	struct reading r = { opts, use, type, fn, ctx };
 	const struct source *source = (void *)opts->sources.data;
 	int i, err = 0, count = opts->sources.size / sizeof(*source);
 

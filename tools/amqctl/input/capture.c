@@ -73,8 +73,6 @@ static int read_packets(struct lines *in, pcap_t *pcap, enum amq_match match, en
 		in->number = ++stats->packets;
 		len = frame_key(link, frame, header->caplen, match, &key);
 		entry.len = len;
-		if (len == IPV6_LEN && address_is_mapped(key.addr))
-			entry = (struct entry){ .key = &key.addr[3], .len = IPV4_LEN };
 		stats->keyless += len < 0;
 		if (len >= 0 && (lines_admit(in, &entry) || fn(&entry, ctx)))
 			return -1;

@@ -80,7 +80,7 @@ holds()
 
 @test "--match picks the address, and a mapped one is IPv4" {
 	pcap 101 $IP4 $IP6 "${IP6/$SRC6/00000000000000000000ffffc0000209}" >c
-	amqctl load ./src --pcap c --match src
+	warns "taken as IPv4" amqctl load ./src --pcap c --match src
 	amqctl load ./dst --pcap c --match dst
 	[[ $(amqctl keys ./src | xargs) == '192.0.2.1 192.0.2.9 2001:db8::1' ]]
 	[[ $(amqctl keys ./dst | xargs) == '198.51.100.7 2001:db8::2' ]]
