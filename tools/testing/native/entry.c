@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "input/address.h"
+#include "overhear.h"
 
 struct copy {
 	struct entry entry;
@@ -42,17 +43,15 @@ static void assert_reads(enum amq_key_type type, const char *text,
 static void assert_refused(enum amq_key_type type, const char *text,
 			   const char *cause)
 {
-	FILE *saved = stderr;
-	char said[1024] = "";
+	int status, saved = overhear();
 	struct copy got;
-	int status;
+	char *said;
 
-	stderr = fmemopen(said, sizeof(said), "w");
 	status = entry_read(type, text, keep, &got);
-	fclose(stderr);
-	stderr = saved;
+	said = overheard(saved);
 	if (status != -1 || !strstr(said, cause))
 		fail_msg("'%s' gave %d and: %s", text, status, said);
+	free(said);
 }
 
 #define ip(text, wanted) assert_reads(AMQ_KEY_IP, text, wanted)

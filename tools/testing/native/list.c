@@ -14,6 +14,7 @@
 #include <cmocka.h>
 
 #include "input/list.h"
+#include "overhear.h"
 
 /* The last reading: each entry followed by "|", then any messages. */
 static char *output;
@@ -35,22 +36,15 @@ static int print(const struct entry *entry, void *ctx)
 static int read_with(struct list_options options, entry_fn *fn,
 		     const char *text, size_t len)
 {
-	int status, fd = memfd_create("list", 0);
-	int saved = dup(STDERR_FILENO), log = memfd_create("log", 0);
+	int status, saved, fd = memfd_create("list", 0);
 	char path[32];
-	size_t size;
 
 	assert_int_equal(write(fd, text, len), len);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	free(output);
-	dup2(log, STDERR_FILENO);
+	saved = overhear();
 	status = list_read(path, &options, fn, &options, &stats);
-	dup2(saved, STDERR_FILENO);
-	size = lseek(log, 0, SEEK_CUR);
-	output = calloc(1, size + 1);
-	assert_int_equal(pread(log, output, size, 0), size);
-	close(saved);
-	close(log);
+	output = overheard(saved);
 	close(fd);
 	return status;
 }
