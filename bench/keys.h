@@ -26,6 +26,24 @@ static inline u32 nth_address(u32 n)
 	return n ^ n >> 16;
 }
 
+/* Under 2001:db8::/32. */
+static inline void nth_address6(u32 n, u8 addr[16])
+{
+	u64 high = 0x20010db8ULL << 32 | nth_address(n), low = nth_u64(n);
+	int i;
+
+	for (i = 0; i < 8; i++) {
+		addr[i] = high >> (56 - 8 * i);
+		addr[8 + i] = low >> (56 - 8 * i);
+	}
+}
+
+/* The start of a /28. These alone are no bijection: a few in a thousand repeat. */
+static inline u32 nth_subnet(u32 n)
+{
+	return nth_address(n) & ~15U;
+}
+
 /*
  * Each prefix lies at random in a /17 of its own, and has one of the 16
  * lengths from /17 to /32. Returns an address in it, picked by @host.

@@ -18,8 +18,11 @@ static void draw(const struct race *race, u64 random, bool present, u8 *key)
 	u32 all = race->form == KEYS_PREFIX ? PREFIX_SLOTS : U32_MAX;
 	u32 first = present ? 0 : race->keys, end = present ? race->keys : all;
 	u32 n = first + ((random >> 32) * (end - first) >> 32);
+	size_t len = race_key_len(race);
 
-	if (race->form == KEYS_U64)
+	if (race->form == KEYS_POOL)
+		memcpy(key, race->pool + (random % POOL_HALF + !present * POOL_HALF) * len, len);
+	else if (race->form == KEYS_U64)
 		put_unaligned_le64(nth_u64(n), key);
 	else if (race->form == KEYS_ADDRESS)
 		put_unaligned_be32(nth_address(n), key);
@@ -81,7 +84,7 @@ int race_run(const struct race *race, const struct contender *field,
 	     unsigned int count)
 {
 	struct queries q = {
-		.len = race->form == KEYS_U64 ? 8 : 4,
+		.len = race_key_len(race),
 		.warm = race->queries / 2,
 		.count = race->queries / 2 * 3,
 	};

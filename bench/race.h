@@ -37,16 +37,21 @@ struct contender {
 	void (*release)(void *state);
 };
 
-enum key_form { KEYS_U64, KEYS_ADDRESS, KEYS_PREFIX };
+enum key_form { KEYS_U64, KEYS_ADDRESS, KEYS_PREFIX, KEYS_POOL };
+
+/* A pool has this many addresses that a list covers, and then as many others. */
+#define POOL_HALF 2097152U
 
 /**
  * struct race - a workload
  * @name: what the figures call it
- * @form: which keys of keys.h
+ * @form: which keys of keys.h, or those of @pool
  * @keys: how many each contender holds
  * @percent: the share of queries that are among those
  * @queries: how many are timed in a round
  * @rounds: how many rounds
+ * @pool: the addresses to draw from
+ * @pool_size: its bytes
  */
 struct race {
 	const char *name;
@@ -55,7 +60,16 @@ struct race {
 	u32 percent;
 	u32 queries;
 	u32 rounds;
+	const u8 *pool;
+	size_t pool_size;
 };
+
+static inline size_t race_key_len(const struct race *race)
+{
+	if (race->form == KEYS_POOL)
+		return race->pool_size / POOL_HALF / 2;
+	return race->form == KEYS_U64 ? 8 : 4;
+}
 
 /* Returns 0, -ENOMEM, or -EILSEQ after a wrong answer. */
 int race_run(const struct race *race, const struct contender *field,

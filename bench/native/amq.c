@@ -9,7 +9,8 @@ struct amq_shape shape_for(enum amq_kind kind, enum amq_key_type key_type,
 	struct amq_shape shape = {
 		.kind = kind,
 		.key_type = key_type,
-		.hash = AMQ_HASH_FAST,
+		.hash = kind == AMQ_KIND_WINDOW ? AMQ_HASH_SIPHASH : AMQ_HASH_FAST,
+		.lifetime = kind == AMQ_KIND_WINDOW ? 3600 : 0,
 		.capacity = keys,
 		.seed = 1,
 	};

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What memory allows: one or two prefetched loads a key, and nothing else. The
- * keys are random already, so it does not even hash them.
+ * What memory allows: one to three prefetched loads a key, and nothing else.
+ * The keys are random already, so it does not even hash them.
  */
 #include "bench.h"
 
@@ -26,9 +26,13 @@ static __always_inline void load(const struct limit *limit, const u64 *keys,
 
 		__builtin_prefetch(&keys[i + KEYS_AHEAD]);
 		__builtin_prefetch(&table[(soon >> 32) * size >> 32]);
-		if (loads == 2) {
+		if (loads >= 2) {
 			__builtin_prefetch(&table[(u32)soon * size >> 32]);
 			answer |= table[(u32)keys[i] * size >> 32];
+		}
+		if (loads == 3) {
+			__builtin_prefetch(&table[(u32)(soon >> 16) * size >> 32]);
+			answer |= table[(u32)(keys[i] >> 16) * size >> 32];
 		}
 		answers[i] = answer;
 	}
@@ -44,6 +48,11 @@ static void two_loads(void *limit, const void *keys, u32 count, u8 *answers)
 	load(limit, keys, count, answers, 2);
 }
 
+static void three_loads(void *limit, const void *keys, u32 count, u8 *answers)
+{
+	load(limit, keys, count, answers, 3);
+}
+
 struct contender limit_contender(const char *name, u64 bytes, int loads)
 {
 	struct limit *limit = zalloc(sizeof(*limit) + bytes);
@@ -54,7 +63,7 @@ struct contender limit_contender(const char *name, u64 bytes, int loads)
 		.state = limit,
 		.bytes = bytes,
 		.accuracy = BLIND,
-		.lookup = loads == 2 ? two_loads : one_load,
+		.lookup = loads == 3 ? three_loads : loads == 2 ? two_loads : one_load,
 		.release = free,
 	};
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each benchmark prints lines of TABLE|ROW|COLUMN|VALUE for bench/report. */
+#include <arpa/inet.h>
 #include <stdio.h>
 
 #include "bench.h"
@@ -31,6 +32,28 @@ static void print_prefixes(u32 count)
 	}
 }
 
+static void print_subnets(u32 count)
+{
+	u32 i;
+
+	for (i = 0; i < count; i++) {
+		print_address(nth_subnet(i));
+		puts("/28");
+	}
+}
+
+static void print_addresses6(u32 count)
+{
+	char text[INET6_ADDRSTRLEN];
+	u8 addr[16];
+	u32 i;
+
+	for (i = 0; i < count; i++) {
+		nth_address6(i, addr);
+		puts(inet_ntop(AF_INET6, addr, text, sizeof(text)));
+	}
+}
+
 static const struct command {
 	const char *name;
 	const char *number;
@@ -45,6 +68,8 @@ static const struct command {
 	{ "sections", "MIB", bench_sections },
 	{ "addresses", "LINES", print_addresses },
 	{ "prefixes", "LINES", print_prefixes },
+	{ "subnets", "LINES", print_subnets },
+	{ "addresses6", "LINES", print_addresses6 },
 };
 
 int main(int argc, char **argv)

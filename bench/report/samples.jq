@@ -7,6 +7,7 @@ def samples:
 
 def quantile($q): sort | .[(length - 1) * $q | round];
 def median: quantile(0.5);
+def middle: if . then median else . end;
 
 # Round by round, so that a slow moment of the machine falls on both sides.
 def ratios($over; $under):

@@ -9,7 +9,7 @@ def table($title; $head; rows):
 	| "## \($title)", "", ($head, ($head | map("---")) | line), .[], "";
 
 def rows($table): .[$table] // {} | to_entries[];
-def cell($column): .[$column] | if . then median else . end;
+def cell($column): .[$column] | middle;
 
 def plain($title; $table):
 	([rows($table)][0].value // {} | keys_unsorted) as $columns
@@ -27,7 +27,7 @@ def sweep: . as $all | sizes as $sizes
 
 def in_kernel: table("One key at a time, in the kernel";
 	["filter", "", "ns", "bits/key", "false, %"];
-	("exact", "ranges", "block") as $table | rows($table)
+	("exact", "ranges", "block", "timed") as $table | rows($table)
 	| [$table, .key, (.value | 1000 / cell("M/s"), cell("bits/key", "false, %"))]);
 
 def bulk_table: . as $all | table("Bulk insert and query, in millions a second";
@@ -51,8 +51,39 @@ def load_table: . as $all | table("Loading a list";
 	| [$lines, ($both[] | cell("seconds", "peak MB")),
 	   (ratios($both[0].seconds; $both[1].seconds) | median, spread)]);
 
+# The tables whose names start with $prefix, by the rest of the name.
+def under($prefix): to_entries[] | select(.key | startswith($prefix)) | .key |= ltrimstr($prefix);
+
+def hook_table: table("Through the hook";
+	["list", "", "ns", "times amq's", "reload, s", "KiB"];
+	under("Hook/") | .key as $list | .value.amq["M/s"] as $amq | .value | to_entries[]
+	| [$list, .key, (.value | 1000 / cell("M/s"), (ratios($amq; .["M/s"]) | median),
+			 cell("seconds", "KiB"))]);
+
+def released_table: . as $all | table("New over released, in speed and in bytes";
+	["", "single, ns", "single", "batch", "single adds", "batch adds", "bytes"];
+	under("Released/") | .key as $name
+	| [$name, 1000 / (.value["new, single"] | cell("M/s")),
+	   ($all | released($name; "single", "batch") | median),
+	   (.value | ("single adds, M/s", "batch adds, M/s", "bytes") as $column
+	    | ratios(.new[$column]; .released[$column]) | middle)]);
+
+def edits_table: ["add, ns", "del, ns", "add alone, ns", "del alone, ns"] as $columns
+	| table("One edit"; ["", "entries"] + $columns;
+		under("Edits/") | .key as $what | .value | to_entries[]
+		| [$what, .key, (.value | cell($columns[]))]);
+
+def fuse_table: ["M/s", "bits/key", "false, %", "built, M/s"] as $columns
+	| table("Fuse batches"; ["keys", ""] + $columns;
+		under("Fuse/") | .key as $keys | .value | to_entries[]
+		| [$keys, .key, (.value | cell($columns[]))]);
+
+def dpdk_table: table("cuckoo-16 batch, 62M keys"; ["against", "ratio", "middle half"];
+	beside(large; "cuckoo-16"; "rte_member") | values | ["rte_member", median, spread]);
+
 def tables:
-	sweep, plain("Two threads"; "Threads"), in_kernel, bulk_table, full_table,
+	hook_table, released_table, edits_table, plain("100,000 adds"; "Batch"), fuse_table,
+	sweep, dpdk_table, plain("Two threads"; "Threads"), in_kernel, bulk_table, full_table,
 	plain("Partow's first example"; "Partow 1"),
 	plain("Partow's second example"; "Partow 2"),
 	plain("Partow's third example, by steps of 5%"; "Partow 3"),
@@ -61,8 +92,8 @@ def tables:
 	table("One chunk, in microseconds"; ["", "median", "99%", "longest"];
 		rows("Chunk") | [.key, (.value.us | median, quantile(0.99), max)]),
 	table("Targets"; ["", "target", "ratio", "middle half", "holds"];
-		targets[] | [.name, .target, .ratio] + if .ratio
-		then [(.rounds | spread), if .ratio >= .target then "yes" else "NO" end]
+		targets[] | [.name, "\(if .at_most then "at most " else "" end)\(.target)", .ratio]
+		+ if .ratio then [(.rounds | spread), if .holds then "yes" else "NO" end]
 		else [null, null] end);
 
 # For gnuplot: a line of names, and then a line for each x.

@@ -1,35 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * amq_contains() beside ipset and a BPF Bloom map, one key at a time. The
- * races run as the module loads, on the sets that bench/uml/init has made.
- */
+/* amq_contains() beside ipset and a BPF Bloom map, one key at a time. */
 #include <linux/bpf.h>
 #include <linux/ip.h>
 #include <linux/module.h>
 #include <linux/netfilter/ipset/ip_set.h>
 
 #include "bench/keys.h"
-#include "bench/race.h"
 #include "include/amq.h"
+#include "races.h"
 
-static unsigned int addresses, prefixes, map_fd;
+static unsigned int addresses, prefixes;
 module_param(addresses, uint, 0);
 module_param(prefixes, uint, 0);
-module_param(map_fd, uint, 0);
-
-u64 race_nanoseconds(void)
-{
-	return ktime_get_ns();
-}
-
-void race_record(const char *table, const char *row, const char *column,
-		 u64 value, u64 per)
-{
-	u64 millionths = value * 1000000 / per;
-
-	pr_info("figure: %s|%s|%s|%llu.%06llu\n", table, row, column,
-		millionths / 1000000, millionths % 1000000);
-}
 
 static void ask_amq(void *amq, const void *keys, u32 count, u8 *answers)
 {
@@ -173,7 +155,7 @@ static int race_ipset(const char *name, enum key_form form)
 
 static int race_map(const char *name)
 {
-	struct bpf_map *map = bpf_map_get(map_fd);
+	struct bpf_map *map = bpf_map_get(MAP_FD);
 	int err;
 	u32 i;
 
@@ -191,13 +173,9 @@ static int race_map(const char *name)
 	return err;
 }
 
-static int __init race_all(void)
+int race_keys(const char *name)
 {
-	return race_ipset("exact", KEYS_ADDRESS) ?:
-	       race_ipset("ranges", KEYS_PREFIX) ?: race_map("block");
+	if (!strcmp(name, "block"))
+		return race_map(name);
+	return race_ipset(name, prefixes ? KEYS_PREFIX : KEYS_ADDRESS);
 }
-module_init(race_all);
-
-MODULE_DESCRIPTION("Benchmark of amq, ipset and a BPF Bloom map");
-MODULE_IMPORT_NS(BPF_INTERNAL);
-MODULE_LICENSE("GPL");

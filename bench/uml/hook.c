@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The whole prerouting hook, packet by packet. Each contender has a network
+ * namespace with one device, and drops the listed sources there. The packet is
+ * only shown to the hook, and goes nowhere.
+ */
+#include <linux/bpf.h>
+#include <linux/kernel_read_file.h>
+#include <linux/module.h>
+#include <linux/netdevice.h>
+#include <linux/netfilter.h>
+#include <linux/udp.h>
+#include <linux/vmalloc.h>
+#include <net/ip.h>
+#include <net/ipv6.h>
+
+#include "races.h"
+
+#define MOST_CONTENDERS 8
+
+/* The first contender drops nothing, and the last gets the trie. */
+static char *contenders[MOST_CONTENDERS];
+static int namespaces[MOST_CONTENDERS], count;
+module_param_array(contenders, charp, NULL, 0);
+module_param_array(namespaces, int, &count, 0);
+
+struct port {
+	struct net *net;
+	struct net_device *dev;
+	struct sk_buff *skb;
+};
+
+static __always_inline void show(const struct port *port, u8 family, void *source,
+				 size_t len, const u8 *keys, u32 packets, u8 *dropped)
+{
+	struct sk_buff *skb = port->skb;
+
+	for (; packets--; keys += len) {
+		memcpy(source, keys, len);
+		/* With a second reference, a drop does not free it. */
+		refcount_set(&skb->users, 2);
+		*dropped++ = nf_hook(family, NF_INET_PRE_ROUTING, port->net, NULL, skb,
+				     port->dev, NULL, NULL) != 1;
+	}
+	refcount_set(&skb->users, 1);
+}
+
+static void show_ipv4(void *state, const void *keys, u32 packets, u8 *dropped)
+{
+	const struct port *port = state;
+
+	show(port, NFPROTO_IPV4, &ip_hdr(port->skb)->saddr, 4, keys, packets, dropped);
+}
+
+static void show_ipv6(void *state, const void *keys, u32 packets, u8 *dropped)
+{
+	const struct port *port = state;
+
+	show(port, NFPROTO_IPV6, &ipv6_hdr(port->skb)->saddr, 16, keys, packets, dropped);
+}
+
+/* This kernel has no JIT, so C stands in for the shortest BPF program. */
+static unsigned int ask_trie(void *priv, struct sk_buff *skb,
+			     const struct nf_hook_state *state)
+{
+	struct bpf_map *map = priv;
+	struct {
+		u32 bits;
+		u8 addr[16];
+	} key;
+
+	if (state->pf == NFPROTO_IPV4) {
+		key.bits = 32;
+		memcpy(key.addr, &ip_hdr(skb)->saddr, 4);
+	} else {
+		key.bits = 128;
+		memcpy(key.addr, &ipv6_hdr(skb)->saddr, 16);
+	}
+	return map->ops->map_lookup_elem(map, &key) ? NF_DROP : NF_ACCEPT;
+}
+
+/* An empty UDP datagram, as the IP layer hands it to the hook. */
+static void write_packet(struct sk_buff *skb, bool ipv6)
+{
+	const struct udphdr udp = { htons(1024), htons(9), htons(sizeof(udp)) };
+	const struct iphdr v4 = {
+		.version = 4, .ihl = 5, .ttl = 64, .protocol = IPPROTO_UDP,
+		.tot_len = htons(sizeof(v4) + sizeof(udp)),
+	};
+	const struct ipv6hdr v6 = {
+		.version = 6, .hop_limit = 64, .nexthdr = IPPROTO_UDP,
+		.payload_len = udp.len,
+	};
+
+	skb->protocol = htons(ipv6 ? ETH_P_IPV6 : ETH_P_IP);
+	skb_reset_network_header(skb);
+	if (ipv6)
+		skb_put_data(skb, &v6, sizeof(v6));
+	else
+		skb_put_data(skb, &v4, sizeof(v4));
+	skb_set_transport_header(skb, skb->len);
+	skb_put_data(skb, &udp, sizeof(udp));
+}
+
+static int port_open(struct port *port, int fd, bool ipv6)
+{
+	struct net *net = get_net_ns_by_fd(fd);
+
+	if (IS_ERR(net))
+		return PTR_ERR(net);
+	port->net = net;
+	port->dev = dev_get_by_name(net, "in");
+	if (!port->dev)
+		return -ENODEV;
+	port->skb = netdev_alloc_skb(port->dev, ETH_ZLEN);
+	if (!port->skb)
+		return -ENOMEM;
+	port->skb->skb_iif = port->dev->ifindex;
+	write_packet(port->skb, ipv6);
+	return 0;
+}
+
+static void port_close(const struct port *port)
+{
+	consume_skb(port->skb);
+	dev_put(port->dev);
+	if (port->net)
+		put_net(port->net);
+}
+
+static int race_with_trie(const struct race *race, const struct contender *field,
+			  struct net *net)
+{
+	const struct nf_hook_ops ops = {
+		.hook = ask_trie,
+		.priv = bpf_map_get(MAP_FD),
+		.pf = NFPROTO_INET,
+		.hooknum = NF_INET_PRE_ROUTING,
+	};
+	int err;
+
+	if (IS_ERR(ops.priv))
+		return PTR_ERR(ops.priv);
+	err = nf_register_net_hook(net, &ops);
+	if (!err) {
+		err = race_run(race, field, count);
+		nf_unregister_net_hook(net, &ops);
+	}
+	bpf_map_put(ops.priv);
+	return err;
+}
+
+static int race_ports(const struct race *race)
+{
+	struct contender field[MOST_CONTENDERS];
+	struct port ports[MOST_CONTENDERS] = {};
+	bool ipv6 = race_key_len(race) == 16;
+	int i, err = 0;
+
+	for (i = 0; i < count && !err; i++) {
+		err = port_open(&ports[i], namespaces[i], ipv6);
+		field[i] = (struct contender){
+			.name = contenders[i],
+			.state = &ports[i],
+			.accuracy = i ? EXACT : BLIND,
+			.lookup = ipv6 ? show_ipv6 : show_ipv4,
+		};
+	}
+	err = err ?: race_with_trie(race, field, ports[count - 1].net);
+	while (i--)
+		port_close(&ports[i]);
+	return err;
+}
+
+int race_hook(const char *name, const char *pool_path)
+{
+	struct race race = {
+		.name = name,
+		.form = KEYS_POOL,
+		.percent = 50,
+		.queries = 40000,
+		.rounds = 21,
+	};
+	void *pool = NULL;
+	ssize_t ret;
+
+	if (!count)
+		return -EINVAL;
+	ret = kernel_read_file_from_path(pool_path, 0, &pool, INT_MAX, &race.pool_size,
+					 READING_UNKNOWN);
+	if (ret < 0)
+		return ret;
+	race.pool = pool;
+	ret = race_ports(&race);
+	vfree(pool);
+	return ret;
+}
