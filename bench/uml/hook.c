@@ -18,25 +18,26 @@
 
 #define MOST_CONTENDERS 8
 
-/* The first contender drops nothing, and the last gets the trie. */
 static char *contenders[MOST_CONTENDERS];
-static int namespaces[MOST_CONTENDERS], count;
-module_param_array(contenders, charp, NULL, 0);
+static int namespaces[MOST_CONTENDERS], names, count;
+module_param_array(contenders, charp, &names, 0);
 module_param_array(namespaces, int, &count, 0);
 
 struct port {
 	struct net *net;
 	struct net_device *dev;
 	struct sk_buff *skb;
+	struct nf_hook_ops ops;	/* has a hook if this module gives the verdicts */
 };
 
+/* This kernel is built with -fno-builtin, which would make each memcpy() a call. */
 static __always_inline void show(const struct port *port, u8 family, void *source,
 				 size_t len, const u8 *keys, u32 packets, u8 *dropped)
 {
 	struct sk_buff *skb = port->skb;
 
 	for (; packets--; keys += len) {
-		memcpy(source, keys, len);
+		__builtin_memcpy(source, keys, len);
 		/* With a second reference, a drop does not free it. */
 		refcount_set(&skb->users, 2);
 		*dropped++ = nf_hook(family, NF_INET_PRE_ROUTING, port->net, NULL, skb,
@@ -71,12 +72,22 @@ static unsigned int ask_trie(void *priv, struct sk_buff *skb,
 
 	if (state->pf == NFPROTO_IPV4) {
 		key.bits = 32;
-		memcpy(key.addr, &ip_hdr(skb)->saddr, 4);
+		__builtin_memcpy(key.addr, &ip_hdr(skb)->saddr, 4);
 	} else {
 		key.bits = 128;
-		memcpy(key.addr, &ipv6_hdr(skb)->saddr, 16);
+		__builtin_memcpy(key.addr, &ipv6_hdr(skb)->saddr, 16);
 	}
 	return map->ops->map_lookup_elem(map, &key) ? NF_DROP : NF_ACCEPT;
+}
+
+/* The least that a set could cost: half of the packets go, and nothing is looked up. */
+static unsigned int toss_coin(void *priv, struct sk_buff *skb,
+			      const struct nf_hook_state *state)
+{
+	u8 last = state->pf == NFPROTO_IPV4 ? ntohl(ip_hdr(skb)->saddr) :
+					      ipv6_hdr(skb)->saddr.s6_addr[15];
+
+	return last & 1 ? NF_DROP : NF_ACCEPT;
 }
 
 /* An empty UDP datagram, as the IP layer hands it to the hook. */
@@ -120,55 +131,59 @@ static int port_open(struct port *port, int fd, bool ipv6)
 	return 0;
 }
 
+static int port_hook(struct port *port, nf_hookfn *hook, void *priv)
+{
+	int err;
+
+	port->ops = (struct nf_hook_ops){
+		.hook = hook,
+		.priv = priv,
+		.pf = NFPROTO_INET,
+		.hooknum = NF_INET_PRE_ROUTING,
+	};
+	err = nf_register_net_hook(port->net, &port->ops);
+	if (err)
+		port->ops.hook = NULL;
+	return err;
+}
+
 static void port_close(const struct port *port)
 {
+	if (port->ops.hook)
+		nf_unregister_net_hook(port->net, &port->ops);
 	consume_skb(port->skb);
 	dev_put(port->dev);
 	if (port->net)
 		put_net(port->net);
 }
 
-static int race_with_trie(const struct race *race, const struct contender *field,
-			  struct net *net)
-{
-	const struct nf_hook_ops ops = {
-		.hook = ask_trie,
-		.priv = bpf_map_get(MAP_FD),
-		.pf = NFPROTO_INET,
-		.hooknum = NF_INET_PRE_ROUTING,
-	};
-	int err;
-
-	if (IS_ERR(ops.priv))
-		return PTR_ERR(ops.priv);
-	err = nf_register_net_hook(net, &ops);
-	if (!err) {
-		err = race_run(race, field, count);
-		nf_unregister_net_hook(net, &ops);
-	}
-	bpf_map_put(ops.priv);
-	return err;
-}
-
 static int race_ports(const struct race *race)
 {
-	struct contender field[MOST_CONTENDERS];
-	struct port ports[MOST_CONTENDERS] = {};
+	static struct contender field[MOST_CONTENDERS];
+	static struct port ports[MOST_CONTENDERS];
+	struct bpf_map *map = bpf_map_get(MAP_FD);
 	bool ipv6 = race_key_len(race) == 16;
 	int i, err = 0;
 
+	if (IS_ERR(map))
+		return PTR_ERR(map);
 	for (i = 0; i < count && !err; i++) {
-		err = port_open(&ports[i], namespaces[i], ipv6);
+		bool coin = !strcmp(contenders[i], "coin");
+
 		field[i] = (struct contender){
 			.name = contenders[i],
 			.state = &ports[i],
-			.accuracy = i ? EXACT : BLIND,
+			.accuracy = coin || !strcmp(contenders[i], "empty") ? BLIND : EXACT,
 			.lookup = ipv6 ? show_ipv6 : show_ipv4,
 		};
+		err = port_open(&ports[i], namespaces[i], ipv6);
+		if (!err && (coin || !strcmp(contenders[i], "trie")))
+			err = port_hook(&ports[i], coin ? toss_coin : ask_trie, map);
 	}
-	err = err ?: race_with_trie(race, field, ports[count - 1].net);
+	err = err ?: race_run(race, field, count);
 	while (i--)
 		port_close(&ports[i]);
+	bpf_map_put(map);
 	return err;
 }
 
@@ -184,7 +199,7 @@ int race_hook(const char *name, const char *pool_path)
 	void *pool = NULL;
 	ssize_t ret;
 
-	if (!count)
+	if (count != names)
 		return -EINVAL;
 	ret = kernel_read_file_from_path(pool_path, 0, &pool, INT_MAX, &race.pool_size,
 					 READING_UNKNOWN);
