@@ -34,6 +34,8 @@ static void __exit amq_exit(void)
 	amq_netlink_exit();
 	amq_hook_exit();
 	amq_names_exit();
+	/* Edits leave ranges to callbacks. */
+	rcu_barrier();
 }
 
 module_init(amq_init);

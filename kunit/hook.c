@@ -32,7 +32,7 @@ static void attachments_stop_at_a_limit_that_a_reply_holds(struct kunit *test)
 
 	skb = alloc_skb(2 * size, GFP_KERNEL);
 	KUNIT_ASSERT_NOT_NULL(test, skb);
-	KUNIT_EXPECT_EQ(test, amq_nl_put_attachments(skb, &init_net, f), 0);
+	KUNIT_EXPECT_EQ(test, amq_nl_put_attachments(skb, &init_net, f, true), 0);
 	KUNIT_EXPECT_LE(test, skb->len, size);
 	KUNIT_EXPECT_GT(test, skb->len, size / 2);
 	kfree_skb(skb);

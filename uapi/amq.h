@@ -31,7 +31,8 @@
  *
  * AMQ_CMD_GET: NAME, or else NLM_F_DUMP; [EVERYTHING]. Replies for each filter with
  * NAME, HEADER, BYTES, RANGES, EXEMPTIONS, BACKEND, LOOKUPS, HITS,
- * VECTOR_LOOKUPS, LOADED, STRANGERS, [HAS_WRITER], [HAS_RULE] and an ATTACHMENT
+ * VECTOR_LOOKUPS, LOADED, STRANGERS, REFUSED,
+ * [HAS_WRITER], [HAS_RULE] and an ATTACHMENT
  * for each attachment. Clients must ignore attributes that they do not know. A
  * dump goes in order of creation, and shows once each filter that exists
  * throughout. Without EVERYTHING, it leaves out the kinds after
@@ -66,6 +67,13 @@
  * table, and replies with DONE, the number that the filter held. An address
  * that a range covers counts, but stays: AMQ_OP_DEL_RANGES removes those.
  *
+ * AMQ_CMD_ENTRIES: NAME, ENTRIES. Applies them to a timed filter in order, and
+ * grows it as needed. Replies with ENTRIES, filled in, and DONE, which is short
+ * if an entry said to stop. An error follows that reply, as for AMQ_CMD_ADD.
+ *
+ * AMQ_CMD_EXPLAIN: NAME, KEY_LEN, KEYS. The keys are the first and last addresses
+ * of up to AMQ_MAX_REASONS ranges. Replies with REASONS.
+ *
  * Snapshots and ranges
  * --------------------
  *
@@ -76,12 +84,14 @@
  * AMQ_CMD_UPLOAD: OFFSET, DATA, [SIZE]. The first piece has OFFSET 0 and the
  * SIZE of the whole. Each later piece starts where the last one ended.
  *
- * AMQ_CMD_COMMIT: NAME, OP, [LOADED]. Applies a complete upload as enum amq_op
- * says, and drops it, whether or not that succeeds. With AMQ_OP_RESTORE, LOADED
- * says when the contents were first loaded.
+ * AMQ_CMD_COMMIT: NAME, OP, [DATA], [LOADED]. Applies a complete upload as enum
+ * amq_op says, and drops it, whether or not that succeeds. What fits one message
+ * can come as DATA, in place of an upload. With AMQ_OP_RESTORE, LOADED says when
+ * the contents were first loaded.
  *
- * AMQ_CMD_SAVE: NAME. Stages a snapshot, and replies with its SIZE. It has
- * every key that the filter held throughout the request.
+ * AMQ_CMD_SAVE: NAME, [OP]. Stages a snapshot, and replies with its SIZE. It has
+ * every key that the filter held throughout the request. With the OP
+ * AMQ_OP_EXEMPT, it stages only the range list of the exemptions.
  *
  * AMQ_CMD_DOWNLOAD: OFFSET. Replies with DATA: up to AMQ_MAX_DATA bytes of the
  * staged snapshot, and fewer when memory is short. Reading the last byte drops
@@ -96,6 +106,7 @@
 #define _UAPI_AMQ_H
 
 #include "amq_attach.h"
+#include "amq_entry.h"
 #include "amq_key.h"
 #include "amq_snapshot.h"
 
@@ -111,6 +122,7 @@ static inline int amq_name_allows(__u8 c)
 }
 
 #define AMQ_MAX_DATA		61440		/* bytes of KEYS or DATA */
+#define AMQ_MAX_REASONS		64		/* in a reply */
 #define AMQ_MAX_FILTERS		4096		/* in a namespace */
 #define AMQ_MAX_STAGED		2147483647	/* bytes, in a namespace */
 #define AMQ_MAX_ATTACHMENTS	256		/* in a namespace */
@@ -143,6 +155,8 @@ enum amq_cmd {
 	AMQ_CMD_DOWNLOAD,
 	AMQ_CMD_ATTACH,
 	AMQ_CMD_DETACH,
+	AMQ_CMD_ENTRIES,
+	AMQ_CMD_EXPLAIN,
 };
 
 enum amq_attr {
@@ -175,6 +189,9 @@ enum amq_attr {
 	AMQ_A_HAS_RULE,		/* flag: an iptables rule holds it */
 	AMQ_A_STRANGERS,	/* u32: how many of AMQ_STRANGERS matched */
 	AMQ_A_EVERYTHING,	/* flag: the client can take what it does not know */
+	AMQ_A_ENTRIES,		/* binary: an array of struct amq_entry */
+	AMQ_A_REASONS,		/* binary: an array of struct amq_reason */
+	AMQ_A_REFUSED,		/* u64: the adds from packets that found no room */
 	__AMQ_A_MAX
 };
 
@@ -193,6 +210,8 @@ enum amq_attr {
  * @AMQ_OP_DEL_RANGES: a range list is cut out of the ranges, and out of the
  *	table of an exact filter
  * @AMQ_OP_EXEMPT: a range list replaces the exemptions
+ * @AMQ_OP_ADD_EXEMPT: a range list is added to them
+ * @AMQ_OP_DEL_EXEMPT: a range list is cut out of them
  */
 enum amq_op {
 	AMQ_OP_RESTORE = 1,
@@ -203,6 +222,8 @@ enum amq_op {
 	AMQ_OP_ADD_RANGES,
 	AMQ_OP_DEL_RANGES,
 	AMQ_OP_EXEMPT,
+	AMQ_OP_ADD_EXEMPT,
+	AMQ_OP_DEL_EXEMPT,
 };
 
 #endif /* _UAPI_AMQ_H */

@@ -10,7 +10,7 @@ definitions:
     name: kind
     type: enum
     value-start: 1
-    entries: [block, bloom, cuckoo, semisort, exact, window]
+    entries: [block, bloom, cuckoo, semisort, exact, window, fuse, timed]
   -
     name: key-type
     type: enum
@@ -30,7 +30,8 @@ definitions:
     name: op
     type: enum
     value-start: 1
-    entries: [restore, load, union, intersect, xor, add-ranges, del-ranges, exempt]
+    entries: [restore, load, union, intersect, xor, add-ranges, del-ranges, exempt,
+              add-exempt, del-exempt]
   -
     name: match
     type: enum
@@ -40,7 +41,7 @@ definitions:
     name: action
     type: enum
     value-start: 1
-    entries: [count, drop, mark]
+    entries: [count, drop, mark, add]
   -
     name: snapshot-shape
     type: struct
@@ -67,9 +68,11 @@ definitions:
         name: probes
         type: u8
       -
-        name: zero
-        type: binary
-        len: 2
+        name: prefix4
+        type: u8
+      -
+        name: prefix6
+        type: u8
       -
         name: cells
         type: u32
@@ -83,9 +86,9 @@ definitions:
         type: u32
         byte-order: little-endian
       -
-        name: zero2
-        type: binary
-        len: 4
+        name: cells2
+        type: u32
+        byte-order: little-endian
       -
         name: seed
         type: u64
@@ -155,9 +158,11 @@ definitions:
         name: probes
         type: u8
       -
-        name: zero
-        type: binary
-        len: 2
+        name: prefix4
+        type: u8
+      -
+        name: prefix6
+        type: u8
       -
         name: cells
         type: u32
@@ -171,9 +176,9 @@ definitions:
         type: u32
         byte-order: little-endian
       -
-        name: zero2
-        type: binary
-        len: 4
+        name: cells2
+        type: u32
+        byte-order: little-endian
       -
         name: seed
         type: u64
@@ -316,6 +321,15 @@ attribute-sets:
       -
         name: everything
         type: flag
+      -
+        name: entries
+        type: binary
+      -
+        name: reasons
+        type: binary
+      -
+        name: refused
+        type: u64
   -
     name: attach
     attributes:
@@ -354,6 +368,12 @@ attribute-sets:
       -
         name: position
         type: u32
+      -
+        name: if-mark
+        type: u32
+      -
+        name: if-mask
+        type: u32
 
 operations:
   list:
@@ -376,7 +396,7 @@ operations:
         reply: &description
           attributes: [name, header, bytes, ranges, exemptions, backend, lookups,
                        hits, vector-lookups, loaded, attachment, has-writer,
-                       has-rule, strangers]
+                       has-rule, strangers, refused]
       dump:
         request:
           attributes: [everything]
@@ -466,7 +486,7 @@ operations:
       flags: [admin-perm]
       do:
         request:
-          attributes: [name, op, loaded]
+          attributes: [name, op, data, loaded]
     -
       name: save
       doc: Stage a snapshot for download.
@@ -474,7 +494,7 @@ operations:
       flags: [admin-perm]
       do:
         request:
-          attributes: [name]
+          attributes: [name, op]
         reply:
           attributes: [size]
     -
@@ -503,3 +523,23 @@ operations:
       do:
         request:
           attributes: [name, dev]
+    -
+      name: entries
+      doc: Edit or ask the entries of a timed filter.
+      attribute-set: amq
+      flags: [admin-perm]
+      do:
+        request:
+          attributes: [name, entries]
+        reply:
+          attributes: [entries, done]
+    -
+      name: explain
+      doc: Say why ranges of addresses match.
+      attribute-set: amq
+      flags: [admin-perm]
+      do:
+        request:
+          attributes: [name, key-len, keys]
+        reply:
+          attributes: [reasons]

@@ -7,7 +7,7 @@
  * a MATCH and an ACTION. Its DEV need not exist yet. A MATCH that does not give
  * the filter's type of key is refused with EPROTOTYPE.
  *
- * AMQ_CMD_DETACH: NAME, [DEV]. Removes the filter's attachment to that device,
+ * AMQ_CMD_DETACH: NAME, [DEV]. Removes the filter's attachments to that device,
  * or all of its attachments. ENOENT also means that there was none.
  */
 #ifndef _UAPI_AMQ_ATTACH_H
@@ -21,6 +21,11 @@ enum amq_action {
 	 * packet loses the bits of MARK before any attachment runs.
 	 */
 	AMQ_ACTION_MARK,
+	/*
+	 * Adds the packet's key. It stands beside the filter's other attachment to
+	 * the device. With IF_MARK, it runs after the firewall's prerouting chains.
+	 */
+	AMQ_ACTION_ADD,
 };
 
 enum amq_attachment_attr {
@@ -36,6 +41,8 @@ enum amq_attachment_attr {
 	AMQ_ATTACH_A_MATCHED,	/* u64, in replies: those acted on */
 	AMQ_ATTACH_A_KEYLESS,	/* u64, in replies: those that had no key */
 	AMQ_ATTACH_A_POSITION,	/* u32, in replies: its turn in the hook, from 1 */
+	AMQ_ATTACH_A_IF_MARK,	/* u32: for AMQ_ACTION_ADD: only packets with this mark */
+	AMQ_ATTACH_A_IF_MASK,	/* u32: in these bits; without it, in all */
 	__AMQ_ATTACH_A_MAX
 };
 

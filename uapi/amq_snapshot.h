@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The snapshot: a filter's contents and exemptions as bytes. In order, and
- * with no padding between them:
+ * The snapshot: a filter's contents and exemptions as bytes. Format 1 has, in order
+ * and with no padding between them:
  *
  *	struct amq_snapshot_header
  *	the table, whose size follows from the shape
  *	a range list: the ranges
  *	a range list: the exemptions
  *	__le32: the CRC-32, as zlib and Ethernet define it, of all the above
+ *
+ * Format 2, for the kinds after AMQ_KIND_WINDOW, puts a struct amq_section before
+ * each part between the header and the checksum. Their tags are, in order, "tabl",
+ * "rang" and "exem". A timed filter then has "time": a __le64, the Unix time at
+ * which its table's clock read zero.
  *
  * docs/snapshot.md gives the layout of each kind of table, and the hashes.
  */
@@ -18,6 +23,7 @@
 
 #define AMQ_SNAPSHOT_MAGIC	"\211amq\r\n\032\n"
 #define AMQ_SNAPSHOT_VERSION	1
+#define AMQ_SNAPSHOT_TAGGED	2	/* the version that has sections */
 
 #define AMQ_MAX_CAPACITY	1000000000
 #define AMQ_MAX_TABLE_BYTES	1073741824
@@ -40,6 +46,8 @@ enum amq_kind {
 	AMQ_KIND_SEMISORT,
 	AMQ_KIND_EXACT,
 	AMQ_KIND_WINDOW,
+	AMQ_KIND_FUSE,
+	AMQ_KIND_TIMED,
 };
 
 enum amq_hash {
@@ -57,6 +65,7 @@ enum amq_hash {
 /**
  * struct amq_goal - what a table was sized for
  * @rate: the false-positive rate at capacity, in parts of %AMQ_RATE_ONE
+ * @label: in timed, which has no rate: any note of a client, below 2^59
  * @min_bytes: the least size of a bloom table
  * @max_bytes: its greatest size
  * @bits: in place of @rate: the tag width, or bits a key in the Bloom kinds
@@ -68,7 +77,10 @@ enum amq_hash {
  * load can size another table alike.
  */
 struct amq_goal {
-	__le64 rate;
+	union {
+		__le64 rate;
+		__le64 label;
+	};
 	__le32 min_bytes;
 	__le32 max_bytes;
 	__le16 bits;
@@ -83,14 +95,18 @@ struct amq_goal {
  * @key_type: an &enum amq_key_type
  * @hash: an &enum amq_hash
  * @symmetric: 1 if both directions of a flow are one key, otherwise 0
- * @width: the bits of a tag in cuckoo, semisort and exact, otherwise 0
+ * @width: the bits of a tag in cuckoo, semisort, exact and fuse, otherwise 0
  * @probes: the number of hashes in bloom, otherwise 0
- * @zero: must be zero
+ * @zero: zero, except as @prefix
+ * @prefix: in timed, the length at which packets add an IPv4 and an IPv6 address
  * @cells: 256-bit blocks (block, and each generation of a window), 64-bit
- *	words (bloom) or four-tag buckets (cuckoo, semisort, exact)
+ *	words (bloom), four-tag buckets (cuckoo, semisort, exact), segments in which
+ *	a key can start (fuse), or buckets for IPv4 or flows (timed)
  * @capacity: the number of keys that the table was sized for
- * @lifetime: the seconds for which a window remembers a key, otherwise 0
- * @zero2: must be zero
+ * @lifetime: the seconds for which a window remembers a key, or a timed filter's
+ *	default timeout; otherwise 0
+ * @zero2: zero, except as @cells2
+ * @cells2: the tags in a segment (fuse), or the buckets for IPv6 (timed)
  * @seed: the key of the hash
  * @goal: what was asked for
  */
@@ -101,11 +117,17 @@ struct amq_snapshot_shape {
 	__u8 symmetric;
 	__u8 width;
 	__u8 probes;
-	__u8 zero[2];
+	union {
+		__u8 zero[2];
+		__u8 prefix[2];
+	};
 	__le32 cells;
 	__le32 capacity;
 	__le32 lifetime;
-	__u8 zero2[4];
+	union {
+		__u8 zero2[4];
+		__le32 cells2;
+	};
 	__le64 seed;
 	struct amq_goal goal;
 };
@@ -113,7 +135,7 @@ struct amq_snapshot_shape {
 /**
  * struct amq_snapshot_header - the start of a snapshot
  * @magic: %AMQ_SNAPSHOT_MAGIC, without its terminator
- * @version: %AMQ_SNAPSHOT_VERSION
+ * @version: %AMQ_SNAPSHOT_VERSION or %AMQ_SNAPSHOT_TAGGED
  * @folds: how often a bloom table was compressed
  * @shape: the table's shape
  * @count: the keys in each generation of a window, newest first. The other
@@ -128,6 +150,16 @@ struct amq_snapshot_header {
 	struct amq_snapshot_shape shape;
 	__le64 count[AMQ_GENERATIONS];
 	__le32 fold[AMQ_MAX_FOLDS];
+};
+
+/**
+ * struct amq_section - the start of a part of format 2
+ * @tag: what it is
+ * @size: the bytes that follow
+ */
+struct amq_section {
+	char tag[4];
+	__le32 size;
 };
 
 /**

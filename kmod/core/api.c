@@ -161,6 +161,50 @@ int amq_del(struct amq *amq, const void *key, size_t len)
 }
 EXPORT_SYMBOL_GPL(amq_del);
 
+/* Fills in the rest of @e, and applies it. */
+static int apply_entry(const struct amq *amq, struct amq_entry *e, const void *key, size_t len,
+		       unsigned int prefix_len)
+{
+	struct amq_set *set = &amq->filter->set;
+	size_t given = len;
+
+	if (len > sizeof(e->key) || (len <= 16 && prefix_len > 8 * len))
+		return -EINVAL;
+	if (prefix_len > 96)
+		key = amq_unmap(set->key_type, key, &len);
+	memcpy(e->key, key, len);
+	e->key_len = len;
+	e->prefix_len = prefix_len - 8 * (given - len);
+	return amq_set_entry(set, e);
+}
+
+int amq_add_timed(struct amq *amq, const void *key, size_t len, unsigned int prefix_len,
+		  u32 timeout)
+{
+	struct amq_entry e = { .op = AMQ_ENTRY_ADD, .time = timeout };
+
+	return check_write(amq, len) ?: apply_entry(amq, &e, key, len, prefix_len);
+}
+EXPORT_SYMBOL_GPL(amq_add_timed);
+
+int amq_del_timed(struct amq *amq, const void *key, size_t len, unsigned int prefix_len)
+{
+	struct amq_entry e = { .op = AMQ_ENTRY_DEL };
+	int err = check_write(amq, len) ?: apply_entry(amq, &e, key, len, prefix_len);
+
+	return err ?: e.found ? 0 : -ENOENT;
+}
+EXPORT_SYMBOL_GPL(amq_del_timed);
+
+s64 amq_expiry(const struct amq *amq, const void *key, size_t len)
+{
+	struct amq_entry e = { .op = AMQ_ENTRY_FIND };
+	s64 err = apply_entry(amq, &e, key, len, 8 * len);
+
+	return err ?: e.found ? (s64)e.time : -ENOENT;
+}
+EXPORT_SYMBOL_GPL(amq_expiry);
+
 int amq_clear(struct amq *amq)
 {
 	const char *why;

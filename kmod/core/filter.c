@@ -166,15 +166,17 @@ unsigned int amq_filter_lookup(struct amq_filter *f, struct amq_keys keys,
 	return totals.hits;
 }
 
-/* Waits for no edit, so listing stays quick. @details may be NULL. */
+/* Waits for no edit, so listing stays quick. Without @details, it never sleeps. */
 void amq_filter_describe(struct amq_filter *f, struct amq_info *info,
 			 struct amq_details *details)
 {
 	const struct amq_contents *c;
 	const struct amq_table *t;
-	u64 vectored = 0;
+	u64 vectored = 0, refused = 0;
 	int cpu;
 
+	if (details)
+		amq_set_sweep(&f->set);
 	*info = (struct amq_info){};
 	for_each_possible_cpu(cpu) {
 		const struct amq_counters *n = per_cpu_ptr(f->counters, cpu);
@@ -183,6 +185,7 @@ void amq_filter_describe(struct amq_filter *f, struct amq_info *info,
 		info->hits += hits;
 		info->lookups += hits + READ_ONCE(n->answers[false]);
 		vectored += READ_ONCE(n->vectored);
+		refused += READ_ONCE(n->refused);
 	}
 
 	spin_lock_bh(&f->set.lock);
@@ -200,6 +203,7 @@ void amq_filter_describe(struct amq_filter *f, struct amq_info *info,
 		details->head = t->head;
 		details->exemptions = amq_ranges_count(c->exempt);
 		details->vectored = vectored;
+		details->refused = refused;
 		details->loaded = READ_ONCE(f->loaded);
 		details->holders = amq_filter_holders(f);
 	}

@@ -22,6 +22,7 @@
 struct amq_counters {
 	u64 answers[2];
 	u64 vectored;
+	u64 refused;
 };
 
 /**
@@ -61,6 +62,7 @@ struct amq_details {
 	struct amq_head head;
 	u32 exemptions;
 	u64 vectored;
+	u64 refused;
 	time64_t loaded;
 	unsigned int holders;
 	u32 strangers;
@@ -82,6 +84,8 @@ static inline int amq_filter_test_and_add(struct amq_filter *f, const void *key,
 	int ret = amq_set_test_and_add(&f->set, key, len);
 
 	this_cpu_inc(f->counters->answers[ret > 0]);
+	if (ret == -ENOSPC)
+		this_cpu_inc(f->counters->refused);
 	return ret;
 }
 

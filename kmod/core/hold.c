@@ -5,7 +5,7 @@
 
 #include "filter.h"
 
-#define KNOWN_FLAGS (AMQ_WRITE | AMQ_PACKET_WRITE | AMQ_FOR_RULE | AMQ_FOR_HOOK)
+#define KNOWN_FLAGS (AMQ_WRITE | AMQ_PACKET_WRITE | AMQ_FOR_RULE | AMQ_FOR_HOOK | AMQ_PACKET_ADD)
 
 /* nft_compat lets go of a deleted rule late: from a work item, after RCU. */
 #define RULE_PATIENCE (2 * HZ)
@@ -35,7 +35,9 @@ struct amq *amq_hold_new(unsigned int flags)
 	amq = kzalloc(sizeof(*amq), GFP_KERNEL_ACCOUNT);
 	if (!amq)
 		return ERR_PTR(-ENOMEM);
-	amq->flags = flags & AMQ_PACKET_WRITE ? flags | AMQ_WRITE : flags;
+	if (flags & AMQ_PACKET_WRITE)
+		flags |= AMQ_PACKET_ADD;
+	amq->flags = flags & AMQ_PACKET_ADD ? flags | AMQ_WRITE : flags;
 	return amq;
 }
 
@@ -53,18 +55,23 @@ int amq_hold_take(struct amq_filter *f, void *hold)
 }
 
 /* An edit under way may count on there being no writer, so a writer waits. */
-static int admit_writer(struct amq_set *set, bool from_packets)
+static int admit_writer(struct amq_set *set, unsigned int flags)
 {
 	int err = mutex_lock_killable(&set->mutex);
+	const struct amq_table_ops *ops;
 
 	if (err)
 		return err;
-	if (from_packets && !amq_set_locked(set)->table->ops->takes_floods) {
+	ops = amq_set_locked(set)->table->ops;
+	if ((flags & AMQ_PACKET_ADD && !ops->takes_floods) ||
+	    (flags & AMQ_PACKET_WRITE && ops->fills_up)) {
 		err = -EOPNOTSUPP;
 	} else {
 		WRITE_ONCE(set->has_writer, true);
-		if (from_packets)
+		if (flags & AMQ_PACKET_ADD)
 			WRITE_ONCE(set->has_packet_writer, true);
+		if (flags & AMQ_PACKET_WRITE)
+			WRITE_ONCE(set->has_sure_writer, true);
 	}
 	mutex_unlock(&set->mutex);
 	return err;
@@ -74,7 +81,7 @@ static int admit_writer(struct amq_set *set, bool from_packets)
 struct amq *amq_hold_finish(struct amq *amq, int err)
 {
 	if (!err && amq->flags & AMQ_WRITE)
-		err = admit_writer(&amq->filter->set, amq->flags & AMQ_PACKET_WRITE);
+		err = admit_writer(&amq->filter->set, amq->flags);
 	if (!err)
 		return amq;
 	if (amq->filter)
@@ -97,8 +104,10 @@ void amq_put(struct amq *amq)
 	others = amq_filter_holders(f);
 	if (!(others & AMQ_WRITE))
 		WRITE_ONCE(f->set.has_writer, false);
-	if (!(others & AMQ_PACKET_WRITE))
+	if (!(others & AMQ_PACKET_ADD))
 		WRITE_ONCE(f->set.has_packet_writer, false);
+	if (!(others & AMQ_PACKET_WRITE))
+		WRITE_ONCE(f->set.has_sure_writer, false);
 	spin_unlock_bh(&f->set.lock);
 	/* Pairs with the wait in amq_filter_await_rules(), which must see the deletion. */
 	smp_mb();

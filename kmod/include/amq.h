@@ -13,6 +13,7 @@
 #include <linux/bits.h>
 #include <linux/types.h>
 
+#include "uapi/amq_entry.h"
 #include "uapi/amq_key.h"
 #include "uapi/amq_snapshot.h"
 
@@ -34,6 +35,8 @@ struct amq;
  *	to be, and to stay, of kind block, bloom or window.
  * @AMQ_FOR_RULE: it is a firewall rule, which may be released late
  * @AMQ_FOR_HOOK: it is an attachment of amq's own hook
+ * @AMQ_PACKET_ADD: as @AMQ_PACKET_WRITE, but its adds may be refused, so the
+ *	filter can also be of kind timed.
  */
 enum amq_flags {
 	AMQ_READ		= 0,
@@ -41,18 +44,20 @@ enum amq_flags {
 	AMQ_PACKET_WRITE	= BIT(1),
 	AMQ_FOR_RULE		= BIT(2),
 	AMQ_FOR_HOOK		= BIT(3),
+	AMQ_PACKET_ADD		= BIT(4),
 };
 
 /**
  * struct amq_params - the shape of a new filter
  * @kind: the kind of table
  * @key_type: the type of its keys
- * @hash: 0 for the default: SipHash in a window, otherwise the fast hash
+ * @hash: 0 for the default: SipHash in window and timed, otherwise the fast hash
  * @capacity: the keys that must fit; in a window, those of one lifetime
  * @bits: the tag width of cuckoo (8, 12, 16, 32) and semisort (9, 13, 17), or
  *	the bits a key of block, bloom and each generation of a window; 0 for
- *	exact
- * @lifetime: the seconds for which a window remembers a key
+ *	exact and timed
+ * @lifetime: the seconds for which a window remembers a key, or the default timeout
+ *	of a timed filter, where 0 is for ever
  * @symmetric: both directions of a flow are one key
  * @seed: the key of the hash, or 0 for a random one
  */
@@ -243,7 +248,9 @@ int amq_add_batch(struct amq *amq, const void *keys, size_t len,
  * @len: its length
  *
  * Of callers that race with one new key, exactly one gets 0. In a window, a
- * key that is there starts a new lifetime. Do not mix this with amq_del() on
+ * key that is there starts a new lifetime. A timed filter takes it as it takes a
+ * packet's: at its prefix length, never shortening an entry's life, and with
+ * -ENOSPC once it holds about its capacity. Do not mix this with amq_del() on
  * an approximate filter: a false positive skips the add, and deleting that key
  * then removes another.
  *
@@ -278,6 +285,48 @@ int amq_test_and_add_skb(struct amq *amq, const struct sk_buff *skb,
  * -EINVAL.
  */
 int amq_del(struct amq *amq, const void *key, size_t len);
+
+/**
+ * amq_add_timed() - add an entry to a timed filter, or set its time anew
+ * @amq: a hold that writes
+ * @key: an address with no bit set after the prefix, or a flow
+ * @len: its length
+ * @prefix_len: the bits of an address that count; ignored for a flow
+ * @timeout: in seconds, up to %AMQ_MAX_LIFETIME; 0 for ever; or %AMQ_DEFAULT_TIMEOUT
+ *
+ * It never allocates, so it does not grow the table.
+ *
+ * Context: As amq_add().
+ * Return: 0; -ENOSPC if the table is full, or netlink is growing it; -EOPNOTSUPP
+ * in another kind; -EPERM or -EINVAL.
+ */
+int amq_add_timed(struct amq *amq, const void *key, size_t len, unsigned int prefix_len,
+		  u32 timeout);
+
+/**
+ * amq_del_timed() - remove just that entry from a timed filter
+ * @amq: a hold that writes
+ * @key: as for amq_add_timed()
+ * @len: its length
+ * @prefix_len: as for amq_add_timed()
+ *
+ * Context: As amq_add().
+ * Return: 0; -ENOENT if it is not there; -EBUSY while netlink grows the table;
+ * -EOPNOTSUPP in another kind; -EPERM or -EINVAL.
+ */
+int amq_del_timed(struct amq *amq, const void *key, size_t len, unsigned int prefix_len);
+
+/**
+ * amq_expiry() - when the longest entry that covers a key in a timed filter ends
+ * @amq: the hold
+ * @key: an address or a flow
+ * @len: its length
+ *
+ * Context: As amq_add(). Takes the writers' lock.
+ * Return: the Unix time, or 0 for never; -ENOENT if no entry covers the key;
+ * -EOPNOTSUPP in another kind; or -EINVAL.
+ */
+s64 amq_expiry(const struct amq *amq, const void *key, size_t len);
 
 /**
  * amq_clear() - remove all keys and ranges in one step, and keep exemptions

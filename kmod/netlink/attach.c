@@ -12,10 +12,12 @@ const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1] = {
 	[AMQ_ATTACH_A_MATCH]	  = NLA_POLICY_RANGE(NLA_U32, AMQ_MATCH_SRC,
 						     AMQ_MATCH_FLOW),
 	[AMQ_ATTACH_A_ACTION]	  = NLA_POLICY_RANGE(NLA_U32, AMQ_ACTION_COUNT,
-						     AMQ_ACTION_MARK),
+						     AMQ_ACTION_ADD),
 	[AMQ_ATTACH_A_MARK]	  = { .type = NLA_U32 },
 	[AMQ_ATTACH_A_MASK]	  = { .type = NLA_U32 },
 	[AMQ_ATTACH_A_FIRST_SEEN] = { .type = NLA_FLAG },
+	[AMQ_ATTACH_A_IF_MARK]	  = { .type = NLA_U32 },
+	[AMQ_ATTACH_A_IF_MASK]	  = { .type = NLA_U32 },
 };
 
 static int read_device(const struct nlattr *attr, char dev[IFNAMSIZ],
@@ -58,7 +60,7 @@ static int read_params(struct amq_request *req, struct amq_attach_params *p)
 {
 	const struct nlattr *nest = req->attrs[AMQ_A_ATTACHMENT];
 	struct nlattr *attrs[AMQ_ATTACH_A_MAX + 1];
-	const struct nlattr *mark, *mask;
+	const struct nlattr *mark, *mask, *if_mark, *if_mask;
 	int err;
 
 	err = amq_attrs_check(nla_data(nest), nla_len(nest), A(MATCH) | A(ACTION), &req->why);
@@ -70,13 +72,22 @@ static int read_params(struct amq_request *req, struct amq_attach_params *p)
 
 	mark = attrs[AMQ_ATTACH_A_MARK];
 	mask = attrs[AMQ_ATTACH_A_MASK];
+	if_mark = attrs[AMQ_ATTACH_A_IF_MARK];
+	if_mask = attrs[AMQ_ATTACH_A_IF_MASK];
 	*p = (struct amq_attach_params){
 		.match		= nla_get_u32(attrs[AMQ_ATTACH_A_MATCH]),
 		.action		= nla_get_u32(attrs[AMQ_ATTACH_A_ACTION]),
 		.mark		= mark ? nla_get_u32(mark) : 0,
 		.mask		= mask ? nla_get_u32(mask) : U32_MAX,
 		.first_seen	= nla_get_flag(attrs[AMQ_ATTACH_A_FIRST_SEEN]),
+		.if_mark	= if_mark ? nla_get_u32(if_mark) : 0,
+		.if_mask	= if_mask ? nla_get_u32(if_mask) : if_mark ? U32_MAX : 0,
 	};
+	if (p->action == AMQ_ACTION_ADD ? p->first_seen : if_mark || if_mask)
+		return amq_refuse(&req->why, -EINVAL,
+				  "only the add action waits for a mark, and it is never first-seen");
+	if (p->if_mark & ~p->if_mask || (if_mask && (!if_mark || !p->if_mask)))
+		return amq_refuse(&req->why, -EINVAL, "no packet, or every one, has that mark");
 	if (p->action == AMQ_ACTION_MARK ? !mark : mark || mask)
 		return amq_refuse(&req->why, -EINVAL,
 				  "the mark action needs a mark, and no other has a mark or mask");
@@ -110,13 +121,22 @@ static int put_count(struct sk_buff *skb, int type, u64 count)
 	return nla_put_u64_64bit(skb, type, count, AMQ_ATTACH_A_PAD);
 }
 
+struct listing {
+	struct sk_buff *skb;
+	bool everything;
+};
+
 /* Keep AMQ_ATTACHMENT_SIZE in step with this. */
 static int put_attachment(const struct amq_attach_params *p, u32 position,
 			  const struct amq_attach_counts *counts, void *ctx)
 {
-	struct sk_buff *skb = ctx;
-	struct nlattr *nest = nla_nest_start(skb, AMQ_A_ATTACHMENT);
+	const struct listing *listing = ctx;
+	struct sk_buff *skb = listing->skb;
+	struct nlattr *nest;
 
+	if (p->action == AMQ_ACTION_ADD && !listing->everything)
+		return 0;
+	nest = nla_nest_start(skb, AMQ_A_ATTACHMENT);
 	if (!nest ||
 	    (p->dev[0] && nla_put_string(skb, AMQ_ATTACH_A_DEV, p->dev)) ||
 	    nla_put_u32(skb, AMQ_ATTACH_A_MATCH, p->match) ||
@@ -124,6 +144,8 @@ static int put_attachment(const struct amq_attach_params *p, u32 position,
 	    (p->action == AMQ_ACTION_MARK &&
 	     (nla_put_u32(skb, AMQ_ATTACH_A_MARK, p->mark) ||
 	      nla_put_u32(skb, AMQ_ATTACH_A_MASK, p->mask))) ||
+	    (p->if_mask && (nla_put_u32(skb, AMQ_ATTACH_A_IF_MARK, p->if_mark) ||
+			    nla_put_u32(skb, AMQ_ATTACH_A_IF_MASK, p->if_mask))) ||
 	    (p->first_seen && nla_put_flag(skb, AMQ_ATTACH_A_FIRST_SEEN)) ||
 	    nla_put_u32(skb, AMQ_ATTACH_A_POSITION, position) ||
 	    put_count(skb, AMQ_ATTACH_A_PACKETS, counts->packets) ||
@@ -135,7 +157,7 @@ static int put_attachment(const struct amq_attach_params *p, u32 position,
 }
 
 int amq_nl_put_attachments(struct sk_buff *skb, struct net *net,
-			   const struct amq_filter *f)
+			   const struct amq_filter *f, bool everything)
 {
-	return amq_hook_walk(net, f, put_attachment, skb);
+	return amq_hook_walk(net, f, put_attachment, &(struct listing){ skb, everything });
 }

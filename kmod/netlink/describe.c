@@ -49,12 +49,13 @@ static int put_filter(struct amq_filter *f, void *ctx)
 	    (details.holders & AMQ_FOR_RULE && nla_put_flag(skb, AMQ_A_HAS_RULE)) ||
 	    nla_put_u64_64bit(skb, AMQ_A_BYTES, info.bytes, AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_LOOKUPS, info.lookups, AMQ_A_PAD) ||
+	    nla_put_u64_64bit(skb, AMQ_A_REFUSED, details.refused, AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_HITS, info.hits, AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_VECTOR_LOOKUPS, details.vectored,
 			      AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_LOADED, details.loaded, AMQ_A_PAD))
 		return -EMSGSIZE;
-	return amq_nl_put_attachments(skb, d->net, f);
+	return amq_nl_put_attachments(skb, d->net, f, d->everything);
 }
 
 int amq_nl_get(struct amq_request *req)

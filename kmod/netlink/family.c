@@ -22,6 +22,7 @@ static const struct nla_policy keys_policy[] = { STRING(NAME), NUMBER(KEY_LEN), 
 static const struct nla_policy upload_policy[] = { NUMBER(SIZE), NUMBER(OFFSET), BYTES(DATA) };
 static const struct nla_policy download_policy[] = { NUMBER(OFFSET) };
 static const struct nla_policy detach_policy[] = { STRING(NAME), STRING(DEV) };
+static const struct nla_policy entries_policy[] = { STRING(NAME), BYTES(ENTRIES) };
 static const struct nla_policy create_policy[] = {
 	STRING(NAME), [AMQ_A_SHAPE] = NLA_POLICY_EXACT_LEN(sizeof(struct amq_snapshot_shape)),
 };
@@ -35,8 +36,12 @@ static const struct nla_policy compress_policy[] = {
 };
 
 static const struct nla_policy commit_policy[] = {
-	STRING(NAME), [AMQ_A_OP] = NLA_POLICY_RANGE(NLA_U32, AMQ_OP_RESTORE, AMQ_OP_EXEMPT),
-	[AMQ_A_LOADED] = { .type = NLA_U64 },
+	STRING(NAME), [AMQ_A_OP] = NLA_POLICY_RANGE(NLA_U32, AMQ_OP_RESTORE, AMQ_OP_DEL_EXEMPT),
+	BYTES(DATA), [AMQ_A_LOADED] = { .type = NLA_U64 },
+};
+
+static const struct nla_policy save_policy[] = {
+	STRING(NAME), [AMQ_A_OP] = NLA_POLICY_RANGE(NLA_U32, AMQ_OP_EXEMPT, AMQ_OP_EXEMPT),
 };
 
 static const struct nla_policy attach_policy[] = {
@@ -64,6 +69,8 @@ static const struct command {
 	[AMQ_CMD_DOWNLOAD] = { amq_nl_download, A(OFFSET) },
 	[AMQ_CMD_ATTACH]   = { amq_nl_attach, A(NAME) | A(ATTACHMENT) },
 	[AMQ_CMD_DETACH]   = { amq_nl_detach, A(NAME), true },
+	[AMQ_CMD_ENTRIES]  = { amq_nl_entries, A(NAME) | A(ENTRIES), true },
+	[AMQ_CMD_EXPLAIN]  = { amq_nl_explain, A(NAME) | A(KEY_LEN) | A(KEYS), true },
 };
 
 /*
@@ -185,10 +192,12 @@ static const struct genl_ops ops[] = {
 	{ OP(DEL, keys) },
 	{ OP(UPLOAD, upload) },
 	{ OP(COMMIT, commit) },
-	{ OP(SAVE, name) },
+	{ OP(SAVE, save) },
 	{ OP(DOWNLOAD, download) },
 	{ OP(ATTACH, attach) },
 	{ OP(DETACH, detach) },
+	{ OP(ENTRIES, entries) },
+	{ OP(EXPLAIN, keys) },
 };
 
 struct genl_family amq_family __ro_after_init = {

@@ -41,6 +41,16 @@ static inline struct sk_buff *amq_reply_new(const struct amq_request *req,
 	return amq_reply_try(req, payload, 0);
 }
 
+/* Takes the set's mutex; or frees @reply, if the caller is killed first. */
+static inline int amq_lock_for_reply(struct amq_set *set, struct sk_buff *reply)
+{
+	int err = mutex_lock_killable(&set->mutex);
+
+	if (err)
+		nlmsg_free(reply);
+	return err;
+}
+
 /* In manage.c. */
 int amq_nl_create(struct amq_request *req);
 int amq_nl_flush(struct amq_request *req);
@@ -63,12 +73,14 @@ extern const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1];
 int amq_nl_attach(struct amq_request *req);
 int amq_nl_detach(struct amq_request *req);
 int amq_nl_put_attachments(struct sk_buff *skb, struct net *net,
-			   const struct amq_filter *f);
+			   const struct amq_filter *f, bool everything);
 
 /* In keys.c. */
 int amq_nl_test(struct amq_request *req);
 int amq_nl_add(struct amq_request *req);
 int amq_nl_del(struct amq_request *req);
+int amq_nl_entries(struct amq_request *req);
+int amq_nl_explain(struct amq_request *req);
 
 /* In staging.c. */
 int amq_staging_init(void);

@@ -62,10 +62,8 @@ static int edit_keys(struct amq_request *req, edit_fn *edit)
 	if (!reply)
 		return -ENOMEM;
 
-	if (mutex_lock_killable(&set->mutex)) {
-		nlmsg_free(reply);
+	if (amq_lock_for_reply(set, reply))
 		return -EINTR;
-	}
 	err = edit(set, keys, &done, &req->why);
 	mutex_unlock(&set->mutex);
 
@@ -82,4 +80,62 @@ int amq_nl_add(struct amq_request *req)
 int amq_nl_del(struct amq_request *req)
 {
 	return edit_keys(req, amq_set_remove);
+}
+
+/* The entries are worked on where they lie in the reply. */
+int amq_nl_entries(struct amq_request *req)
+{
+	const struct nlattr *attr = req->attrs[AMQ_A_ENTRIES];
+	struct amq_set *set = &req->filter->set;
+	struct amq_entry *entries;
+	struct sk_buff *reply;
+	unsigned int done;
+	int err, sent;
+
+	if (nla_len(attr) % sizeof(*entries))
+		return amq_refuse(&req->why, -EINVAL, "the last entry is cut short");
+	reply = amq_reply_new(req, nla_total_size(nla_len(attr)) + nla_total_size(sizeof(done)));
+	if (!reply)
+		return -ENOMEM;
+	entries = nla_data(__nla_reserve(reply, AMQ_A_ENTRIES, nla_len(attr)));
+	memcpy(entries, nla_data(attr), nla_len(attr));
+
+	if (amq_lock_for_reply(set, reply))
+		return -EINTR;
+	err = amq_set_entries(set, entries, nla_len(attr) / sizeof(*entries), &done, &req->why);
+	mutex_unlock(&set->mutex);
+
+	__nla_put(reply, AMQ_A_DONE, sizeof(done), &done);
+	sent = amq_reply_send(req, reply);
+	return err ?: sent;
+}
+
+int amq_nl_explain(struct amq_request *req)
+{
+	struct amq_set *set = &req->filter->set;
+	struct amq_reason *reasons;
+	struct sk_buff *reply;
+	struct amq_keys keys;
+	unsigned int i;
+	int err = get_keys(req, &keys);
+
+	if (err)
+		return err;
+	if (!amq_key_types[set->key_type].has_families)
+		return amq_refuse(&req->why, -EOPNOTSUPP, "only a filter of ip keys has ranges");
+	if (keys.count % 2 || keys.count > 2 * AMQ_MAX_REASONS)
+		return amq_refuse(&req->why, -EINVAL, "the addresses are not up to "
+				  __stringify(AMQ_MAX_REASONS) " pairs");
+	reply = amq_reply_new(req, nla_total_size(keys.count / 2 * sizeof(*reasons)));
+	if (!reply)
+		return -ENOMEM;
+	reasons = nla_data(__nla_reserve(reply, AMQ_A_REASONS, keys.count / 2 * sizeof(*reasons)));
+
+	if (amq_lock_for_reply(set, reply))
+		return -EINTR;
+	for (i = 0; i < keys.count; i += 2)
+		amq_set_explain(set, amq_key_at(keys, i), amq_key_at(keys, i + 1), keys.len,
+				reasons++);
+	mutex_unlock(&set->mutex);
+	return amq_reply_send(req, reply);
 }

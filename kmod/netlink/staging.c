@@ -164,22 +164,32 @@ int amq_nl_upload(struct amq_request *req)
 	return err;
 }
 
-int amq_nl_commit(struct amq_request *req)
+static int commit(struct amq_request *req, const void *data, size_t size)
 {
 	const struct nlattr *loaded = req->attrs[AMQ_A_LOADED];
 	enum amq_op op = nla_get_u32(req->attrs[AMQ_A_OP]);
-	struct buffer *b = buffer_claim(req, true);
+
+	if (loaded && op != AMQ_OP_RESTORE)
+		return amq_refuse(&req->why, -EINVAL, "only a restore takes a load time");
+	return amq_names_commit(req->net, req->name, op, data, size,
+				loaded ? nla_get_u64(loaded) : 0, &req->why);
+}
+
+int amq_nl_commit(struct amq_request *req)
+{
+	const struct nlattr *data = req->attrs[AMQ_A_DATA];
+	struct buffer *b;
 	int err;
 
+	if (data)
+		return commit(req, nla_data(data), nla_len(data));
+	b = buffer_claim(req, true);
 	if (IS_ERR(b))
 		return PTR_ERR(b);
 	if (b->filled < b->size)
 		err = amq_refuse(&req->why, -EINVAL, "the upload is not complete");
-	else if (loaded && op != AMQ_OP_RESTORE)
-		err = amq_refuse(&req->why, -EINVAL, "only a restore takes a load time");
 	else
-		err = amq_names_commit(req->net, req->name, op, b->data, b->size,
-				       loaded ? nla_get_u64(loaded) : 0, &req->why);
+		err = commit(req, b->data, b->size);
 	buffer_free(b);
 	return err;
 }
@@ -188,17 +198,20 @@ int amq_nl_save(struct amq_request *req)
 {
 	struct sk_buff *reply = amq_reply_new(req, nla_total_size(sizeof(u32)));
 	struct amq_set *set = &req->filter->set;
+	bool whole = !req->attrs[AMQ_A_OP];
+	const struct amq_ranges *exempt;
 	struct buffer *b;
 
 	if (!reply)
 		return -ENOMEM;
-	if (mutex_lock_killable(&set->mutex)) {
-		nlmsg_free(reply);
+	if (amq_lock_for_reply(set, reply))
 		return -EINTR;
-	}
-	b = buffer_new(req, amq_snapshot_size(set));
-	if (!IS_ERR(b))
+	exempt = amq_set_locked(set)->exempt;
+	b = buffer_new(req, whole ? amq_snapshot_size(set) : amq_range_list_size(exempt));
+	if (!IS_ERR(b) && whole)
 		amq_snapshot_encode(set, b->data);
+	else if (!IS_ERR(b))
+		amq_range_list_encode(exempt, b->data);
 	mutex_unlock(&set->mutex);
 	if (IS_ERR(b)) {
 		nlmsg_free(reply);

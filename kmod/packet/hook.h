@@ -15,6 +15,8 @@
  * @mark: for %AMQ_ACTION_MARK, the bits to set
  * @mask: likewise, the bits to clear first
  * @first_seen: a packet adds its key, and matches if that was new
+ * @if_mark: for %AMQ_ACTION_ADD, the mark that a packet must have
+ * @if_mask: in these bits; 0 takes every packet
  */
 struct amq_attach_params {
 	char dev[IFNAMSIZ];
@@ -23,6 +25,8 @@ struct amq_attach_params {
 	u32 mark;
 	u32 mask;
 	bool first_seen;
+	u32 if_mark;
+	u32 if_mask;
 };
 
 struct amq_attach_counts {

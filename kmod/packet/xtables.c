@@ -45,7 +45,8 @@ static int hold_filter(struct net *net, struct xt_amq_info *info)
 	if (!type || len == sizeof(info->name))
 		return -EINVAL;
 	amq = amq_get(net, info->name, type, AMQ_FOR_RULE |
-		      (xt_amq_op_adds(info->op) ? AMQ_PACKET_WRITE : 0));
+		      (info->op == XT_AMQ_FIRST_SEEN ? AMQ_PACKET_WRITE :
+		       info->op == XT_AMQ_ADD ? AMQ_PACKET_ADD : 0));
 	if (!IS_ERR(amq)) {
 		info->amq = amq;
 		return 0;

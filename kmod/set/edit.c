@@ -7,6 +7,9 @@
 /* Up to this many addresses are always deleted by name, and not by a scan. */
 #define FEW_ADDRESSES 65536
 
+/* An approximate table that matches this many in a row matches everything. */
+#define MOST_GUESSES 1000000
+
 /* A copy of the contents, for an edit to change some parts of. */
 static struct amq_contents parts_of(const struct amq_set *set)
 {
@@ -23,23 +26,119 @@ static int replace_table(struct amq_set *set, struct amq_table *table, const cha
 	return IS_ERR(table) ? PTR_ERR(table) : amq_set_replace(set, &parts, why);
 }
 
-/* A table that is rebuilt from itself would lose the adds made meanwhile. */
-static int enlarge(struct amq_set *set, const char **why)
+static void freeze(struct amq_set *set, struct amq_table *t, bool frozen)
 {
-	const struct amq_table *t = parts_of(set).table;
+	spin_lock_bh(&set->lock);
+	t->frozen = frozen;
+	spin_unlock_bh(&set->lock);
+}
+
+/*
+ * A table that is rebuilt from itself would lose the adds made meanwhile. One that
+ * floods can fill has writers who expect a refusal, and refuses them for that time.
+ */
+static int enlarge(struct amq_set *set, size_t len, const char **why)
+{
+	struct amq_table *t = parts_of(set).table;
+	int err;
 
 	if (!t->ops->grow)
 		return amq_refuse(why, -ENOSPC, "the table is full");
-	if (READ_ONCE(set->has_writer))
+	if (READ_ONCE(set->has_writer) && !t->ops->takes_floods)
 		return amq_refuse(why, -ENOSPC,
 				  "the table is full, and cannot grow while a module writes to it");
-	return replace_table(set, t->ops->grow(t, why), why);
+	freeze(set, t, true);
+	err = replace_table(set, t->ops->grow(t, len, why), why);
+	if (err)
+		freeze(set, t, false);
+	return err;
+}
+
+static int check_editable(const struct amq_set *set, const char **why)
+{
+	if (parts_of(set).table->ops->add)
+		return 0;
+	return amq_refuse(why, -EOPNOTSUPP, "a fuse filter cannot be edited");
+}
+
+int amq_set_entries(struct amq_set *set, struct amq_entry *entries, unsigned int count,
+		    unsigned int *done, const char **why)
+{
+	int ret = 0;
+
+	for (*done = 0; *done < count && !ret; cond_resched()) {
+		ret = amq_set_entry(set, &entries[*done]);
+		if (ret == -ENOSPC)
+			ret = enlarge(set, entries[*done].key_len, why);
+		else if (ret == -EINVAL)
+			*why = "an entry is malformed, or its timeout is past the limit of 30 days";
+		else if (ret == -EOPNOTSUPP)
+			*why = "only a timed filter has timeouts";
+		else
+			*done += !ret;
+	}
+	return min(ret, 0);
+}
+
+/* Gives the bounds of what lists the address, and returns the answer. */
+static enum amq_answer explain_one(struct amq_set *set, const u8 *addr, size_t len,
+				   struct amq_reason *reason)
+{
+	struct amq_entry entry = { .key_len = len, .prefix_len = 8 * len, .op = AMQ_ENTRY_FIND };
+	const struct amq_contents c = parts_of(set);
+	struct amq_range range;
+	enum amq_answer answer;
+
+	memcpy(entry.key, addr, len);
+	if (amq_ranges_contain(c.ranges, addr, len)) {
+		amq_ranges_from(c.ranges, addr, len, &range);
+		answer = AMQ_YES;
+	} else {
+		answer = amq_set_entry(set, &entry) ? amq_set_find(set, addr, len) :
+						      AMQ_YES * entry.found;
+		memcpy(range.first, entry.key, len);
+		memcpy(range.last, entry.key, len);
+		amq_addr_fill(range.last, len, entry.prefix_len, 0xff);
+	}
+	*reason = (struct amq_reason){ .expires = entry.time, .has_bounds = answer == AMQ_YES };
+	memcpy(reason->first, range.first, len);
+	memcpy(reason->last, range.last, len);
+	return answer;
+}
+
+void amq_set_explain(struct amq_set *set, const u8 *first, const u8 *last, size_t len,
+		     struct amq_reason *reason)
+{
+	struct amq_range exempt = {};
+	struct amq_reason step;
+	u8 next[16];
+	enum amq_answer answer;
+	u32 guesses = 0;
+
+	if (amq_ranges_from(parts_of(set).exempt, first, len, &exempt) &&
+	    memcmp(exempt.first, last, len) <= 0) {
+		*reason = (struct amq_reason){ .exempt = 1, .has_bounds = 1 };
+		memcpy(reason->first, exempt.first, len);
+		memcpy(reason->last, exempt.last, len);
+		return;
+	}
+
+	answer = explain_one(set, first, len, reason);
+	for (step = *reason; answer; cond_resched()) {
+		guesses += answer == AMQ_MAYBE;
+		if (memcmp(step.last, last, len) >= 0 || guesses == MOST_GUESSES)
+			break;
+		memcpy(next, step.last, len);
+		amq_addr_next(next, len);
+		answer = explain_one(set, next, len, &step);
+	}
+	reason->answer = !answer ? AMQ_NO : guesses ? AMQ_MAYBE : AMQ_YES;
 }
 
 int amq_set_insert(struct amq_set *set, struct amq_keys keys,
 		   unsigned int *done, const char **why)
 {
-	int err = 0;
+	int err = check_editable(set, why);
 
 	for (*done = 0; *done < keys.count && !err; cond_resched()) {
 		unsigned int added;
@@ -47,7 +146,7 @@ int amq_set_insert(struct amq_set *set, struct amq_keys keys,
 		err = amq_set_add_batch(set, amq_chunk_at(keys, *done), &added);
 		*done += added;
 		if (err == -ENOSPC)
-			err = enlarge(set, why);
+			err = enlarge(set, keys.len, why);
 	}
 	if (err == -EMLINK)
 		return amq_refuse(why, err,
@@ -64,6 +163,8 @@ int amq_set_remove(struct amq_set *set, struct amq_keys keys,
 	unsigned int i;
 
 	*done = 0;
+	if (check_editable(set, why))
+		return -EOPNOTSUPP;
 	for (i = 0; i < keys.count; i++) {
 		int err = amq_set_del(set, amq_key_at(keys, i), keys.len);
 
@@ -139,18 +240,19 @@ void amq_set_age(struct amq_set *set)
 	}
 }
 
-static u32 bound(const struct amq_ranges *r, u32 i)
+/* The bounds of a range list's IPv4 ranges: first, last, first and so on. */
+static u32 bound(const void *list, u32 i)
 {
-	return get_unaligned_be32(r->family[AMQ_IPV4].bounds + 4 * i);
+	return get_unaligned_be32(list + sizeof(struct amq_range_list) + 4 * i);
 }
 
-static bool needs_scan(const struct amq_table *t, const struct amq_ranges *r)
+static bool needs_scan(const struct amq_table *t, const void *list)
 {
-	u32 i, count = r->family[AMQ_IPV4].count;
+	u32 i, count = amq_range_list_count(list, AMQ_IPV4);
 	u64 covered = 0;
 
 	for (i = 0; i < count; i++)
-		covered += bound(r, 2 * i + 1) - bound(r, 2 * i) + 1ULL;
+		covered += bound(list, 2 * i + 1) - bound(list, 2 * i) + 1ULL;
 	return covered > FEW_ADDRESSES + (u64)count + t->head.shape.cells;
 }
 
@@ -161,14 +263,13 @@ static void delete_address(struct amq_set *set, struct amq_table *t, __be32 addr
 	spin_unlock_bh(&set->lock);
 }
 
-static void purge_by_name(struct amq_set *set, struct amq_table *t,
-			  const struct amq_ranges *r)
+static void purge_by_name(struct amq_set *set, struct amq_table *t, const void *list)
 {
 	u64 addr;
 	u32 i;
 
-	for (i = 0; i < r->family[AMQ_IPV4].count; i++) {
-		for (addr = bound(r, 2 * i); addr <= bound(r, 2 * i + 1); addr++) {
+	for (i = 0; i < amq_range_list_count(list, AMQ_IPV4); i++) {
+		for (addr = bound(list, 2 * i); addr <= bound(list, 2 * i + 1); addr++) {
 			delete_address(set, t, cpu_to_be32(addr));
 			cond_resched();
 		}
@@ -184,69 +285,76 @@ static void purge_by_scan(struct amq_set *set, struct amq_table *t,
 
 	for (bucket = 0; bucket < t->head.shape.cells; bucket++) {
 		for (i = t->ops->list(t, bucket, addrs); i--;)
-			if (amq_ranges_search(r, &addrs[i], sizeof(*addrs)))
+			if (amq_ranges_contain(r, &addrs[i], sizeof(*addrs)))
 				delete_address(set, t, addrs[i]);
 		cond_resched();
 	}
 }
 
-/*
- * An exact table loses the addresses in @r either way: they are deleted, or
- * the ranges have just taken them over.
- */
-static int change_ranges(struct amq_set *set, const struct amq_ranges *r,
-			 bool subtract, const char **why)
+static int edit_part(struct amq_set *set, bool exemptions, const void *list, bool subtract,
+		     const char **why)
 {
 	struct amq_contents parts = parts_of(set);
-	struct amq_table *t = parts.table;
-	bool purge = r && t->ops->list;
-	bool scan = purge && needs_scan(t, r);
-	int err;
+	struct amq_ranges **part = exemptions ? &parts.exempt : &parts.ranges;
 
-	if (scan && READ_ONCE(set->has_writer) && subtract)
-		return amq_refuse(why, -EBUSY,
-				  "so wide a range cannot be deleted while a module writes to the filter");
-	parts.ranges = amq_ranges_merge(parts.ranges, r, subtract, why);
-	if (IS_ERR(parts.ranges))
-		return PTR_ERR(parts.ranges);
-	err = amq_set_replace(set, &parts, why);
-	if (err || !purge)
-		return err;
-
-	if (!scan)
-		purge_by_name(set, t, r);
-	else if (!READ_ONCE(set->has_writer))
-		purge_by_scan(set, t, r);
-	return 0;
+	*part = amq_ranges_edit(*part, list, subtract, why);
+	return IS_ERR(*part) ? PTR_ERR(*part) : amq_set_replace(set, &parts, why);
 }
 
-static int commit_ranges(struct amq_set *set, enum amq_op op, const void *data,
+/*
+ * An exact table loses the addresses in @list either way: they are deleted, or
+ * the ranges have just taken them over.
+ */
+static int change_ranges(struct amq_set *set, const void *list, bool subtract, const char **why)
+{
+	struct amq_table *t = parts_of(set).table;
+	bool purge = t->ops->list && (READ_ONCE(t->head.count[0]) || READ_ONCE(set->has_writer));
+	struct amq_ranges *scanned = NULL;
+	int err = check_editable(set, why);
+
+	if (err)
+		return err;
+	if (t->ops->entry)
+		return amq_refuse(why, -EOPNOTSUPP, "a timed filter has prefixes, and no ranges");
+	if (purge && needs_scan(t, list)) {
+		purge = !READ_ONCE(set->has_writer);
+		if (!purge && subtract)
+			return amq_refuse(why, -EBUSY,
+					  "so wide a range cannot be deleted while a module writes to the filter");
+		scanned = amq_range_list_decode(list);
+		if (IS_ERR(scanned))
+			return PTR_ERR(scanned);
+	}
+	err = edit_part(set, false, list, subtract, why);
+	if (!err && purge && scanned)
+		purge_by_scan(set, t, scanned);
+	else if (!err && purge)
+		purge_by_name(set, t, list);
+	amq_ranges_free(scanned);
+	return err;
+}
+
+static int commit_ranges(struct amq_set *set, enum amq_op op, const void *list,
 			 size_t size, const char **why)
 {
 	struct amq_contents parts = parts_of(set);
-	struct amq_ranges *r;
 	ssize_t used;
-	int err;
 
 	if (!amq_key_types[set->key_type].has_families)
 		return amq_refuse(why, -EOPNOTSUPP,
 				  "only a filter of ip keys has ranges and exemptions");
-	used = amq_range_list_check(data, size, why);
+	used = amq_range_list_check(list, size, why);
 	if (used < 0)
 		return used;
 	if ((size_t)used != size)
 		return amq_refuse(why, -EBADMSG, "bytes follow the range list");
-	r = amq_range_list_decode(data);
-	if (IS_ERR(r))
-		return PTR_ERR(r);
 
-	if (op == AMQ_OP_EXEMPT) {
-		parts.exempt = r;
-		return amq_set_replace(set, &parts, why);
-	}
-	err = change_ranges(set, r, op == AMQ_OP_DEL_RANGES, why);
-	kvfree(r);
-	return err;
+	if (op == AMQ_OP_ADD_RANGES || op == AMQ_OP_DEL_RANGES)
+		return change_ranges(set, list, op == AMQ_OP_DEL_RANGES, why);
+	if (op != AMQ_OP_EXEMPT)
+		return edit_part(set, true, list, op == AMQ_OP_DEL_EXEMPT, why);
+	parts.exempt = amq_range_list_decode(list);
+	return IS_ERR(parts.exempt) ? PTR_ERR(parts.exempt) : amq_set_replace(set, &parts, why);
 }
 
 /* The set keeps its own exemptions. */
@@ -269,11 +377,13 @@ static int combine(struct amq_set *set, enum amq_op op,
 				  "intersect and xor cannot take a filter that has ranges");
 
 	if (other->ranges) {
-		parts.ranges = amq_ranges_merge(parts.ranges, other->ranges,
-						false, why);
-		if (IS_ERR(parts.ranges))
-			return PTR_ERR(parts.ranges);
-		err = amq_set_replace(set, &parts, why);
+		void *list = amq_alloc(amq_range_list_size(other->ranges));
+
+		if (!list)
+			return -ENOMEM;
+		amq_range_list_encode(other->ranges, list);
+		err = edit_part(set, false, list, false, why);
+		kvfree(list);
 		if (err)
 			return err;
 	}
@@ -292,15 +402,14 @@ int amq_set_commit(struct amq_set *set, enum amq_op op, const void *data,
 	struct amq_contents parts;
 	int err;
 
-	if (op == AMQ_OP_ADD_RANGES || op == AMQ_OP_DEL_RANGES ||
-	    op == AMQ_OP_EXEMPT)
+	if (op >= AMQ_OP_ADD_RANGES)
 		return commit_ranges(set, op, data, size, why);
 
 	err = amq_snapshot_decode(data, size, &parts, why);
 	if (err)
 		return err;
 	if (op == AMQ_OP_LOAD) {
-		kvfree(parts.exempt);
+		amq_ranges_free(parts.exempt);
 		parts.exempt = amq_set_locked(set)->exempt;
 	}
 	if (op == AMQ_OP_LOAD || op == AMQ_OP_RESTORE)

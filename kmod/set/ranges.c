@@ -1,92 +1,210 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A prefix is kept as the range that it covers. So a lookup is one search,
- * however many prefix lengths a list has, and /0 is as small as /31.
+ * Reading ranges, and their form as a list. A prefix is kept as the range that it
+ * covers, so a lookup is one search, however many prefix lengths a list has.
+ * node.h has the tree, and ranges_edit.c builds it.
  */
-#include <linux/err.h>
-#include <linux/log2.h>
-
+#include "node.h"
 #include "ranges.h"
 
-#define MAX_INDEX_BITS 16
+/* The addresses whose misses overlap in a batch. */
+#define TOGETHER 16
 
-/* An address of either family, as a number. */
-struct point {
-	u64 high;
-	u64 low;
-};
-
-static __always_inline struct point point_read(const u8 *addr, size_t len)
+/* How many of @n places, each @step after the last, from place @i on, are below @x. */
+static __always_inline u32 count_below(const struct amq_node *node, u32 i, u32 step, u32 n,
+				       u64 x, bool wide)
 {
-	if (len == 4)
-		return (struct point){ 0, get_unaligned_be32(addr) };
-	return (struct point){ get_unaligned_be64(addr),
-			       get_unaligned_be64(addr + 8) };
+	u32 count = 0;
+
+#pragma GCC unroll 4
+	for (; n; n--, i += step)
+		count += wide ? amq_place_read(node, i, true) < x :
+				(u32)amq_place_read(node, i, false) < (u32)x;
+	return count;
 }
 
-static void point_write(u8 *addr, size_t len, struct point p)
+/* The number of the first edge of the group that has the answer. */
+static __always_inline u32 find_group(const struct amq_node *n, u64 high, bool wide)
 {
-	if (len == 4) {
-		put_unaligned_be32(p.low, addr);
-	} else {
-		put_unaligned_be64(p.high, addr);
-		put_unaligned_be64(p.low, addr + 8);
+	u32 group;
+
+	if (n->groups == 1)
+		return 0;
+	group = 4 * count_below(n, 4, 4, 3, high, wide);
+	return (group + count_below(n, group + 1, 1, 3, high, wide)) * amq_group_size(wide);
+}
+
+/* An address and its neighbour tie, and so may a whole node inside one /64. */
+static noinline u32 break_tie(const struct amq_node *n, u32 at, struct amq_point p)
+{
+	u32 span, end = n->count;
+
+	for (span = 1; at < end; span = DIV_ROUND_UP(end - at, 2)) {
+		if (amq_below(amq_edge(n, at + span - 1, true), p))
+			at += span;
+		else
+			end = at + span - 1;
+		if (at < end && !amq_below(amq_edge(n, at, true), p))
+			break;
+	}
+	return at;
+}
+
+/* How many edges of the node are below @p. */
+static __always_inline u32 rank_in(const struct amq_node *n, u32 at, struct amq_point p,
+				   bool wide)
+{
+	const u32 quarter = amq_group_size(wide) / 4;
+
+	at += quarter * count_below(n, AMQ_INDEX + at + quarter - 1, quarter, 3, p.high, wide);
+	at += count_below(n, AMQ_INDEX + at, 1, quarter, p.high, wide);
+	if (wide && at < n->count && amq_place_read(n, AMQ_INDEX + at, true) == p.high)
+		return break_tie(n, at, p);
+	return at;
+}
+
+static __always_inline u32 rank_of(const struct amq_node *n, struct amq_point p, bool wide)
+{
+	return rank_in(n, find_group(n, p.high, wide), p, wide);
+}
+
+static __always_inline struct amq_node *child_at(const struct amq_node *n, u32 rank, bool wide)
+{
+	return amq_children(n, wide)[min_t(u32, rank, n->count - 1)];
+}
+
+static __always_inline bool search(const struct amq_tree *tree, const u8 *addr, bool wide)
+{
+	struct amq_point p = amq_point_read(addr, wide);
+	const struct amq_node *n = tree->root;
+	u32 height;
+
+	if (!n)
+		return tree->inside;
+	for (height = n->height; height; height--)
+		n = child_at(n, rank_of(n, p, wide), wide);
+	return n->inside ^ (rank_of(n, p, wide) & 1);
+}
+
+bool amq_ranges_have_ipv4(const struct amq_ranges *r, const void *addr)
+{
+	return search(&r->tree[AMQ_IPV4], addr, false);
+}
+
+bool amq_ranges_have_ipv6(const struct amq_ranges *r, const void *addr)
+{
+	return search(&r->tree[AMQ_IPV6], addr, true);
+}
+
+/* All go down together, and each line is prefetched a pass before it is read. */
+static __always_inline void mark_some(const struct amq_node *root, struct amq_keys addrs,
+				      u8 *answers, u8 answer, bool wide)
+{
+	const struct amq_node *n[TOGETHER];
+	u32 i, at[TOGETHER];
+	int height;
+
+	for (i = 0; i < addrs.count; i++)
+		n[i] = root;
+	for (height = root->height; height >= 0; height--) {
+		for (i = 0; i < addrs.count; i++) {
+			at[i] = find_group(n[i], amq_point_read(amq_key_at(addrs, i), wide).high,
+					   wide);
+			amq_prefetch(amq_place(n[i], AMQ_INDEX + at[i], wide));
+			if (height)
+				amq_prefetch(amq_children(n[i], wide) + at[i]);
+		}
+		for (i = 0; i < addrs.count; i++) {
+			u32 rank = rank_in(n[i], at[i], amq_point_read(amq_key_at(addrs, i), wide),
+					   wide);
+
+			if (height) {
+				n[i] = child_at(n[i], rank, wide);
+				amq_prefetch(n[i]);
+				amq_prefetch(amq_place(n[i], AMQ_INDEX - 1, wide));
+			} else if (n[i]->inside ^ (rank & 1)) {
+				answers[i] = answer;
+			}
+		}
 	}
 }
 
-static __always_inline bool below(struct point a, struct point b)
+void amq_ranges_mark(const struct amq_ranges *r, struct amq_keys addrs, u8 *answers, u8 answer)
 {
-	return (a.high < b.high) | ((a.high == b.high) & (a.low < b.low));
-}
+	const struct amq_tree *tree = &r->tree[addrs.len == 4 ? AMQ_IPV4 : AMQ_IPV6];
+	unsigned int i;
 
-static struct point next(struct point p)
-{
-	return (struct point){ p.high + (p.low == U64_MAX), p.low + 1 };
-}
+	if (!tree->root && tree->inside)
+		memset(answers, answer, addrs.count);
+	for (i = 0; tree->root && i < addrs.count; i += TOGETHER) {
+		struct amq_keys some = amq_keys_at(addrs, i, TOGETHER);
 
-static struct point previous(struct point p)
-{
-	return (struct point){ p.high - !p.low, p.low - 1 };
-}
-
-static __always_inline struct point first_of(const u8 *bounds, size_t len, u32 i)
-{
-	return point_read(bounds + 2 * len * i, len);
-}
-
-static __always_inline struct point last_of(const u8 *bounds, size_t len, u32 i)
-{
-	return point_read(bounds + 2 * len * i + len, len);
-}
-
-static __always_inline u32 top_bits(const struct amq_family_ranges *f,
-				    const u8 *addr)
-{
-	return get_unaligned_be16(addr) >> (MAX_INDEX_BITS - f->index_bits);
-}
-
-static __always_inline bool search(const struct amq_family_ranges *f,
-				   const u8 *addr, size_t len)
-{
-	const u32 *index = &f->index[top_bits(f, addr)];
-	struct point p = point_read(addr, len);
-	u32 at = index[0], span = index[1] - at + 1;
-
-	/* Find the first range that ends at @p or later, without branches. */
-	while (span > 1) {
-		u32 half = span / 2;
-
-		at += half * below(last_of(f->bounds, len, at + half - 1), p);
-		span -= half;
+		if (addrs.len == 4)
+			mark_some(tree->root, some, answers + i, answer, false);
+		else
+			mark_some(tree->root, some, answers + i, answer, true);
 	}
-	return at < f->count && !below(p, first_of(f->bounds, len, at));
 }
 
-bool amq_ranges_search(const struct amq_ranges *r, const void *addr, size_t len)
+/* Gives the stretch around @p in which the answer holds, and returns that answer. */
+static bool find_stretch(const struct amq_tree *tree, struct amq_point p, bool wide,
+			 struct amq_point *first, struct amq_point *last)
 {
-	if (len == 4)
-		return search(&r->family[AMQ_IPV4], addr, 4);
-	return search(&r->family[AMQ_IPV6], addr, 16);
+	const struct amq_node *n = tree->root;
+	u32 rank;
+
+	*first = (struct amq_point){};
+	*last = amq_point_top(wide);
+	for (; n; n = amq_children(n, wide)[rank]) {
+		rank = min_t(u32, rank_of(n, p, wide), n->count - !!n->height);
+		if (rank)
+			*first = amq_point_step(amq_edge(n, rank - 1, wide), 1, wide);
+		if (n->height)
+			continue;
+		if (rank < n->count)
+			*last = amq_edge(n, rank, wide);
+		return n->inside ^ (rank & 1);
+	}
+	return tree->inside;
+}
+
+bool amq_ranges_from(const struct amq_ranges *r, const u8 *addr, size_t len,
+		     struct amq_range *range)
+{
+	const struct amq_tree *tree;
+	struct amq_point first, last;
+	bool wide = len == 16;
+
+	if (!r)
+		return false;
+	tree = &r->tree[wide ? AMQ_IPV6 : AMQ_IPV4];
+	if (!find_stretch(tree, amq_point_read(addr, wide), wide, &first, &last)) {
+		if (!amq_below(last, amq_point_top(wide)))
+			return false;
+		find_stretch(tree, amq_point_step(last, 1, wide), wide, &first, &last);
+	}
+	amq_point_write(range->first, first, wide);
+	amq_point_write(range->last, last, wide);
+	return true;
+}
+
+bool amq_ranges_equal(const struct amq_ranges *a, const struct amq_ranges *b)
+{
+	struct amq_range x = {}, y = {};
+	enum amq_family family;
+
+	for (family = 0; family < AMQ_FAMILIES; family++) {
+		size_t len = amq_addr_len(family);
+
+		if (amq_family_count(a, family) != amq_family_count(b, family))
+			return false;
+		amq_for_each_range(&x, a, len) {
+			if (!amq_ranges_from(b, x.first, len, &y) || memcmp(&x, &y, sizeof(x)))
+				return false;
+			cond_resched();
+		}
+	}
+	return true;
 }
 
 static size_t bounds_size(enum amq_family family, u32 count)
@@ -94,188 +212,21 @@ static size_t bounds_size(enum amq_family family, u32 count)
 	return 2 * amq_addr_len(family) * count;
 }
 
-static const struct amq_family_ranges *family_of(const struct amq_ranges *r,
-						 enum amq_family family)
-{
-	static const struct amq_family_ranges none;
-
-	return r ? &r->family[family] : &none;
-}
-
-static int check_count(u64 count, const char **why)
-{
-	if (count > AMQ_MAX_RANGES)
-		return amq_refuse(why, -E2BIG, "the ranges are past the limit of "
-				  __stringify(AMQ_MAX_RANGES));
-	return 0;
-}
-
-/* The index never has more entries than there are ranges. */
-static u32 index_bits(u32 count)
-{
-	return min_t(u32, ilog2(count | 1), MAX_INDEX_BITS);
-}
-
-static size_t index_size(u32 count)
-{
-	return ((1U << index_bits(count)) + 1) * sizeof(u32);
-}
-
-static struct amq_ranges *ranges_new(const u32 *count)
-{
-	enum amq_family family;
-	struct amq_ranges *r;
-	size_t size = 0;
-	void *at;
-
-	if (!count[AMQ_IPV4] && !count[AMQ_IPV6])
-		return NULL;
-	for (family = 0; family < AMQ_FAMILIES; family++)
-		size += bounds_size(family, count[family]) +
-			index_size(count[family]);
-	r = amq_alloc(sizeof(*r) + size);
-	if (!r)
-		return ERR_PTR(-ENOMEM);
-
-	r->size = size;
-	at = r->memory;
-	for (family = 0; family < AMQ_FAMILIES; family++) {
-		struct amq_family_ranges *f = &r->family[family];
-
-		f->count = count[family];
-		f->index_bits = index_bits(f->count);
-		f->bounds = at;
-		at += bounds_size(family, f->count);
-		f->index = at;
-		at += index_size(f->count);
-	}
-	return r;
-}
-
-static void build_index(struct amq_family_ranges *f, size_t len)
-{
-	u32 top, i = 0;
-
-	for (top = 0; top <= 1U << f->index_bits; top++) {
-		while (i < f->count &&
-		       top_bits(f, f->bounds + 2 * len * i + len) < top)
-			if (!(++i % AMQ_PIECE))
-				cond_resched();
-		f->index[top] = i;
-	}
-}
-
-/*
- * Whether @f covers @at. Lowers @end to the last address for which that answer
- * holds. @i is the caller's place in @f, and @at only ever rises.
- */
-static bool covers(const struct amq_family_ranges *f, size_t len, u32 *i,
-		   struct point at, struct point *end)
-{
-	struct point until;
-	bool inside;
-
-	if (*i < f->count && below(last_of(f->bounds, len, *i), at))
-		++*i;
-	if (*i == f->count)
-		return false;
-	until = first_of(f->bounds, len, *i);
-	inside = !below(at, until);
-	until = inside ? last_of(f->bounds, len, *i) : previous(until);
-	if (below(until, *end))
-		*end = until;
-	return inside;
-}
-
-/*
- * Walks the address space in stretches over which neither table changes.
- * Returns the number of ranges, and writes them if there is an @out.
- */
-static u32 sweep(const struct amq_ranges *a, const struct amq_ranges *b,
-		 enum amq_family family, bool subtract, u8 *out)
-{
-	const size_t len = amq_addr_len(family);
-	const struct point top = { len == 4 ? 0 : U64_MAX,
-				   len == 4 ? U32_MAX : U64_MAX };
-	u32 i = 0, j = 0, count = 0, steps = 0;
-	struct point at = {}, end;
-	bool open = false;
-
-	do {
-		bool in_a, in_b, keep;
-
-		end = top;
-		in_a = covers(family_of(a, family), len, &i, at, &end);
-		in_b = covers(family_of(b, family), len, &j, at, &end);
-		keep = subtract ? in_a && !in_b : in_a || in_b;
-		count += keep && !open;
-		if (keep && out) {
-			u8 *range = out + bounds_size(family, count - 1);
-
-			if (!open)
-				point_write(range, len, at);
-			point_write(range + len, len, end);
-		}
-		open = keep;
-		at = next(end);
-		if (!(++steps % AMQ_PIECE))
-			cond_resched();
-	} while (below(end, top));
-	return count;
-}
-
-/* The addresses of @a, with or without those of @b. */
-struct amq_ranges *amq_ranges_merge(const struct amq_ranges *a,
-				    const struct amq_ranges *b, bool subtract,
-				    const char **why)
-{
-	u32 count[AMQ_FAMILIES];
-	enum amq_family family;
-	struct amq_ranges *r;
-	int err;
-
-	for (family = 0; family < AMQ_FAMILIES; family++)
-		count[family] = sweep(a, b, family, subtract, NULL);
-	err = check_count(count[AMQ_IPV4] + count[AMQ_IPV6], why);
-	r = err ? ERR_PTR(err) : ranges_new(count);
-	if (IS_ERR_OR_NULL(r))
-		return r;
-
-	for (family = 0; family < AMQ_FAMILIES; family++) {
-		sweep(a, b, family, subtract, r->family[family].bounds);
-		build_index(&r->family[family], amq_addr_len(family));
-	}
-	return r;
-}
-
-bool amq_ranges_equal(const struct amq_ranges *a, const struct amq_ranges *b)
-{
-	if (!a || !b)
-		return a == b;
-	return a->family[AMQ_IPV4].count == b->family[AMQ_IPV4].count &&
-	       a->size == b->size && !memcmp(a->memory, b->memory, a->size);
-}
-
-static u32 list_count(const void *list, enum amq_family family)
-{
-	return get_unaligned_le32(list + family * sizeof(__le32));
-}
-
 static bool is_merged(const u8 *bounds, size_t len, u32 count)
 {
+	struct amq_point first, last = {};
+	bool wide = len == 16;
 	u32 i;
 
-	for (i = 0; i < count; i++) {
-		struct point first = first_of(bounds, len, i), before;
-
-		if (below(last_of(bounds, len, i), first))
+	for (i = 0; i < count; i++, bounds += 2 * len) {
+		first = amq_point_read(bounds, wide);
+		if (i && (!amq_below(last, first) ||
+			  !amq_below(amq_point_step(last, 1, wide), first)))
 			return false;
-		if (!i)
-			continue;
-		before = last_of(bounds, len, i - 1);
-		if (!below(before, first) || !below(next(before), first))
+		last = amq_point_read(bounds + len, wide);
+		if (amq_below(last, first))
 			return false;
-		if (!(i % AMQ_PIECE))
+		if (!((i + 1) % AMQ_PIECE))
 			cond_resched();
 	}
 	return true;
@@ -286,17 +237,16 @@ ssize_t amq_range_list_check(const void *list, size_t room, const char **why)
 {
 	size_t size = sizeof(struct amq_range_list);
 	enum amq_family family;
-	int err;
 
 	if (room < size)
 		return amq_refuse(why, -EBADMSG, "the range list is cut short");
-	err = check_count((u64)list_count(list, AMQ_IPV4) +
-			  list_count(list, AMQ_IPV6), why);
-	if (err)
-		return err;
+	if ((u64)amq_range_list_count(list, AMQ_IPV4) + amq_range_list_count(list, AMQ_IPV6) >
+	    AMQ_MAX_RANGES)
+		return amq_refuse(why, -E2BIG, "the ranges are past the limit of "
+				  __stringify(AMQ_MAX_RANGES));
 
 	for (family = 0; family < AMQ_FAMILIES; family++) {
-		u32 count = list_count(list, family);
+		u32 count = amq_range_list_count(list, family);
 
 		if (room - size < bounds_size(family, count))
 			return amq_refuse(why, -EBADMSG,
@@ -309,46 +259,48 @@ ssize_t amq_range_list_check(const void *list, size_t room, const char **why)
 	return size;
 }
 
-/* @list has passed amq_range_list_check(). */
-struct amq_ranges *amq_range_list_decode(const void *list)
-{
-	const u32 count[] = { list_count(list, AMQ_IPV4),
-			      list_count(list, AMQ_IPV6) };
-	struct amq_ranges *r = ranges_new(count);
-	enum amq_family family;
-
-	if (IS_ERR_OR_NULL(r))
-		return r;
-	list += sizeof(struct amq_range_list);
-	for (family = 0; family < AMQ_FAMILIES; family++) {
-		size_t size = bounds_size(family, count[family]);
-
-		amq_copy(r->family[family].bounds, list, size);
-		build_index(&r->family[family], amq_addr_len(family));
-		list += size;
-	}
-	return r;
-}
-
 size_t amq_range_list_size(const struct amq_ranges *r)
 {
 	return sizeof(struct amq_range_list) +
-	       bounds_size(AMQ_IPV4, family_of(r, AMQ_IPV4)->count) +
-	       bounds_size(AMQ_IPV6, family_of(r, AMQ_IPV6)->count);
+	       bounds_size(AMQ_IPV4, amq_family_count(r, AMQ_IPV4)) +
+	       bounds_size(AMQ_IPV6, amq_family_count(r, AMQ_IPV6));
+}
+
+static u8 *encode_node(const struct amq_node *n, u8 *at, bool wide)
+{
+	u32 i;
+
+	for (i = 0; i < n->count && n->height; i++)
+		at = encode_node(amq_children(n, wide)[i], at, wide);
+	for (i = 0; i < n->count && !n->height; i++, at += wide ? 16 : 4) {
+		struct amq_point p = amq_edge(n, i, wide);
+
+		amq_point_write(at, n->inside ^ (i & 1) ? p : amq_point_step(p, 1, wide), wide);
+	}
+	cond_resched();
+	return at;
 }
 
 /* Returns the end of what it wrote. */
 void *amq_range_list_encode(const struct amq_ranges *r, void *list)
 {
-	void *at = list + sizeof(struct amq_range_list);
+	u8 *at = list + sizeof(struct amq_range_list);
 	enum amq_family family;
 
 	for (family = 0; family < AMQ_FAMILIES; family++) {
-		const struct amq_family_ranges *f = family_of(r, family);
+		u32 count = amq_family_count(r, family);
+		size_t len = amq_addr_len(family);
+		u8 *end = at + bounds_size(family, count);
 
-		put_unaligned_le32(f->count, list + family * sizeof(__le32));
-		amq_copy(at, f->bounds, bounds_size(family, f->count));
-		at += bounds_size(family, f->count);
+		put_unaligned_le32(count, list + family * sizeof(__le32));
+		if (!count)
+			continue;
+		/* The first and the last address of all have no edge. */
+		memset(at, 0, len);
+		memset(end - len, 0xff, len);
+		if (r->tree[family].root)
+			encode_node(r->tree[family].root, at + r->tree[family].inside * len, len == 16);
+		at = end;
 	}
 	return at;
 }

@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/atomic.h>
+
 #include "set.h"
+
+/* The most memory that edits leave to be freed after a grace period. */
+#define MOST_RETIRED (8 << 20)
+
+static atomic_long_t retired;
 
 static struct amq_contents *contents_new(const struct amq_contents *parts)
 {
@@ -13,9 +20,9 @@ static void free_except(const struct amq_contents *parts,
 	if (parts->table != kept->table)
 		amq_table_free(parts->table);
 	if (parts->ranges != kept->ranges)
-		kvfree(parts->ranges);
+		amq_ranges_free(parts->ranges);
 	if (parts->exempt != kept->exempt)
-		kvfree(parts->exempt);
+		amq_ranges_free(parts->exempt);
 }
 
 void amq_contents_free(const struct amq_contents *parts)
@@ -38,6 +45,7 @@ int amq_set_init(struct amq_set *set, const struct amq_contents *parts)
 	mutex_init(&set->mutex);
 	set->has_writer = false;
 	set->has_packet_writer = false;
+	set->has_sure_writer = false;
 	return 0;
 }
 
@@ -57,10 +65,60 @@ static int check_table(const struct amq_set *set, const struct amq_table *t,
 	if (t->head.shape.key_type != set->key_type)
 		return amq_refuse(why, -EINVAL,
 				  "the key types differ, and a filter's key type never changes");
-	if (READ_ONCE(set->has_packet_writer) && !t->ops->takes_floods)
+	if (READ_ONCE(set->has_sure_writer) && (!t->ops->takes_floods || t->ops->fills_up))
 		return amq_refuse(why, -EBUSY,
 				  "packets add to the filter, so it must stay block, bloom or window");
+	if (READ_ONCE(set->has_packet_writer) && !t->ops->takes_floods)
+		return amq_refuse(why, -EBUSY,
+				  "packets add to the filter, so it must stay block, bloom, window or timed");
 	return 0;
+}
+
+/* What @c costs while it waits: about a page, and the nodes that only it has. */
+static size_t retired_size(const struct amq_contents *c)
+{
+	return 4096 + amq_ranges_owned(c->ranges) + amq_ranges_owned(c->exempt);
+}
+
+/* Readers may still be in @old, so it cannot forget which parts are not its own. */
+struct retiree {
+	struct rcu_head rcu;
+	struct amq_contents *old;
+	struct amq_contents own;
+};
+
+static void free_retiree(struct rcu_head *rcu)
+{
+	struct retiree *r = container_of(rcu, struct retiree, rcu);
+
+	atomic_long_sub(retired_size(&r->own), &retired);
+	amq_contents_free(&r->own);
+	kfree(r->old);
+	kfree(r);
+}
+
+/* Waits for readers only if that frees much: a table, or after a storm of edits. */
+static void retire(struct amq_contents *old, const struct amq_contents *new)
+{
+	const struct amq_contents own = {
+		old->table == new->table ? NULL : old->table,
+		old->ranges == new->ranges ? NULL : old->ranges,
+		old->exempt == new->exempt ? NULL : old->exempt,
+	};
+	struct retiree *r = NULL;
+
+	if (!own.table && atomic_long_read(&retired) + retired_size(&own) <= MOST_RETIRED)
+		r = kmalloc(sizeof(*r), GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	if (r) {
+		r->old = old;
+		r->own = own;
+		atomic_long_add(retired_size(&own), &retired);
+		call_rcu(&r->rcu, free_retiree);
+		return;
+	}
+	synchronize_rcu();
+	amq_contents_free(&own);
+	kfree(old);
 }
 
 /*
@@ -85,9 +143,11 @@ int amq_set_replace(struct amq_set *set, const struct amq_contents *parts,
 	rcu_assign_pointer(set->contents, new);
 	spin_unlock_bh(&set->lock);
 
-	synchronize_rcu();
-	free_except(old, new);
-	kfree(old);
+	if (new->ranges != old->ranges)
+		amq_ranges_succeed(new->ranges, old->ranges);
+	if (new->exempt != old->exempt)
+		amq_ranges_succeed(new->exempt, old->exempt);
+	retire(old, new);
 	return 0;
 }
 
@@ -153,33 +213,44 @@ static bool all_canonical(const struct amq_table *t, struct amq_keys keys)
 	return !t->head.shape.symmetric;
 }
 
-/* The set's answer, given the table's: a range can raise it, an exemption cancel it. */
-static __always_inline u8 refine(const struct amq_contents *c, const u8 *key,
-				 size_t len, u8 answer)
-{
-	if (c->ranges && answer != AMQ_YES &&
-	    amq_ranges_search(c->ranges, key, len))
-		answer = AMQ_YES;
-	if (c->exempt && answer && amq_ranges_search(c->exempt, key, len))
-		answer = AMQ_NO;
-	return answer;
-}
-
-static __always_inline u8 lookup(const struct amq_contents *c, const u8 *key,
-				 size_t len)
-{
-	struct amq_flow room;
-
-	key = ordered(c->table, key, &room);
-	return refine(c, key, len, amq_table_answer(c->table, key, len));
-}
-
-enum amq_answer amq_set_find(const struct amq_set *set, const void *key, size_t len)
+static __always_inline enum amq_answer find(const struct amq_set *set, const void *key,
+					    size_t len)
 {
 	enum amq_answer answer;
 
 	rcu_read_lock();
-	answer = lookup(rcu_dereference(set->contents), key, len);
+	answer = amq_contents_find(rcu_dereference(set->contents), key, len);
+	rcu_read_unlock();
+	return answer;
+}
+
+enum amq_answer amq_set_find_4(const struct amq_set *set, const void *key)
+{
+	return find(set, key, 4);
+}
+
+enum amq_answer amq_set_find_8(const struct amq_set *set, const void *key)
+{
+	return find(set, key, 8);
+}
+
+/* The room for a flow costs a stack protector, so it has a function to itself. */
+static noinline enum amq_answer find_flow(const struct amq_contents *c, const void *key)
+{
+	struct amq_flow room;
+
+	return amq_table_answer(c->table, ordered(c->table, key, &room), sizeof(room));
+}
+
+enum amq_answer amq_set_find_any(const struct amq_set *set, const void *key, size_t len)
+{
+	const struct amq_contents *c;
+	enum amq_answer answer;
+
+	rcu_read_lock();
+	c = rcu_dereference(set->contents);
+	answer = len == sizeof(struct amq_flow) ? find_flow(c, key) :
+						  amq_contents_find(c, key, len);
 	rcu_read_unlock();
 	return answer;
 }
@@ -188,18 +259,19 @@ static void lookup_chunk(const struct amq_set *set, struct amq_keys keys,
 			 u8 *answers, struct amq_totals *totals)
 {
 	const struct amq_contents *c;
-	unsigned int i;
+	unsigned int i, hits = totals->hits;
 
 	rcu_read_lock();
 	c = rcu_dereference(set->contents);
 	if (all_canonical(c->table, keys)) {
 		amq_table_contains_batch(c->table, keys, answers, totals);
-		for (i = 0; (c->ranges || c->exempt) && i < keys.count; i++) {
-			u8 was = answers[i];
-
-			answers[i] = refine(c, amq_key_at(keys, i), keys.len, was);
-			totals->hits += !!answers[i] - !!was;
-		}
+		if (c->ranges)
+			amq_ranges_mark(c->ranges, keys, answers, AMQ_YES);
+		if (c->exempt)
+			amq_ranges_mark(c->exempt, keys, answers, AMQ_NO);
+		if (c->ranges || c->exempt)
+			for (i = 0, totals->hits = hits; i < keys.count; i++)
+				totals->hits += !!answers[i];
 	} else {
 		for (i = 0; i < keys.count; i++) {
 			answers[i] = amq_set_lookup(set, amq_key_at(keys, i), keys.len);
@@ -272,45 +344,96 @@ int amq_set_add_batch(struct amq_set *set, struct amq_keys keys,
 }
 
 /* Whether adding the key would change no answer, now or later. */
-static bool needs_no_add(const struct amq_contents *c, const u8 *key, size_t len)
+static bool needs_no_add(const struct amq_contents *c, const u8 *key, size_t len, u64 *hash)
 {
 	const struct amq_table *t = c->table;
-	struct amq_flow room;
 
-	key = ordered(t, key, &room);
-	if (t->ops->is_fresh ? t->ops->is_fresh(t, key, len) : amq_table_answer(t, key, len))
-		return true;
-	return amq_ranges_contain(c->ranges, key, len) ||
-	       amq_ranges_contain(c->exempt, key, len);
+	return (t->ops->is_fresh ? t->ops->is_fresh(t, key, len, hash) :
+				   amq_table_answer(t, key, len)) ||
+	       amq_ranges_contain(c->ranges, key, len) || amq_ranges_contain(c->exempt, key, len);
 }
 
 /*
  * Returns 1 if the key was there or is exempt, 0 if it is new, or an error. Of
- * callers that race with one new key, exactly one gets 0. A window gives a key
- * that it already has a new lifetime. It takes the key as amq_set_find() does.
+ * callers that race with one new key, exactly one gets 0. A key that expires starts
+ * its life anew.
  */
-int amq_set_test_and_add(struct amq_set *set, const void *key, size_t len)
+int amq_set_test_and_add(struct amq_set *set, const void *given, size_t len)
 {
 	const struct amq_contents *c;
+	struct amq_flow room;
+	const u8 *key;
+	u64 hash = 0;
 	int ret;
 
 	rcu_read_lock();
-	ret = needs_no_add(rcu_dereference(set->contents), key, len);
+	do {
+		c = rcu_dereference(set->contents);
+		key = ordered(c->table, given, &room);
+		ret = 1;
+		if (needs_no_add(c, key, len, &hash))
+			break;
+
+		spin_lock_bh(&set->lock);
+		if (amq_set_locked(set) != c)
+			ret = -EAGAIN;
+		else if (c->table->ops->renew)
+			ret = c->table->ops->renew(c->table, key, len, hash);
+		else if (!needs_no_add(c, key, len, &hash))
+			ret = add_one(c, key, len);
+		spin_unlock_bh(&set->lock);
+	} while (ret == -EAGAIN);
 	rcu_read_unlock();
-	if (ret)
-		return ret;
+	return ret;
+}
+
+static bool entry_valid(const struct amq_set *set, const struct amq_entry *e)
+{
+	u8 first[16];
+
+	if (e->op < AMQ_ENTRY_ADD || e->op > AMQ_ENTRY_FIND ||
+	    !amq_key_len_valid(set->key_type, e->key_len) ||
+	    (e->op <= AMQ_ENTRY_ADD_NEW && e->time > AMQ_MAX_LIFETIME &&
+	     e->time != AMQ_DEFAULT_TIMEOUT))
+		return false;
+	if (!amq_key_types[set->key_type].has_families)
+		return true;
+	memcpy(first, e->key, e->key_len);
+	amq_addr_fill(first, e->key_len, e->prefix_len, 0);
+	return e->prefix_len <= 8 * e->key_len && !memcmp(first, e->key, e->key_len);
+}
+
+/* Returns 0, 1 if the entry says to stop, -ENOSPC, -EBUSY, -EINVAL or -EOPNOTSUPP. */
+int amq_set_entry(struct amq_set *set, struct amq_entry *entry)
+{
+	struct amq_flow room;
+	struct amq_table *t;
+	int ret;
 
 	spin_lock_bh(&set->lock);
-	c = amq_set_locked(set);
-	ret = needs_no_add(c, key, len);
+	t = amq_set_locked(set)->table;
+	ret = !t->ops->entry ? -EOPNOTSUPP : entry_valid(set, entry) ? 0 : -EINVAL;
 	if (!ret) {
-		/* A window may have the key, though not in its newest generation. */
-		bool known = lookup(c, key, len);
-
-		ret = add_one(c, key, len) ?: known;
+		memmove(entry->key, ordered(t, entry->key, &room), entry->key_len);
+		ret = t->ops->entry(t, entry);
 	}
 	spin_unlock_bh(&set->lock);
 	return ret;
+}
+
+/* Brings the count of a table whose keys expire up to date. It may sleep. */
+void amq_set_sweep(struct amq_set *set)
+{
+	struct amq_table *t;
+	bool more;
+
+	do {
+		spin_lock_bh(&set->lock);
+		t = amq_set_locked(set)->table;
+		more = t->ops->sweep && t->ops->sweep(t);
+		spin_unlock_bh(&set->lock);
+		cond_resched();
+	} while (more);
 }
 
 /*

@@ -16,7 +16,7 @@
 #include <linux/spinlock.h>
 
 #include "ranges.h"
-#include "table/table.h"
+#include "table/lookup.h"
 
 /*
  * One pointer covers all three, so that no lookup sees new keys under old
@@ -35,9 +35,10 @@ struct amq_contents {
  * @lock: keeps writers of the table apart
  * @mutex: keeps edits apart
  * @has_writer: someone may add keys without taking @mutex
- * @has_packet_writer: and relies on adds that cannot fail
+ * @has_packet_writer: and may be flooded with keys
+ * @has_sure_writer: and relies on adds that cannot fail
  *
- * The last two are set under @mutex, but may be cleared at any time.
+ * The last three are set under @mutex, but may be cleared at any time.
  */
 struct amq_set {
 	struct amq_contents __rcu *contents;
@@ -46,6 +47,7 @@ struct amq_set {
 	struct mutex mutex;	/* taken before @lock */
 	bool has_writer;
 	bool has_packet_writer;
+	bool has_sure_writer;
 };
 
 /* The contents, for a holder of either lock. */
@@ -61,13 +63,40 @@ void amq_set_destroy(struct amq_set *set);
 void amq_contents_free(const struct amq_contents *parts);
 int amq_set_replace(struct amq_set *set, const struct amq_contents *parts,
 		    const char **why);
+void amq_set_sweep(struct amq_set *set);
 int amq_set_swap(struct amq_set *a, struct amq_set *b, const char **why);
 
 /*
- * The rest never sleep, and take keys of a valid length. To the first two, any
- * address of 16 bytes is IPv6, as that of a packet is.
+ * The rest never sleep, and take keys of a valid length. Except to those that
+ * take a batch, to amq_set_lookup() and to amq_set_del(), any address of 16 bytes is
+ * IPv6, as that of a packet is. This one needs
+ * rcu_read_lock(), and a flow in order if the table is symmetric.
  */
-enum amq_answer amq_set_find(const struct amq_set *set, const void *key, size_t len);
+static __always_inline enum amq_answer amq_contents_find(const struct amq_contents *c,
+							 const void *key, size_t len)
+{
+	enum amq_answer answer = amq_table_answer(c->table, key, len);
+
+	if (len != 4 && len != 16)
+		return answer;
+	if (c->ranges && answer != AMQ_YES)
+		answer = amq_ranges_contain(c->ranges, key, len) ? AMQ_YES : answer;
+	if (c->exempt && answer && amq_ranges_contain(c->exempt, key, len))
+		return AMQ_NO;
+	return answer;
+}
+
+enum amq_answer amq_set_find_4(const struct amq_set *set, const void *key);
+enum amq_answer amq_set_find_8(const struct amq_set *set, const void *key);
+enum amq_answer amq_set_find_any(const struct amq_set *set, const void *key, size_t len);
+
+static __always_inline enum amq_answer amq_set_find(const struct amq_set *set,
+						    const void *key, size_t len)
+{
+	return len == 4 ? amq_set_find_4(set, key) :
+	       len == 8 ? amq_set_find_8(set, key) : amq_set_find_any(set, key, len);
+}
+
 int amq_set_test_and_add(struct amq_set *set, const void *key, size_t len);
 
 static __always_inline enum amq_answer amq_set_lookup(const struct amq_set *set,
@@ -77,6 +106,7 @@ static __always_inline enum amq_answer amq_set_lookup(const struct amq_set *set,
 	return amq_set_find(set, key, len);
 }
 
+int amq_set_entry(struct amq_set *set, struct amq_entry *entry);
 struct amq_totals amq_set_lookup_batch(const struct amq_set *set,
 				       struct amq_keys keys, u8 *answers);
 int amq_set_add_batch(struct amq_set *set, struct amq_keys keys, unsigned int *done);

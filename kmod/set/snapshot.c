@@ -10,6 +10,7 @@
 #include <linux/err.h>
 
 #include "snapshot.h"
+#include "table/timed.h"
 
 #define HEADER_SIZE	sizeof(struct amq_snapshot_header)
 #define MAGIC_SIZE	(sizeof(AMQ_SNAPSHOT_MAGIC) - 1)
@@ -18,6 +19,17 @@
 
 /* Decades of adds at any speed, and no sum of counts can overflow. */
 #define MAX_COUNT BIT_ULL(60)
+
+/* Format 1 is written wherever it will do, so that every release can read it. */
+static bool is_tagged(const struct amq_shape *shape)
+{
+	return shape->kind > AMQ_LAST_BASIC_KIND;
+}
+
+static u32 version_of(const struct amq_shape *shape)
+{
+	return is_tagged(shape) ? AMQ_SNAPSHOT_TAGGED : AMQ_SNAPSHOT_VERSION;
+}
 
 void amq_shape_encode(const struct amq_shape *shape, void *out)
 {
@@ -28,7 +40,9 @@ void amq_shape_encode(const struct amq_shape *shape, void *out)
 		.symmetric	= shape->symmetric,
 		.width		= shape->width,
 		.probes		= shape->probes,
+		.prefix		= { shape->prefix[AMQ_IPV4], shape->prefix[AMQ_IPV6] },
 		.cells		= cpu_to_le32(shape->cells),
+		.cells2		= cpu_to_le32(shape->cells2),
 		.capacity	= cpu_to_le32(shape->capacity),
 		.lifetime	= cpu_to_le32(shape->lifetime),
 		.seed		= cpu_to_le64(shape->seed),
@@ -50,15 +64,17 @@ int amq_shape_decode(const void *in, struct amq_shape *shape, const char **why)
 		.symmetric	= wire.symmetric,
 		.width		= wire.width,
 		.probes		= wire.probes,
+		.prefix		= { wire.prefix[AMQ_IPV4], wire.prefix[AMQ_IPV6] },
 		.cells		= le32_to_cpu(wire.cells),
+		.cells2		= le32_to_cpu(wire.cells2),
 		.capacity	= le32_to_cpu(wire.capacity),
 		.lifetime	= le32_to_cpu(wire.lifetime),
 		.seed		= le64_to_cpu(wire.seed),
 		.goal		= wire.goal,
 	};
 
-	amq_shape_encode(shape, &wire);
-	if (memcmp(&wire, in, sizeof(wire)))
+	if (wire.symmetric > 1 ||
+	    (!is_tagged(shape) && (wire.cells2 || wire.prefix[AMQ_IPV4] || wire.prefix[AMQ_IPV6])))
 		return amq_refuse(why, -EINVAL, "the shape has reserved bits set");
 	return amq_shape_check(shape, why);
 }
@@ -68,7 +84,7 @@ void amq_head_encode(const struct amq_head *head, void *out)
 	int i;
 
 	memcpy(out, AMQ_SNAPSHOT_MAGIC, HEADER_FIELD(version));
-	put_unaligned_le32(AMQ_SNAPSHOT_VERSION, out + HEADER_FIELD(version));
+	put_unaligned_le32(version_of(&head->shape), out + HEADER_FIELD(version));
 	put_unaligned_le32(head->folds, out + HEADER_FIELD(folds));
 	amq_shape_encode(&head->shape, out + HEADER_FIELD(shape));
 	for (i = 0; i < AMQ_GENERATIONS; i++)
@@ -160,7 +176,7 @@ static int check_envelope(const u8 *data, size_t size, const char **why)
 	if (size < HEADER_SIZE + CRC_SIZE)
 		return amq_refuse(why, -EBADMSG,
 				  "the snapshot is damaged: it is cut short");
-	if (get_unaligned_le32(data + MAGIC_SIZE) != AMQ_SNAPSHOT_VERSION)
+	if (get_unaligned_le32(data + MAGIC_SIZE) - 1 >= AMQ_SNAPSHOT_TAGGED)
 		return amq_refuse(why, -EBADMSG,
 				  "the snapshot has an unknown version: it is damaged, or from a newer amq");
 	size -= CRC_SIZE;
@@ -170,30 +186,79 @@ static int check_envelope(const u8 *data, size_t size, const char **why)
 	return 0;
 }
 
-/* Finds and checks the two range lists, which must fill the snapshot. */
-static int check_body(const u8 *data, size_t size, const struct amq_shape *shape,
-		      const u8 *lists[2], const char **why)
+/* The parts after the header. Only a kind with entries has the last. */
+enum part { TABLE, RANGES, EXEMPTIONS, EPOCH, PARTS };
+
+static const char tags[PARTS][5] = { "tabl", "rang", "exem", "time" };
+
+static enum part parts_in(const struct amq_shape *shape)
 {
-	size_t at = HEADER_SIZE + stored_size(shape);
-	int i;
+	return amq_kind_ops(shape->kind)->entry ? PARTS : EPOCH;
+}
 
-	size -= CRC_SIZE;
-	for (i = 0; i < 2 && at <= size; i++) {
-		ssize_t used = amq_range_list_check(data + at, size - at, why);
+static size_t label_size(const struct amq_shape *shape)
+{
+	return is_tagged(shape) ? sizeof(struct amq_section) : 0;
+}
 
+static int misfit(const char **why)
+{
+	return amq_refuse(why, -EBADMSG,
+			  "the snapshot is damaged: its size does not fit its shape");
+}
+
+static int unknown_section(const char **why)
+{
+	return amq_refuse(why, -EBADMSG,
+			  "the snapshot has an unknown section: it is damaged, or from a newer amq");
+}
+
+/* Returns the size of the part at @at, which must fit in @room. */
+static ssize_t check_part(enum part part, const u8 *at, size_t room,
+			  const struct amq_shape *shape, const char **why)
+{
+	ssize_t size = part == TABLE ? stored_size(shape) : sizeof(__le64);
+
+	if (part == TABLE || part == EPOCH)
+		return (size_t)size > room ? misfit(why) : size;
+	size = amq_range_list_check(at, room, why);
+	if (size <= (ssize_t)sizeof(struct amq_range_list))
+		return size;
+	if (!amq_key_types[shape->key_type].has_families)
+		return amq_refuse(why, -EBADMSG,
+				  "the snapshot is damaged: it has ranges but no ip keys");
+	return part == RANGES && amq_kind_ops(shape->kind)->entry ? misfit(why) : size;
+}
+
+/* Finds and checks the parts, which must fill the snapshot. */
+static int check_body(const u8 *data, size_t size, const struct amq_shape *shape,
+		      const u8 *found[PARTS], const char **why)
+{
+	const u8 *at = data + HEADER_SIZE, *end = data + size - CRC_SIZE;
+	size_t label = label_size(shape);
+	enum part part;
+	ssize_t used;
+
+	if (get_unaligned_le32(data + MAGIC_SIZE) != version_of(shape))
+		return amq_refuse(why, -EBADMSG,
+				  "the snapshot is damaged: its version does not suit its kind");
+	for (part = 0; part < parts_in(shape); part++, at += label + used) {
+		if ((size_t)(end - at) < label)
+			return misfit(why);
+		if (label && memcmp(at, tags[part], 4))
+			return unknown_section(why);
+		found[part] = at + label;
+		used = check_part(part, found[part], end - found[part], shape, why);
 		if (used < 0)
 			return used;
-		if (!amq_key_types[shape->key_type].has_families &&
-		    used != sizeof(struct amq_range_list))
-			return amq_refuse(why, -EBADMSG,
-					  "the snapshot is damaged: it has ranges but no ip keys");
-		lists[i] = data + at;
-		at += used;
+		if (label && get_unaligned_le32(at + 4) != (size_t)used)
+			return misfit(why);
 	}
-	if (at != size)
-		return amq_refuse(why, -EBADMSG,
-				  "the snapshot is damaged: its size does not fit its shape");
-	return 0;
+	if (label && (size_t)(end - at) >= label)
+		return unknown_section(why);
+	if (found[EPOCH] && get_unaligned_le64(found[EPOCH]) + BIT_ULL(32) >= BIT_ULL(40))
+		return amq_refuse(why, -EBADMSG, "the snapshot is damaged: its time is impossible");
+	return at == end ? 0 : misfit(why);
 }
 
 static int decode_list(const u8 *list, struct amq_ranges **out)
@@ -210,14 +275,14 @@ static int decode_list(const u8 *list, struct amq_ranges **out)
 int amq_snapshot_decode(const void *data, size_t size,
 			struct amq_contents *parts, const char **why)
 {
-	const u8 *lists[2] = {};
+	const u8 *found[PARTS] = {};
 	struct amq_table *t;
 	struct amq_head head;
 	int err;
 
 	err = check_envelope(data, size, why) ?:
 	      amq_head_decode(data, &head, why) ?:
-	      check_body(data, size, &head.shape, lists, why);
+	      check_body(data, size, &head.shape, found, why);
 	if (err)
 		return err;
 
@@ -225,27 +290,40 @@ int amq_snapshot_decode(const void *data, size_t size,
 	if (IS_ERR(t))
 		return PTR_ERR(t);
 	t->head = head;
-	amq_copy(t->data, data + HEADER_SIZE, stored_size(&head.shape));
+	amq_copy(t->data, found[TABLE], stored_size(&head.shape));
+	if (found[EPOCH])
+		amq_timed_set_epoch(t, get_unaligned_le64(found[EPOCH]));
 	*parts = (struct amq_contents){ .table = t };
 
 	if (t->ops->verify && !t->ops->verify(t))
 		err = amq_refuse(why, -EBADMSG,
 				 "the snapshot is damaged: its table does not agree with its header");
 	else
-		err = decode_list(lists[0], &parts->ranges) ?:
-		      decode_list(lists[1], &parts->exempt);
+		err = decode_list(found[RANGES], &parts->ranges) ?:
+		      decode_list(found[EXEMPTIONS], &parts->exempt);
 	if (err)
 		amq_contents_free(parts);
 	return err;
 }
 
+static size_t part_size(const struct amq_contents *c, enum part part)
+{
+	if (part == TABLE)
+		return stored_size(&c->table->head.shape);
+	if (part == EPOCH)
+		return sizeof(__le64);
+	return amq_range_list_size(part == RANGES ? c->ranges : c->exempt);
+}
+
 size_t amq_snapshot_size(const struct amq_set *set)
 {
 	const struct amq_contents *c = amq_set_locked(set);
+	size_t size = HEADER_SIZE + CRC_SIZE;
+	enum part part;
 
-	return HEADER_SIZE + stored_size(&c->table->head.shape) +
-	       amq_range_list_size(c->ranges) + amq_range_list_size(c->exempt) +
-	       CRC_SIZE;
+	for (part = 0; part < parts_in(&c->table->head.shape); part++)
+		size += label_size(&c->table->head.shape) + part_size(c, part);
+	return size;
 }
 
 /*
@@ -253,12 +331,11 @@ size_t amq_snapshot_size(const struct amq_set *set)
  * cuckoo tag could move from ahead of the copy to behind it, so the writer
  * repeats each write in the mirror, and the copy is the table as of its end.
  */
-static void *encode_table(struct amq_set *set, struct amq_table *t, u8 *out)
+static void encode_table(struct amq_set *set, struct amq_table *t, u8 *out, u8 *copy)
 {
 	size_t at, len, size = stored_size(&t->head.shape);
 	/* A window is stored from its newest generation on. */
 	size_t start = amq_generation_at(t, 0);
-	u8 *copy = out + HEADER_SIZE;
 
 	for (at = 0; at < size; at += len) {
 		size_t from = (start + at) % t->size;
@@ -275,16 +352,28 @@ static void *encode_table(struct amq_set *set, struct amq_table *t, u8 *out)
 		spin_unlock_bh(&set->lock);
 		cond_resched();
 	}
-	return copy + size;
 }
 
 void amq_snapshot_encode(struct amq_set *set, void *out)
 {
 	const struct amq_contents *c = amq_set_locked(set);
-	void *end = encode_table(set, c->table, out);
+	struct amq_table *t = c->table;
+	void *at = out + HEADER_SIZE;
+	enum part part;
 
 	lockdep_assert_held(&set->mutex);
-	end = amq_range_list_encode(c->ranges, end);
-	end = amq_range_list_encode(c->exempt, end);
-	put_unaligned_le32(checksum(out, end - out), end);
+	for (part = 0; part < parts_in(&t->head.shape); at += part_size(c, part++)) {
+		if (is_tagged(&t->head.shape)) {
+			memcpy(at, tags[part], 4);
+			put_unaligned_le32(part_size(c, part), at + 4);
+			at += sizeof(struct amq_section);
+		}
+		if (part == TABLE)
+			encode_table(set, t, out, at);
+		else if (part == EPOCH)
+			put_unaligned_le64(amq_timed_epoch(t), at);
+		else
+			amq_range_list_encode(part == RANGES ? c->ranges : c->exempt, at);
+	}
+	put_unaligned_le32(checksum(out, at - out), at);
 }

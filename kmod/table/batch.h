@@ -33,13 +33,14 @@ struct amq_layout {
 	const struct amq_table *t;
 	u8 *data;
 	u64 lanes;
+	u64 tops;
 	u32 cells;
 	u32 width;
 };
 
 static __always_inline struct amq_layout amq_layout_of(const struct amq_table *t)
 {
-	return (struct amq_layout){ t, t->data, t->lanes, t->head.shape.cells,
+	return (struct amq_layout){ t, t->data, t->lanes, t->tops, t->head.shape.cells,
 				  t->head.shape.width };
 }
 

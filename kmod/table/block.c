@@ -54,11 +54,6 @@ static __always_inline int block_insert(struct amq_table *t,
 	return 0;
 }
 
-bool amq_block_contains(const struct amq_table *t, const void *key, size_t len)
-{
-	return block_probe(amq_layout_of(t), amq_locate_key(t, key, len));
-}
-
 static void block_contains(const struct amq_table *t, struct amq_keys keys,
 			   u8 *answers)
 {

@@ -8,7 +8,7 @@
 #ifndef AMQ_TABLE_BLOCK_H
 #define AMQ_TABLE_BLOCK_H
 
-#include "hash.h"
+#include "table.h"
 
 #define AMQ_BLOCK_LANES 8
 
@@ -47,6 +47,14 @@ static __always_inline bool amq_block_test(const struct amq_block *block,
 		all &= le32_to_cpu(READ_ONCE(block->lane[i])) >>
 		       amq_block_bit(hash, i);
 	return all;
+}
+
+static __always_inline bool amq_block_contains(const struct amq_table *t, const void *key,
+					       size_t len)
+{
+	u64 hash = amq_hash(&t->hasher, key, len);
+
+	return amq_block_test(amq_block_of(t->data, t->head.shape.cells, hash), hash);
 }
 
 static __always_inline void amq_block_set(struct amq_block *block, u32 hash)

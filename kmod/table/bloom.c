@@ -12,7 +12,7 @@
 #include <linux/err.h>
 #include <linux/math64.h>
 
-#include "batch.h"
+#include "lookup.h"
 
 /* Steele and Vigna's multiplier, which does well in the spectral test. */
 #define MULTIPLIER 0xd1342543de82ef95ULL

@@ -39,8 +39,9 @@ int amq_buckets_init(struct amq_table *t)
 		width -= AMQ_SORTED_BITS;
 	for (i = 0; i < (width > AMQ_NARROW_WIDTH ? 2 : AMQ_SLOTS); i++)
 		t->lanes |= BIT_ULL(i * width);
-	t->queue = amq_alloc(QUEUE_LEN * sizeof(*t->queue));
-	return t->queue ? 0 : -ENOMEM;
+	t->tops = t->lanes << (width - 1);
+	t->state = amq_alloc(QUEUE_LEN * sizeof(u32));
+	return t->state ? 0 : -ENOMEM;
 }
 
 static __always_inline void bucket_read(const struct amq_table *t, u32 bucket,
@@ -146,7 +147,7 @@ static bool bucket_replace(struct amq_table *t, u32 bucket, u32 old, u32 new)
  */
 static int search(struct amq_table *t, struct amq_position pos)
 {
-	u32 tags[AMQ_SLOTS], *queue = t->queue;
+	u32 tags[AMQ_SLOTS], *queue = t->state;
 	int head, slot, tail = 2;
 
 	queue[0] = pos.home;
@@ -197,7 +198,7 @@ static int refusal(const struct amq_table *t, struct amq_position pos)
  */
 static int make_room_and_insert(struct amq_table *t, struct amq_position pos)
 {
-	u32 tags[AMQ_SLOTS], vacant = 0;
+	u32 tags[AMQ_SLOTS], vacant = 0, *queue = t->state;
 	int at = search(t, pos);
 
 	if (at < 0)
@@ -207,13 +208,13 @@ static int make_room_and_insert(struct amq_table *t, struct amq_position pos)
 		int parent = (at - 2) / AMQ_SLOTS;
 		u32 tag;
 
-		bucket_read(t, t->queue[parent], tags);
+		bucket_read(t, queue[parent], tags);
 		tag = tags[(at - 2) % AMQ_SLOTS];
-		bucket_replace(t, t->queue[at], vacant, tag ^ t->side_bit);
+		bucket_replace(t, queue[at], vacant, tag ^ t->side_bit);
 		vacant = tag;
 		at = parent;
 	}
-	bucket_replace(t, t->queue[at], vacant, pos.tag ^ (at & t->side_bit));
+	bucket_replace(t, queue[at], vacant, pos.tag ^ (at & t->side_bit));
 	return 0;
 }
 

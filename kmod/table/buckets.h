@@ -74,11 +74,10 @@ static __always_inline void amq_buckets_fetch(struct amq_layout l,
  * Nonzero if a lane of @word is zero: only then does taking one from each lane
  * set a top bit that was clear. Bits above the last lane do not matter.
  */
-#define amq_zero_lane(word, lanes, width) ({			\
-	typeof(word) __word = (word);				\
-	u64 __lanes = (lanes);					\
-								\
-	(__word - __lanes) & ~__word & __lanes << ((width) - 1);	\
+#define amq_zero_lane(word, lanes, tops) ({		\
+	typeof(word) __word = (word);			\
+							\
+	(__word - (lanes)) & ~__word & (tops);		\
 })
 
 /* Nonzero if a bucket of plain tags holds @tag. */
@@ -88,10 +87,10 @@ static __always_inline u64 amq_bucket_match(struct amq_layout l,
 	const u8 *at = amq_bucket_at(l, bucket);
 	u64 match, tags = tag * l.lanes;
 
-	match = amq_zero_lane(get_unaligned_le64(at) ^ tags, l.lanes, l.width);
-	if (l.width > AMQ_NARROW_WIDTH)
+	match = amq_zero_lane(get_unaligned_le64(at) ^ tags, l.lanes, l.tops);
+	if (unlikely(l.width > AMQ_NARROW_WIDTH))
 		match |= amq_zero_lane(get_unaligned_le64(at + l.width / 4) ^ tags,
-				       l.lanes, l.width);
+				       l.lanes, l.tops);
 	return match;
 }
 

@@ -27,24 +27,11 @@ static int cuckoo_init(struct amq_table *t)
 	return amq_buckets_init(t);
 }
 
-static __always_inline u8 cuckoo_probe(struct amq_layout l,
-				       struct amq_position pos)
-{
-	return !!(amq_bucket_match(l, pos.home, pos.tag) |
-		  amq_bucket_match(l, pos.other, pos.tag));
-}
-
-bool amq_cuckoo_contains(const struct amq_table *t, const void *key, size_t len)
-{
-	return amq_buckets_probe(amq_layout_of(t), amq_cuckoo_locate_key(t, key, len),
-				 cuckoo_probe);
-}
-
 static void cuckoo_contains(const struct amq_table *t, struct amq_keys keys,
 			    u8 *answers)
 {
 	amq_batch_contains(t, keys, answers, amq_hash_keys, amq_cuckoo_locate,
-			   amq_buckets_fetch, cuckoo_probe);
+			   amq_buckets_fetch, amq_cuckoo_probe);
 }
 
 int amq_cuckoo_add(struct amq_table *t, struct amq_keys keys, unsigned int *done)

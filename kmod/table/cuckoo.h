@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the semisort kind takes from the cuckoo kind. */
+/* The cuckoo kind's lookup, and what the semisort kind shares with it. */
 #ifndef AMQ_TABLE_CUCKOO_H
 #define AMQ_TABLE_CUCKOO_H
 
@@ -26,6 +26,20 @@ static __always_inline struct amq_position
 amq_cuckoo_locate_key(const struct amq_table *t, const void *key, size_t len)
 {
 	return amq_cuckoo_locate(amq_layout_of(t), amq_hash(&t->hasher, key, len));
+}
+
+static __always_inline u8 amq_cuckoo_probe(struct amq_layout l,
+				       struct amq_position pos)
+{
+	return !!(amq_bucket_match(l, pos.home, pos.tag) |
+		  amq_bucket_match(l, pos.other, pos.tag));
+}
+
+static __always_inline bool
+amq_cuckoo_contains(const struct amq_table *t, const void *key, size_t len)
+{
+	return amq_buckets_probe(amq_layout_of(t), amq_cuckoo_locate_key(t, key, len),
+				 amq_cuckoo_probe);
 }
 
 void amq_cuckoo_fit(struct amq_shape *shape, unsigned int bits);

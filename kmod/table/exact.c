@@ -14,11 +14,9 @@
 #include <linux/err.h>
 #include <linux/math64.h>
 
-#include "buckets.h"
+#include "exact.h"
 
-/* Wellons's multipliers for a 32-bit hash, and their inverses. */
-#define MUL1		0x21f0aaad
-#define MUL2		0x735a2d97
+/* The inverses of amq_exact_permute()'s multipliers. */
 #define MUL1_INVERSE	0x333c4925
 #define MUL2_INVERSE	0x97132227
 
@@ -32,7 +30,7 @@ static u32 feistel_round(const struct amq_hasher *h, u32 round, u32 half)
 }
 
 /* Makes a permutation of SipHash. The rounds in reverse undo it. */
-static u32 feistel(const struct amq_hasher *h, u32 x, bool undo)
+u32 amq_exact_feistel(const struct amq_hasher *h, u32 x, bool undo)
 {
 	u32 i;
 
@@ -47,21 +45,10 @@ static u32 feistel(const struct amq_hasher *h, u32 x, bool undo)
 	return x;
 }
 
-/* One multiplication would leave consecutive addresses in step. */
-static __always_inline u32 permute(const struct amq_hasher *h, u32 x)
-{
-	if (unlikely(h->hash != AMQ_HASH_FAST))
-		return feistel(h, x, false);
-	x ^= h->key[0];
-	x = (x ^ x >> 16) * MUL1;
-	x = ((x ^ x >> 16) + h->key[1]) * MUL2;
-	return x ^ x >> 16;
-}
-
 static u32 unpermute(const struct amq_hasher *h, u32 y)
 {
 	if (h->hash != AMQ_HASH_FAST)
-		return feistel(h, y, true);
+		return amq_exact_feistel(h, y, true);
 	y = (y ^ y >> 16) * MUL2_INVERSE - h->key[1];
 	y = (y ^ y >> 16) * MUL1_INVERSE;
 	return y ^ y >> 16 ^ h->key[0];
@@ -93,6 +80,7 @@ static int exact_check(const struct amq_shape *shape, const char **why)
 static int exact_init(struct amq_table *t)
 {
 	t->side_bit = 1;
+	t->inverse = div_u64(U64_MAX, t->head.shape.cells) + 1;
 	return amq_buckets_init(t);
 }
 
@@ -123,53 +111,21 @@ static __always_inline void permute_keys(const struct amq_hasher *h,
 					 size_t count, u64 *ys)
 {
 	for (; count; count--, keys += len)
-		*ys++ = permute(h, get_unaligned_be32(keys));
-}
-
-static __always_inline struct amq_position exact_locate(struct amq_layout l,
-							u64 y)
-{
-	u64 product = y * l.cells;
-	u32 name = (u32)product / l.cells + 1;
-	struct amq_position pos;
-
-	pos.tag = 2 * name;
-	pos.home = product >> 32;
-	pos.other = amq_other_bucket(l.cells, pos.home, name);
-	return pos;
-}
-
-static __always_inline struct amq_position locate_key(const struct amq_table *t,
-						      const void *key)
-{
-	return exact_locate(amq_layout_of(t), permute(&t->hasher, get_unaligned_be32(key)));
-}
-
-static __always_inline u8 exact_probe(struct amq_layout l,
-				      struct amq_position pos)
-{
-	return AMQ_YES * !!(amq_bucket_match(l, pos.home, pos.tag) |
-			    amq_bucket_match(l, pos.other, pos.tag | 1));
+		*ys++ = amq_exact_permute(h, get_unaligned_be32(keys));
 }
 
 static __always_inline int exact_insert(struct amq_table *t,
 					struct amq_position pos)
 {
-	return exact_probe(amq_layout_of(t), pos) ? 0 : amq_buckets_insert(t, pos);
-}
-
-bool amq_exact_contains(const struct amq_table *t, const void *key, size_t len)
-{
-	return len == sizeof(__be32) &&
-	       amq_buckets_probe(amq_layout_of(t), locate_key(t, key), exact_probe);
+	return amq_exact_probe(amq_layout_of(t), pos) ? 0 : amq_buckets_insert(t, pos);
 }
 
 static void exact_contains(const struct amq_table *t, struct amq_keys keys,
 			   u8 *answers)
 {
 	if (keys.len == sizeof(__be32))
-		amq_batch_contains(t, keys, answers, permute_keys, exact_locate,
-				   amq_buckets_fetch, exact_probe);
+		amq_batch_contains(t, keys, answers, permute_keys, amq_exact_locate,
+				   amq_buckets_fetch, amq_exact_probe);
 	else
 		memset(answers, AMQ_NO, keys.count);
 }
@@ -180,7 +136,7 @@ static int exact_add(struct amq_table *t, struct amq_keys keys,
 	*done = 0;
 	if (keys.len != sizeof(__be32))
 		return -EAFNOSUPPORT;
-	return amq_batch_add(t, keys, done, permute_keys, exact_locate,
+	return amq_batch_add(t, keys, done, permute_keys, amq_exact_locate,
 			     amq_buckets_fetch, exact_insert);
 }
 
@@ -188,7 +144,7 @@ static int exact_del(struct amq_table *t, const void *key, size_t len)
 {
 	if (len != sizeof(__be32))
 		return -ENOENT;
-	return amq_buckets_remove(t, locate_key(t, key));
+	return amq_buckets_remove(t, amq_exact_locate_key(t, key));
 }
 
 static u32 home_of(u32 cells, u32 bucket, u32 tag)
@@ -246,7 +202,7 @@ static unsigned int exact_list(const struct amq_table *t, u32 bucket, __be32 *ad
 }
 
 /* The copy has room for twice as many addresses. */
-static struct amq_table *exact_grow(const struct amq_table *t, const char **why)
+static struct amq_table *exact_grow(const struct amq_table *t, size_t len, const char **why)
 {
 	struct amq_shape shape = t->head.shape;
 	u64 held = max_t(u64, shape.capacity, t->head.count[0]);

@@ -12,6 +12,25 @@ static inline size_t amq_addr_len(enum amq_family family)
 	return family == AMQ_IPV4 ? 4 : 16;
 }
 
+/* Adds one to an address, and returns false if it wraps round. */
+static inline bool amq_addr_next(u8 *addr, size_t len)
+{
+	while (len--)
+		if (++addr[len])
+			return true;
+	return false;
+}
+
+/* Makes @addr the first address of its prefix, or with @fill 0xff the last. */
+static inline void amq_addr_fill(u8 *addr, size_t len, unsigned int prefix_len, u8 fill)
+{
+	u8 hosts = 0xff >> prefix_len % 8;
+	size_t i;
+
+	for (i = prefix_len / 8; i < len; i++, hosts = 0xff)
+		addr[i] = (addr[i] & ~hosts) | (fill & hosts);
+}
+
 static const struct amq_key_traits {
 	u16 shortest;
 	u16 longest;

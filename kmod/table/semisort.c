@@ -2,7 +2,7 @@
 /* The cuckoo filter on semi-sorted buckets, which semisort.h explains. */
 #include <linux/cache.h>
 
-#include "cuckoo.h"
+#include "lookup.h"
 #include "semisort.h"
 
 u16 amq_sorted_nibbles[AMQ_SORTED_CODE_MASK + 1] __ro_after_init;
@@ -58,8 +58,7 @@ static __always_inline u64 sorted_match(struct amq_layout l, u32 bucket,
 	u64 word = get_unaligned_le64(at);
 
 	nibbles = amq_sorted_spread(nibbles ^ (tag & 15) * 0x1111, rest);
-	return amq_zero_lane((word ^ (tag >> 4) * l.lanes) | nibbles, l.lanes,
-			     rest);
+	return amq_zero_lane((word ^ (tag >> 4) * l.lanes) | nibbles, l.lanes, l.tops);
 }
 
 static __always_inline u8 semisort_probe(struct amq_layout l,

@@ -3,7 +3,7 @@
 #include <linux/err.h>
 #include <linux/irqflags.h>
 
-#include "buckets.h"
+#include "lookup.h"
 #include "semisort.h"
 #include "simd/simd.h"
 
@@ -16,6 +16,8 @@ static const struct amq_table_ops *const kinds[] = {
 	[AMQ_KIND_SEMISORT]	= &amq_semisort_ops,
 	[AMQ_KIND_EXACT]	= &amq_exact_ops,
 	[AMQ_KIND_WINDOW]	= &amq_window_ops,
+	[AMQ_KIND_FUSE]		= &amq_fuse_ops,
+	[AMQ_KIND_TIMED]	= &amq_timed_ops,
 };
 
 void amq_tables_init(void)
@@ -53,9 +55,9 @@ static int check_request(const struct amq_shape *shape, const char **why)
 		return amq_refuse(why, -E2BIG,
 				  "the capacity is past the limit of "
 				  __stringify(AMQ_MAX_CAPACITY) " keys");
-	if (ops->age ? !shape->lifetime : shape->lifetime)
+	if (ops->age ? !shape->lifetime : shape->lifetime && !ops->entry)
 		return amq_refuse(why, -EINVAL,
-				  "a window needs a lifetime, and no other kind has one");
+				  "a window needs a lifetime, and only timed has one too");
 	if (shape->lifetime > AMQ_MAX_LIFETIME)
 		return amq_refuse(why, -E2BIG,
 				  "the lifetime is past the limit of 30 days");
@@ -106,6 +108,7 @@ int amq_shape_fit(struct amq_shape *shape, unsigned int bits, const char **why)
 				  __stringify(AMQ_MAX_BITS));
 	shape->width = 0;
 	shape->probes = 0;
+	shape->cells2 = 0;
 	kinds[shape->kind]->fit(shape, bits);
 	return amq_shape_check(shape, why);
 }
@@ -170,7 +173,7 @@ void amq_table_free(struct amq_table *t)
 	if (!t)
 		return;
 	amq_hasher_destroy(&t->hasher);
-	kvfree(t->queue);
+	kvfree(t->state);
 	kvfree(t->memory);
 	kvfree(t);
 }
@@ -182,7 +185,8 @@ void amq_table_free(struct amq_table *t)
  */
 int amq_table_add(struct amq_table *t, struct amq_keys keys, unsigned int *done)
 {
-	return t->ops->add(t, keys, done);
+	*done = 0;
+	return t->ops->add ? t->ops->add(t, keys, done) : -EOPNOTSUPP;
 }
 
 int amq_table_del(struct amq_table *t, const void *key, size_t len)
@@ -234,7 +238,8 @@ u32 amq_table_try_strangers(const struct amq_table *t)
 {
 	u32 i, hits = 0;
 
-	if (t->ops->fills_up || amq_head_count(&t->head) <= t->head.shape.capacity / 2)
+	if (t->ops->fills_up || !t->ops->takes_floods ||
+	    amq_head_count(&t->head) <= t->head.shape.capacity / 2)
 		return 0;
 	for (i = 1; i <= AMQ_STRANGERS; i++) {
 		__le64 key = cpu_to_le64(amq_fast_stir(i, AMQ_GOLDEN));

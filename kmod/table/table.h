@@ -37,7 +37,9 @@ struct amq_shape {
 	bool symmetric;
 	u8 width;
 	u8 probes;
+	u8 prefix[AMQ_FAMILIES];
 	u32 cells;
+	u32 cells2;
 	u32 capacity;
 	u32 lifetime;
 	u64 seed;
@@ -57,7 +59,9 @@ struct amq_head {
  * @data: the cells, on a cache line, with a word of slack after them
  * @hasher: the keyed hash
  * @lanes: cuckoo kinds: the lowest bit of each tag in a word
- * @seq: cuckoo kinds: odd while a bucket changes
+ * @tops: cuckoo kinds: the highest bit of each
+ * @inverse: exact: 2^64 / cells, rounded up
+ * @seq: kinds that fill up: odd while a bucket changes
  * @newest: window: which of its tables takes the adds
  * @side_bit: cuckoo kinds: the bit of a tag that says which of its buckets it is in
  * @sorted: cuckoo kinds: the buckets are semi-sorted
@@ -66,14 +70,18 @@ struct amq_head {
  * @head: the shape and the count
  * @ops: the kind
  * @size: the bytes of @data
- * @mirror: cuckoo kinds: a copy under way, which gets every write as well
- * @queue: cuckoo kinds: the writer's search queue
+ * @skew: timed: its clock, less the seconds since boot
+ * @frozen: it is being copied, and refuses every change
+ * @mirror: kinds that fill up: a copy under way, which gets every write as well
+ * @state: the kind's own, for kvfree()
  * @memory: the allocation that holds @data
  */
 struct amq_table {
 	u8 *data;
 	struct amq_hasher hasher;
 	u64 lanes;
+	u64 tops;
+	u64 inverse;
 	seqcount_t seq;
 	u32 newest;
 	u8 side_bit;
@@ -83,8 +91,10 @@ struct amq_table {
 	struct amq_head head;
 	const struct amq_table_ops *ops;
 	size_t size;
+	s64 skew;
+	bool frozen;
 	u8 *mirror;
-	u32 *queue;
+	void *state;
 	void *memory;
 };
 
@@ -114,14 +124,18 @@ struct amq_totals {
  * @size: the bytes of such a table in memory
  * @init: optional; prepares a new table
  * @verify: optional; whether bytes from a snapshot agree with the head
- * @add: adds keys in order, and counts in @done those that went in
+ * @add: optional; adds keys in order, and counts in @done those that went in
  * @del: optional; removes one copy of a key, or returns -ENOENT
  * @contains: writes an &enum amq_answer for each key, right unless @seq moved
  * @list: optional; gives the addresses in a cell, and returns their number
- * @grow: optional; returns a larger copy, or an ERR_PTR()
+ * @grow: optional; returns a copy with room for a key of @len, or an ERR_PTR()
  * @compress: optional; returns a smaller copy, or an ERR_PTR()
  * @age: optional; starts a generation in the spare table, which must be clear
- * @is_fresh: with @age: whether adding a key would not lengthen its life
+ * @is_fresh: optional; whether a sender's key would last no longer for being added.
+ *	It also gives the key's hash.
+ * @renew: with @is_fresh; adds that key, and returns as amq_set_test_and_add()
+ * @entry: optional; applies a valid entry. Returns 0, 1 to stop, or -ENOSPC.
+ * @sweep: optional; counts out some expired keys, and says whether to go on
  *
  * @add and @contains take one chunk of keys. @list, @grow and @compress need a
  * table that nobody is writing. Single lookups are not here: an indirect call
@@ -143,15 +157,18 @@ struct amq_table_ops {
 	int (*del)(struct amq_table *t, const void *key, size_t len);
 	void (*contains)(const struct amq_table *t, struct amq_keys keys, u8 *answers);
 	unsigned int (*list)(const struct amq_table *t, u32 cell, __be32 *addrs);
-	struct amq_table *(*grow)(const struct amq_table *t, const char **why);
+	struct amq_table *(*grow)(const struct amq_table *t, size_t len, const char **why);
 	struct amq_table *(*compress)(const struct amq_table *t, unsigned int percent,
 				      const char **why);
 	void (*age)(struct amq_table *t);
-	bool (*is_fresh)(const struct amq_table *t, const void *key, size_t len);
+	bool (*is_fresh)(const struct amq_table *t, const void *key, size_t len, u64 *hash);
+	int (*renew)(struct amq_table *t, const void *key, size_t len, u64 hash);
+	int (*entry)(struct amq_table *t, struct amq_entry *entry);
+	bool (*sweep)(struct amq_table *t);
 };
 
 extern const struct amq_table_ops amq_block_ops, amq_bloom_ops, amq_cuckoo_ops,
-	amq_semisort_ops, amq_exact_ops, amq_window_ops;
+	amq_semisort_ops, amq_exact_ops, amq_window_ops, amq_fuse_ops, amq_timed_ops;
 
 /* Must run once, before any table is made. */
 void amq_tables_init(void);
@@ -184,33 +201,6 @@ size_t amq_table_combine_piece(struct amq_table *t, enum amq_op op,
 static __always_inline size_t amq_generation_at(const struct amq_table *t, u32 age)
 {
 	return (READ_ONCE(t->newest) + age) % AMQ_RING_TABLES * (t->size / AMQ_RING_TABLES);
-}
-
-bool amq_block_contains(const struct amq_table *t, const void *key, size_t len);
-bool amq_bloom_contains(const struct amq_table *t, const void *key, size_t len);
-bool amq_cuckoo_contains(const struct amq_table *t, const void *key, size_t len);
-bool amq_semisort_contains(const struct amq_table *t, const void *key,
-			   size_t len);
-bool amq_exact_contains(const struct amq_table *t, const void *key, size_t len);
-bool amq_window_contains(const struct amq_table *t, const void *key, size_t len);
-
-static __always_inline enum amq_answer
-amq_table_answer(const struct amq_table *t, const void *key, size_t len)
-{
-	switch (t->head.shape.kind) {
-	case AMQ_KIND_EXACT:
-		return AMQ_YES * amq_exact_contains(t, key, len);
-	case AMQ_KIND_BLOCK:
-		return AMQ_MAYBE * amq_block_contains(t, key, len);
-	case AMQ_KIND_CUCKOO:
-		return AMQ_MAYBE * amq_cuckoo_contains(t, key, len);
-	case AMQ_KIND_SEMISORT:
-		return AMQ_MAYBE * amq_semisort_contains(t, key, len);
-	case AMQ_KIND_BLOOM:
-		return AMQ_MAYBE * amq_bloom_contains(t, key, len);
-	default:
-		return AMQ_MAYBE * amq_window_contains(t, key, len);
-	}
 }
 
 static inline const u8 *amq_key_at(struct amq_keys keys, unsigned int i)

@@ -6,8 +6,7 @@
  * two rotations and not a third, so rotating every half lifetime keeps it for
  * between one lifetime and one and a half.
  */
-#include "batch.h"
-#include "block.h"
+#include "lookup.h"
 
 static void window_fit(struct amq_shape *shape, unsigned int bits)
 {
@@ -66,13 +65,24 @@ bool amq_window_contains(const struct amq_table *t, const void *key, size_t len)
 	return window_probe(amq_layout_of(t), amq_locate_key(t, key, len));
 }
 
-static bool window_is_fresh(const struct amq_table *t, const void *key, size_t len)
+static bool window_is_fresh(const struct amq_table *t, const void *key, size_t len, u64 *hash)
 {
 	struct amq_position pos = amq_locate_key(t, key, len);
 	/* Pairs with window_rotate(), as in window_probe(). */
 	u32 newest = smp_load_acquire(&t->newest);
 
+	*hash = pos.hash;
 	return amq_block_test(ring_block(t, newest, pos), pos.hash);
+}
+
+static int window_renew(struct amq_table *t, const void *key, size_t len, u64 hash)
+{
+	struct amq_position pos = { .hash = hash };
+	bool known = window_probe(amq_layout_of(t), pos);
+
+	if (!known || !amq_block_test(ring_block(t, t->newest, pos), hash))
+		window_insert(t, pos);
+	return known;
 }
 
 static void window_contains(const struct amq_table *t, struct amq_keys keys,
@@ -110,4 +120,5 @@ const struct amq_table_ops amq_window_ops = {
 	.contains	= window_contains,
 	.age		= window_rotate,
 	.is_fresh	= window_is_fresh,
+	.renew		= window_renew,
 };

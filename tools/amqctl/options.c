@@ -23,7 +23,7 @@ static const struct {
 } table[OPTION_IDS] = {
 	[OPT_KEY] = { "--key", "TYPE", "ip (the default), flow, u64 or bytes" },
 	[OPT_KIND] = { "--kind", "KIND",
-		"exact, block, bloom, cuckoo, semisort or window\n"
+		"exact, block, bloom, cuckoo, semisort, fuse, window or timed\n"
 		"(exact for ip keys without --fpr or --bits, else cuckoo)" },
 	[OPT_CAPACITY] = { "--capacity", "N",
 		"keys that must fit, such as 120k or 10M\n"
@@ -36,7 +36,8 @@ static const struct {
 		"block, bloom and window" },
 	[OPT_HASH] = { "--hash", "HASH",
 		"fast, siphash, multiply-shift, jenkins, murmur3,\n"
-		"superfast, md5, sha1 or null (fast; for window, siphash)" },
+		"superfast, md5, sha1 or null (fast; for window and\n"
+		"timed, siphash)" },
 	[OPT_SEED] = { "--seed", "N", "the key of the hash (random)" },
 	[OPT_MIN_HASHES] = { "--min-hashes", "N", "bloom: the fewest hashes" },
 	[OPT_MAX_HASHES] = { "--max-hashes", "N", "bloom: the most hashes" },
@@ -44,6 +45,11 @@ static const struct {
 	[OPT_MAX_BYTES] = { "--max-bytes", "N", "bloom: the greatest size" },
 	[OPT_LIFETIME] = { "--lifetime", "TIME",
 		"make a window that keeps keys for 90s, 10m, 24h..." },
+	[OPT_TIMEOUT] = { "--timeout", "TIME",
+		"when entries of a timed filter end: 90s, 10m, 24h...,\n"
+		"or 0 for never" },
+	[OPT_PREFIX] = { "--prefix", "V4,V6",
+		"timed: the lengths at which packets add (32,128)" },
 	[OPT_SYMMETRIC] = { "--symmetric", NULL,
 		"both directions of a flow are one key" },
 	[OPT_FILE] = { "--file", "FILE",
@@ -73,6 +79,12 @@ static const struct {
 	[OPT_FORCE] = { "--force", NULL, "let an approximate filter drop" },
 	[OPT_LOADED] = { "--loaded", "TIME",
 		"the Unix time at which the contents were loaded (now)" },
+	[OPT_BRIEF] = { "--brief", NULL, "print one line for each filter" },
+	[OPT_ADD] = { "--add", NULL,
+		"exempt: add these entries; attach: add each packet's key" },
+	[OPT_DEL] = { "--del", NULL, "remove these entries, and keep the other exemptions" },
+	[OPT_IF_MARK] = { "--if-mark", "N[/MASK]",
+		"with --add: only packets that a firewall rule so marked" },
 	[OPT_HELP] = { "--help", NULL, "print this" },
 };
 
@@ -99,17 +111,30 @@ void options_help(u64 allowed)
 	}
 }
 
-static int take_mark(char *text, struct options *opts)
+static int take_mark(const char *name, char *text, u64 *value, u64 *mask)
 {
 	const char *mark = strsep(&text, "/");
 
-	opts->mask = UINT32_MAX;
-	if (value_number("--mark", mark, 0, UINT32_MAX, &opts->value[OPT_MARK]) ||
-	    (text && value_number("the mask of --mark", text, 1, UINT32_MAX,
-				  &opts->mask)))
+	*mask = UINT32_MAX;
+	if (value_number(name, mark, 0, UINT32_MAX, value) ||
+	    (text && value_number("the mask", text, 1, UINT32_MAX, mask)))
 		return -1;
-	if (opts->value[OPT_MARK] & ~opts->mask)
-		return fail("--mark %s has bits outside its mask %s", mark, text);
+	if (*value & ~*mask)
+		return fail("%s %s has bits outside its mask %s", name, mark, text);
+	return 0;
+}
+
+static int take_prefix(char *text, u64 *value)
+{
+	const char *first = strsep(&text, ",");
+	u64 second;
+
+	if (!text)
+		return fail("--prefix needs a length for IPv4 and one for IPv6, as in 24,64");
+	if (value_number("the IPv4 length of --prefix", first, 1, 32, value) ||
+	    value_number("the IPv6 length of --prefix", text, 1, 128, &second))
+		return -1;
+	*value += 256 * second;
 	return 0;
 }
 
@@ -155,10 +180,17 @@ static int take(enum option_id id, char *text, struct options *opts)
 		return value_number(name, text, 1, AMQ_MAX_PROBES, value);
 	case OPT_LIFETIME:
 		return value_duration(name, text, value);
+	case OPT_TIMEOUT:
+		*value = 0;
+		return *text == '0' && !text[strspn(text, "0smhd")] ? 0 :
+		       value_duration(name, text, value);
+	case OPT_PREFIX:
+		return take_prefix(text, value);
 	case OPT_COLUMN:
 		return list_column_parse(text, &opts->column);
 	case OPT_MARK:
-		return take_mark(text, opts);
+	case OPT_IF_MARK:
+		return take_mark(name, text, value, &opts->mask);
 	case OPT_DEV:
 		opts->dev = text;
 		if (!*text || strlen(text) >= IFNAMSIZ)

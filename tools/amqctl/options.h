@@ -12,13 +12,13 @@ enum option_id {
 	/* The shape. */
 	OPT_KEY, OPT_KIND, OPT_CAPACITY, OPT_FPR, OPT_BITS, OPT_HASH, OPT_SEED,
 	OPT_MIN_HASHES, OPT_MAX_HASHES, OPT_MIN_BYTES, OPT_MAX_BYTES,
-	OPT_LIFETIME, OPT_SYMMETRIC,
+	OPT_LIFETIME, OPT_TIMEOUT, OPT_PREFIX, OPT_SYMMETRIC,
 	/* Input. */
 	OPT_FILE, OPT_COLUMN, OPT_SKIP_INVALID, OPT_PCAP, OPT_MATCH,
 	/* Those of one or two commands. */
 	OPT_EXIST, OPT_DRY_RUN, OPT_ALLOW_SHRINK, OPT_ANY, OPT_COUNT, OPT_QUIET,
 	OPT_JSON, OPT_DEV, OPT_FIRST_SEEN, OPT_DROP, OPT_MARK, OPT_FORCE,
-	OPT_LOADED, OPT_HELP,
+	OPT_LOADED, OPT_BRIEF, OPT_ADD, OPT_DEL, OPT_IF_MARK, OPT_HELP,
 	OPTION_IDS
 };
 
@@ -36,8 +36,8 @@ struct source {
 /**
  * struct options - a command line
  * @given: the set of options on it
- * @value: the number or enum that each one has, or 0
- * @mask: of --mark
+ * @value: the number or enum that each one has, or 0; for --prefix, V4 + 256 * V6
+ * @mask: of --mark, or of --if-mark
  * @dev: of --dev
  * @column: of --column
  * @sources: a &struct source for each --file and --pcap

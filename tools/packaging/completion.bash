@@ -16,7 +16,7 @@ _amqctl_values()
 {
 	case $1 in
 	--key)		printf '%s\n' ip flow u64 bytes ;;
-	--kind)		printf '%s\n' exact block bloom cuckoo semisort window ;;
+	--kind)		printf '%s\n' exact block bloom cuckoo semisort window fuse timed ;;
 	--hash)		printf '%s\n' fast siphash multiply-shift jenkins murmur3 \
 				superfast md5 sha1 null ;;
 	--match)	printf '%s\n' src dst flow ;;

@@ -77,6 +77,14 @@ refused()
 	return 1
 }
 
+# same WANTED GOT
+same()
+{
+	[[ $1 == "$2" ]] && return
+	printf 'wanted: %s\ngot:    %s\n' "$1" "$2"
+	return 1
+}
+
 # warns TEXT CMD...: CMD succeeds, and warns with TEXT, which may have a *.
 warns()
 {

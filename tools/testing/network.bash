@@ -65,14 +65,6 @@ teardown_file()
 		ip -batch - <<<$'link del lan\nnetns del inside'
 }
 
-# same WANTED GOT
-same()
-{
-	[[ $1 == "$2" ]] && return
-	printf 'wanted: %s\ngot:    %s\n' "$1" "$2"
-	return 1
-}
-
 # delivers WANTED ARGUMENT...: what traffic prints.
 delivers()
 {

@@ -80,9 +80,10 @@ static const struct forgery {
 } forgeries[] = {
 	{ ALL, FIELD(magic), 0, "not an amq snapshot" },
 	{ ALL, FIELD(version), 0, "version" },
-	{ ALL, FIELD(version), AMQ_SNAPSHOT_VERSION + 1, "version" },
+	{ ALL, FIELD(version), AMQ_SNAPSHOT_TAGGED, "version" },
+	{ ALL, FIELD(version), AMQ_SNAPSHOT_TAGGED + 1, "version" },
 	{ ALL, FIELD(shape.kind), 0, "unknown kind" },
-	{ ALL, FIELD(shape.kind), AMQ_KIND_WINDOW + 1, "unknown kind" },
+	{ ALL, FIELD(shape.kind), AMQ_KIND_TIMED + 1, "unknown kind" },
 	{ ALL, FIELD(shape.key_type), 0, "key type" },
 	{ ALL, FIELD(shape.key_type), AMQ_KEY_BYTES + 1, "key type" },
 	{ ALL, FIELD(shape.key_type), AMQ_KEY_U64, "ip keys" },

@@ -8,9 +8,12 @@
 
 #include "rule.h"
 
-/* The module has the last word, and about later kinds the only one. */
-static const bool refuses_packets[UINT8_MAX + 1] = {
-	[AMQ_KIND_CUCKOO] = true, [AMQ_KIND_SEMISORT] = true, [AMQ_KIND_EXACT] = true,
+/* The rules that a kind refuses. The module has the last word. */
+#define ADDS	(1 << XT_AMQ_ADD | 1 << XT_AMQ_FIRST_SEEN)
+
+static const uint8_t refused[UINT8_MAX + 1] = {
+	[AMQ_KIND_CUCKOO] = ADDS, [AMQ_KIND_SEMISORT] = ADDS, [AMQ_KIND_EXACT] = ADDS,
+	[AMQ_KIND_FUSE] = ADDS, [AMQ_KIND_TIMED] = 1 << XT_AMQ_FIRST_SEEN,
 };
 
 static int read_shape(struct nl_msg *msg, void *shape)
@@ -67,8 +70,8 @@ void filter_check(const struct xt_amq_info *info)
 			      type == AMQ_KEY_IP ? "src and dst need a filter of ip" :
 						   "flow needs a filter of flow",
 			      info->name);
-	if (xt_amq_op_adds(info->op) && refuses_packets[shape.kind])
+	if (refused[shape.kind] & 1 << info->op)
 		xtables_error(OTHER_PROBLEM,
-			      "amq: packets can add only to a window, block or bloom filter, and %s is of another kind",
+			      "amq: packets can add only to a window, block or bloom filter, or with -j AMQ to a timed one, and %s is of another kind",
 			      info->name);
 }

@@ -7,7 +7,7 @@
 #ifndef AMQ_TABLE_CUCKOO_VECTOR_H
 #define AMQ_TABLE_CUCKOO_VECTOR_H
 
-#include "table/cuckoo.h"
+#include "table/lookup.h"
 #include "table/semisort.h"
 #include "vector.h"
 
@@ -61,10 +61,10 @@ static __always_inline words_t cuckoo_match(struct amq_layout l,
 			found[i] = amq_sorted_nibbles[amq_sorted_code_at(bucket, l.width)];
 	}
 	if (!sorted)
-		return amq_zero_lane(words ^ four_of(tag, l.width), l.lanes, l.width);
+		return amq_zero_lane(words ^ four_of(tag, l.width), l.lanes, l.tops);
 	nibbles = __builtin_convertvector(found, words_t);
 	nibbles = amq_sorted_spread(nibbles ^ times32(tag & 15, 0x1111), rest);
-	return amq_zero_lane((words ^ four_of(tag >> 4, rest)) | nibbles, l.lanes, rest);
+	return amq_zero_lane((words ^ four_of(tag >> 4, rest)) | nibbles, l.lanes, l.tops);
 }
 
 static __always_inline void cuckoo_probe(struct amq_layout l,
@@ -104,7 +104,8 @@ static __always_inline void cuckoo_run(const struct amq_table *t, const u8 *keys
 				      ring, now + j);
 	}
 	for (i = whole; i < count; i++)
-		answers[i] = amq_table_answer(t, keys + i * len, len);
+		answers[i] = sorted ? amq_semisort_contains(t, keys + i * len, len) :
+				      amq_cuckoo_contains(t, keys + i * len, len);
 }
 
 static noinline void cuckoo_batch(const struct amq_table *t,

@@ -15,15 +15,17 @@ static int check_in_kernel(const struct filter *f)
 
 static int choose_action(const struct options *opts)
 {
-	switch (opts->given & (OPT(DROP) | OPT(MARK) | OPT(COUNT))) {
+	switch (opts->given & (OPT(DROP) | OPT(MARK) | OPT(COUNT) | OPT(ADD))) {
 	case OPT(DROP):
 		return AMQ_ACTION_DROP;
 	case OPT(MARK):
 		return AMQ_ACTION_MARK;
 	case OPT(COUNT):
 		return AMQ_ACTION_COUNT;
+	case OPT(ADD):
+		return AMQ_ACTION_ADD;
 	default:
-		return fail("give one of --drop, --mark N and --count");
+		return fail("give one of --drop, --mark N, --count and --add");
 	}
 }
 
@@ -50,11 +52,13 @@ static void warn_of_surprises(const struct filter_info *info, const struct attac
 
 	for (old = info->attachments; old < info->attachments + info->attachment_count; old++)
 		if (!strcmp(old->dev, a->dev) &&
+		    (old->action == AMQ_ACTION_ADD) == (a->action == AMQ_ACTION_ADD) &&
 		    (old->match != a->match || old->first_seen != a->first_seen))
 			warning("this replaces the attachment of %s with --match %s%s; a filter has one for each device",
 				info->name, word_for(match_words, old->match),
 				old->first_seen ? " --first-seen" : "");
-	if (a->first_seen && !head->shape.lifetime &&
+	if ((a->first_seen || a->action == AMQ_ACTION_ADD) && !head->shape.lifetime &&
+	    !amq_kind_ops(head->shape.kind)->exact &&
 	    amq_head_count(head) >= head->shape.capacity)
 		warning("%s is at its capacity of %u keys, so its rate will rise with each new one",
 			info->name, head->shape.capacity);
@@ -72,6 +76,8 @@ static int attach(struct filter *f, const struct options *opts,
 		.mark		= opts->value[OPT_MARK],
 		.mask		= opts->mask,
 		.first_seen	= opts->given & OPT(FIRST_SEEN),
+		.if_mark	= opts->value[OPT_IF_MARK],
+		.if_mask	= opts->given & OPT(IF_MARK) ? opts->mask : 0,
 	};
 
 	if (match < 0 || (action == AMQ_ACTION_DROP && check_drop(f, opts, &a)))
@@ -89,6 +95,10 @@ int cmd_attach(const struct options *opts, struct filter *f, struct filter *othe
 
 	if (action < 0)
 		return -1;
+	if (action != AMQ_ACTION_ADD && opts->given & OPT(IF_MARK))
+		return fail("--if-mark needs --add");
+	if (action == AMQ_ACTION_ADD && opts->given & OPT(FIRST_SEEN))
+		return fail("give --add or --first-seen, not both");
 	return check_in_kernel(f) ?: filter_open(f, FILTER_READ) ?: attach(f, opts, action);
 }
 

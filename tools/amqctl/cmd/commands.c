@@ -25,23 +25,28 @@ static const struct command {
 	  "It makes the filter if need be, and sizes it to fit. A filter that exists\n"
 	  "keeps its exemptions, and the shape that no option names. A FILE may be\n"
 	  "gzipped, and - is standard input. A failure leaves the old contents." },
-	{ "add", cmd_add, 1, MANY, OPTS_KEYS, "NAME [KEY...]", "Add keys",
+	{ "add", cmd_add, 1, MANY, OPTS_KEYS | OPT(TIMEOUT), "NAME [KEY...]", "Add keys",
 	  "A KEY is 192.0.2.1, 2001:db8::/32, 192.0.2.1-192.0.2.9, a number, any text\n"
 	  "or 'tcp 192.0.2.1:40000 198.51.100.7:443', as the filter's key type says." },
 	{ "del", cmd_del, 1, MANY, OPTS_KEYS, "NAME [KEY...]", "Remove keys",
 	  "From cuckoo and semisort, delete only keys that were added: any other may\n"
 	  "take away a key that looks like it. There, an absent key gives status 1." },
-	{ "test", cmd_test, 1, MANY, OPTS_KEYS | OPT(ANY) | OPT(COUNT) | OPT(QUIET),
+	{ "test", cmd_test, 1, MANY, OPTS_KEYS | OPT(ANY) | OPT(COUNT) | OPT(QUIET) | OPT(JSON),
 	  "NAME [KEY...]", "Ask whether keys are in a filter",
 	  "It prints each key with yes, maybe or no; --count prints only how many were\n"
 	  "found. A prefix or range is found if all of its addresses are." },
-	{ "list", cmd_list, 0, MANY, OPT(JSON), "[NAME...]", "Describe filters" },
-	{ "keys", cmd_keys, 1, 1, 0, "NAME", "Print an exact filter, for load to read" },
-	{ "exempt", cmd_exempt, 1, MANY, OPTS_LIST, "NAME [FILE...]",
+	{ "why", cmd_why, 1, MANY, OPT(JSON), "ADDRESS [NAME...]",
+	  "Show the filters that list or exempt an address",
+	  "Without a NAME it asks every filter in the kernel. The status is 0 if one matches." },
+	{ "list", cmd_list, 0, MANY, OPT(JSON) | OPT(BRIEF), "[NAME...]", "Describe filters" },
+	{ "keys", cmd_keys, 1, 1, OPT(JSON), "NAME",
+	  "Print an exact or timed filter, for load to read" },
+	{ "exempt", cmd_exempt, 1, MANY, OPTS_KEYS | OPT(ADD) | OPT(DEL), "NAME [FILE...]",
 	  "Set the addresses that never match, or print them",
 	  "The lists replace all earlier exemptions, so /dev/null clears them. They\n"
-	  "stay with the name through load, flush and swap. For one prefix:\n"
-	  "  echo 192.168.0.0/16 | amqctl exempt NAME -" },
+	  "stay with the name through load, flush and swap. With --add or --del,\n"
+	  "the operands are entries, and the other exemptions stay:\n"
+	  "  amqctl exempt NAME --add 192.168.0.0/16" },
 	{ "flush", cmd_flush, 1, 1, 0, "NAME", "Empty a filter" },
 	{ "destroy", cmd_destroy, 1, 1, 0, "NAME", "Remove a filter" },
 	{ "rename", cmd_rename, 2, 2, 0, "FROM TO", "Give a filter a new name" },
@@ -62,9 +67,10 @@ static const struct command {
 	  "Shrink a bloom filter, keeping every key" },
 	{ "attach", cmd_attach, 1, 1,
 	  OPT(DEV) | OPT(MATCH) | OPT(FIRST_SEEN) | OPT(DROP) | OPT(MARK) |
-	  OPT(COUNT) | OPT(FORCE), "NAME", "Drop, mark or count arriving packets",
-	  "Give one of --drop, --mark and --count. --drop also drops replies to the\n"
-	  "host's own connections; to spare them, use --mark and a firewall rule." },
+	  OPT(COUNT) | OPT(FORCE) | OPT(ADD) | OPT(IF_MARK), "NAME",
+	  "Drop, mark or count arriving packets, or add their keys",
+	  "Give one of --drop, --mark, --count and --add. --drop also drops replies to\n"
+	  "the host's own connections; to spare them, use --mark and a firewall rule." },
 	{ "detach", cmd_detach, 1, 1, OPT(DEV), "NAME", "Remove a filter's attachments" },
 	{ "metrics", cmd_metrics, 0, MANY, 0, "[NAME...]",
 	  "Print metrics in the Prometheus text format" },
@@ -76,7 +82,7 @@ static void overview(FILE *out)
 
 	fputs("Usage: amqctl COMMAND [OPERAND...] [OPTION...]\n\n", out);
 	for (i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-9s %-14s  %s\n", commands[i].name,
+		fprintf(out, "  %-9s %-17s  %s\n", commands[i].name,
 			commands[i].operands, commands[i].summary);
 	fputs("\nA NAME with a / in it is a snapshot file, which needs neither root nor the\n"
 	      "module. The status is 0 for success or found, 1 for not so, 2 for an error.\n"

@@ -2,9 +2,13 @@
 /* add, del and exempt: all input is read before anything is changed. */
 #include "commands.h"
 #include "entries/sources.h"
+#include "entries/timed.h"
 #include "hazards.h"
 
-typedef int edit_fn(struct filter *f, struct keyset *set);
+/* The most entries that a warning names. */
+#define MOST_SHOWN 10
+
+typedef int edit_fn(struct filter *f, struct keyset *set, const struct options *opts);
 
 static int commit_ranges(struct filter *f, enum amq_op op, const struct amq_ranges *r)
 {
@@ -25,11 +29,84 @@ static int merge_with_keys(struct filter *f, struct keyset *set)
 	       keyset_merge(set, f->name);
 }
 
-static int add(struct filter *f, struct keyset *set)
+static bool is_timed(const struct filter *f)
+{
+	return amq_kind_ops(f->info.head.shape.kind)->entry;
+}
+
+/* Says which of the entries that were just deleted another one still covers. */
+static int warn_of_others(struct filter *f, struct amq_entry *entries, size_t count)
+{
+	enum amq_key_type type = f->info.head.shape.key_type;
+	struct amq_entry *other = checked(calloc(count + 1, sizeof(*other)));
+	char text[2][ENTRY_TEXT_SIZE];
+	size_t i, done, shown = 0;
+	int err;
+
+	for (i = 0; other && i < count; i++) {
+		other[i] = entries[i];
+		other[i].op = AMQ_ENTRY_FIND;
+	}
+	err = other ? f->store->entries(f, other, count, &done) : -1;
+	for (i = 0; !err && i < count; i++)
+		if (other[i].found && ++shown <= MOST_SHOWN)
+			warning("%s: %s still matches, through %s", f->name,
+				timed_format(type, &entries[i], text[0]),
+				timed_format(type, &other[i], text[1]));
+	if (shown > MOST_SHOWN)
+		warning("%s: so do %zu more", f->name, shown - MOST_SHOWN);
+	free(other);
+	return err;
+}
+
+/* An entry that has expired is no error, but a prefix may have been meant otherwise. */
+static void warn_of_absent(const struct filter *f, const struct amq_entry *entries, size_t count)
+{
+	char text[ENTRY_TEXT_SIZE];
+	size_t i;
+
+	for (i = 0; i < count; i++) {
+		const struct amq_entry *e = &entries[i];
+
+		if (e->found || e->key_len > 16 || e->prefix_len == 8 * e->key_len)
+			continue;
+		warning("%s has no entry %s, and any entries inside it stay", f->name,
+			timed_format(f->info.head.shape.key_type, e, text));
+		return;
+	}
+}
+
+static int edit_timed(struct filter *f, struct keyset *set, enum amq_entry_op op, u32 timeout)
+{
+	struct buffer list = {};
+	int err = timed_append_all(&list, set, op, timeout);
+	struct amq_entry *entries = (struct amq_entry *)list.data;
+	size_t done = 0, count = list.size / sizeof(*entries);
+
+	err = err ?: f->store->entries(f, entries, count, &done);
+	if (err && done)
+		fail("%s: %zu of %zu entries were applied", f->name, done, count);
+	if (!err && op == AMQ_ENTRY_DEL) {
+		warn_of_absent(f, entries, count);
+		err = warn_of_others(f, entries, count);
+	}
+	free(list.data);
+	return err;
+}
+
+static int add(struct filter *f, struct keyset *set, const struct options *opts)
 {
 	const struct amq_contents gained = { .ranges = set->merged };
 	struct amq_keys keys = {};
 	size_t done = 0;
+
+	if (is_timed(f))
+		return warn_of_entries(f, &gained, set) ?:
+		       edit_timed(f, set, AMQ_ENTRY_ADD, opts->given & OPT(TIMEOUT) ?
+				  opts->value[OPT_TIMEOUT] : AMQ_DEFAULT_TIMEOUT);
+	if (opts->given & OPT(TIMEOUT))
+		return fail("%s: --timeout needs a timed filter; make one with 'amqctl create --timeout'",
+			    f->name);
 
 	/* In the table as well, such a key would outlast its deletion. */
 	keyset_drop_covered(set);
@@ -77,12 +154,14 @@ static int del_ranges(struct filter *f, struct keyset *set)
 	return merge_with_keys(f, set) ?: commit_ranges(f, AMQ_OP_DEL_RANGES, set->merged);
 }
 
-static int del(struct filter *f, struct keyset *set)
+static int del(struct filter *f, struct keyset *set, const struct options *opts)
 {
 	bool exact = amq_kind_ops(f->info.head.shape.kind)->exact;
 	size_t done = 0, count = keyset_count(set);
 	struct amq_keys keys = {};
 
+	if (is_timed(f))
+		return edit_timed(f, set, AMQ_ENTRY_DEL, 0);
 	/* That takes them out of an exact table too, all or none. */
 	if (exact && (set->merged || f->info.ranges))
 		return del_ranges(f, set);
@@ -110,10 +189,17 @@ static int del(struct filter *f, struct keyset *set)
 	return 1;
 }
 
-static int exempt(struct filter *f, struct keyset *set)
+static int exempt(struct filter *f, struct keyset *set, const struct options *opts)
 {
-	return merge_with_keys(f, set) ?: warn_of_exemptions(f, set->merged) ?:
-	       commit_ranges(f, AMQ_OP_EXEMPT, set->merged);
+	if (merge_with_keys(f, set))
+		return -1;
+	if (opts->given & OPT(ADD))
+		return commit_ranges(f, AMQ_OP_ADD_EXEMPT, set->merged);
+	if (!(opts->given & OPT(DEL)))
+		return warn_of_exemptions(f, set->merged) ?:
+		       commit_ranges(f, AMQ_OP_EXEMPT, set->merged);
+	return warn_of_unexempting(f, set->merged) ?:
+	       commit_ranges(f, AMQ_OP_DEL_EXEMPT, set->merged);
 }
 
 static int read_and_edit(struct filter *f, const struct options *opts, enum source_use use,
@@ -126,7 +212,7 @@ static int read_and_edit(struct filter *f, const struct options *opts, enum sour
 	if (set)
 		ret = sources_read(opts, use, shape->key_type, keyset_take, set) ?:
 		      filter_open(f, FILTER_WRITE) ?: keyset_suit(set, f->name, shape, true) ?:
-		      edit(f, set);
+		      edit(f, set, opts);
 	keyset_free(set);
 	return ret;
 }
@@ -147,6 +233,10 @@ int cmd_exempt(const struct options *opts, struct filter *f, struct filter *othe
 		return -1;
 	if (!has_addresses(&f->info))
 		return fail("%s: only a filter of ip keys has exemptions", f->name);
+	if (opts->given & OPT(ADD) && opts->given & OPT(DEL))
+		return fail("give --add or --del, not both");
+	if (opts->given & (OPT(ADD) | OPT(DEL)))
+		return read_and_edit(f, opts, SOURCES_KEYS, exempt);
 	if (opts->arg_count > 1 || opts->sources.size)
 		return read_and_edit(f, opts, SOURCES_LISTS, exempt);
 	return print_exemptions(f);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <arpa/inet.h>
+#include <linux/err.h>
 
-#include "entries/coverage.h"
 #include "hazards.h"
 #include "shape/kinds.h"
 
@@ -39,7 +39,7 @@ bool has_writer(const struct filter_info *info)
 /* What an attachment does to listed packets, or NULL if it cannot harm them. */
 static const char *effect_of(const struct attachment *a)
 {
-	if (a->first_seen || a->action == AMQ_ACTION_COUNT)
+	if (a->first_seen || a->action == AMQ_ACTION_COUNT || a->action == AMQ_ACTION_ADD)
 		return NULL;
 	return a->action == AMQ_ACTION_DROP ? "drops" : "marks";
 }
@@ -63,19 +63,19 @@ static const char *effect(const struct filter_info *info)
 static bool ranges_have_any(const struct amq_contents *c, const u8 *first,
 			    const u8 *last, size_t len)
 {
-	const u8 *range;
+	struct amq_range range;
 	u8 at[16];
 
 	memcpy(at, first, len);
-	while ((range = range_from(c->ranges, at, len))) {
-		if (memcmp(range, at, len) > 0)
-			memcpy(at, range, len);
+	while (amq_ranges_from(c->ranges, at, len, &range)) {
+		if (memcmp(range.first, at, len) > 0)
+			memcpy(at, range.first, len);
 		if (memcmp(at, last, len) > 0)
 			return false;
-		range = range_from(c->exempt, at, len);
-		if (!range || memcmp(range, at, len) > 0)
+		if (!amq_ranges_contain(c->exempt, at, len))
 			return true;
-		if (!address_next(memcpy(at, range + len, len), len))
+		amq_ranges_from(c->exempt, at, len, &range);
+		if (!amq_addr_next(memcpy(at, range.last, len), len))
 			return false;
 	}
 	return false;
@@ -94,9 +94,7 @@ static bool has_any(const struct amq_contents *c, const struct keyset *keys,
 	}
 	if (!len)
 		return false;
-	memcpy(last, first, len);
-	for (at = n->bits ?: 8 * len; at < 8 * len; at++)
-		last[at / 8] |= 0x80 >> at % 8;
+	amq_addr_fill(memcpy(last, first, len), len, n->bits ?: 8 * len, 0xff);
 
 	for (at = 0; at < keys->keys[len].size; at += len) {
 		const u8 *key = keys->keys[len].data + at;
@@ -105,7 +103,8 @@ static bool has_any(const struct amq_contents *c, const struct keyset *keys,
 		    !amq_ranges_contain(c->exempt, key, len))
 			return true;
 	}
-	if (ranges_have_any(c, first, last, len))
+	if (ranges_have_any(&(struct amq_contents){ NULL, c->ranges ?: keys->merged, c->exempt },
+			    first, last, len))
 		return true;
 	/* An approximate table can only be asked, so try a prefix's first host. */
 	first[len - 1] |= !!n->bits;
@@ -149,7 +148,7 @@ static int warn_of_lockouts(const struct filter *f, const char *verb,
 void warn_of_lasting_ranges(const char *name, const struct amq_shape *shape,
 			    const struct amq_ranges *ranges)
 {
-	if (ranges && shape->lifetime)
+	if (ranges && amq_kind_ops(shape->kind)->age)
 		warning("%s: a prefix or range in a window never expires; it stays until del, flush or load",
 			name);
 }
@@ -168,21 +167,14 @@ int warn_of_entries(struct filter *f, const struct amq_contents *c, const struct
 	/* The exemptions take a download, so first see whether they matter. */
 	if (!has_addresses(&f->info) || !effect(&f->info) || !lockouts(NULL, NULL, &parts, keys))
 		return 0;
-	if (f->info.exemptions && !filter_contents(f))
-		return -1;
-	parts.exempt = f->info.exemptions ? filter_contents(f)->exempt : NULL;
-	return warn_of_lockouts(f, effect(&f->info), &parts, keys);
+	return filter_exemptions(f, &parts.exempt) ?:
+	       warn_of_lockouts(f, effect(&f->info), &parts, keys);
 }
 
-int warn_of_exemptions(struct filter *f, struct amq_ranges *exempt)
+static int warn_of_exposure(struct filter *f, struct amq_ranges *exempt)
 {
 	struct amq_contents parts;
 
-	if (f->info.exemptions && !exempt)
-		warning("%s: the lists are empty, so its exemptions are erased; it had %u",
-			f->name, f->info.exemptions);
-	if (!f->info.exemptions || !effect(&f->info))
-		return 0;
 	if (!filter_contents(f))
 		return -1;
 	parts = *filter_contents(f);
@@ -190,23 +182,86 @@ int warn_of_exemptions(struct filter *f, struct amq_ranges *exempt)
 	return warn_of_lockouts(f, effect(&f->info), &parts, NULL);
 }
 
+int warn_of_exemptions(struct filter *f, struct amq_ranges *exempt)
+{
+	if (f->info.exemptions && !exempt)
+		warning("%s: the lists are empty, so its exemptions are erased; it had %u",
+			f->name, f->info.exemptions);
+	return f->info.exemptions && effect(&f->info) ? warn_of_exposure(f, exempt) : 0;
+}
+
+int warn_of_unexempting(struct filter *f, const struct amq_ranges *gone)
+{
+	void *list = checked(malloc(amq_range_list_size(gone)));
+	struct amq_ranges *old, *left;
+	const char *why;
+	int err = list ? filter_exemptions(f, &old) : -1;
+
+	if (!err) {
+		amq_range_list_encode(gone, list);
+		left = amq_ranges_edit(old, list, true, &why);
+		err = IS_ERR(left) ? refusal(f->name, PTR_ERR(left), &why) : 0;
+	}
+	if (!err) {
+		if (amq_ranges_equal(old, left))
+			warning("%s: none of that was exempt", f->name);
+		else if (effect(&f->info))
+			err = warn_of_exposure(f, left);
+		amq_ranges_free(left);
+	}
+	free(list);
+	return err;
+}
+
+double addresses_in(const struct amq_ranges *r, enum amq_family family)
+{
+	size_t i, len = amq_addr_len(family);
+	struct amq_range range;
+	double size, sum = 0;
+
+	amq_for_each_range(&range, r, len) {
+		for (i = 0, size = 0; i < len; i++)
+			size = 256 * size + (range.last[i] - range.first[i]);
+		sum += size + 1;
+	}
+	return sum;
+}
+
+/* What @c covers, given its @keys or NULL. An approximate table's all count as IPv4. */
+static int count_addresses(const struct amq_contents *c, const struct keyset *keys,
+			   double count[AMQ_FAMILIES])
+{
+	struct keyset *listed = !keys && c->table->ops->entry ? keyset_of_table(c->table) : NULL;
+	enum amq_family family;
+
+	keys = keys ?: listed;
+	if (c->table->ops->entry && !keys)
+		return -1;
+	for (family = 0; family < AMQ_FAMILIES; family++)
+		count[family] = addresses_in(c->ranges ?: keys ? keys->merged : NULL, family);
+	count[AMQ_IPV4] += amq_head_count(&c->table->head);
+	keyset_free(listed);
+	return 0;
+}
+
 /* One stray prefix hardly changes the number of entries, and a lost one neither. */
-static void warn_of_coverage(const struct filter *f, const struct amq_ranges *old,
-			     const struct amq_contents *c, unsigned int how)
+static int warn_of_coverage(struct filter *f, const struct amq_contents *c,
+			    const struct keyset *keys, unsigned int how)
 {
 	/* Less than a /16 of IPv4, or a /32 of IPv6, is no cause for alarm. */
 	static const double least_gain[] = { 0x1p16 - 0x1p8, 0x1p96 };
+	double old[AMQ_FAMILIES] = { amq_head_count(&f->info.head) }, new[AMQ_FAMILIES];
 	enum amq_family family;
 
+	if ((f->info.ranges || amq_kind_ops(f->info.head.shape.kind)->entry) &&
+	    (!filter_contents(f) || count_addresses(filter_contents(f), NULL, old)))
+		return -1;
+	if (count_addresses(c, keys, new))
+		return -1;
 	for (family = 0; family < AMQ_FAMILIES; family++) {
-		double before = addresses_in(old, family);
-		double after = addresses_in(c->ranges, family);
+		double before = old[family], after = new[family];
 		int version = family == AMQ_IPV4 ? 4 : 6;
 
-		if (family == AMQ_IPV4) {
-			before += amq_head_count(&f->info.head);
-			after += amq_head_count(&c->table->head);
-		}
 		if (after > 2 * before && after - before >= least_gain[family])
 			warning("%s grows from %.10g IPv%d addresses to %.10g; is there a stray prefix?",
 				f->name, before, version, after);
@@ -214,6 +269,7 @@ static void warn_of_coverage(const struct filter *f, const struct amq_ranges *ol
 			warning("%s shrinks from %.10g IPv%d addresses to %.10g; did a download fail?",
 				f->name, before, version, after);
 	}
+	return 0;
 }
 
 static void warn_of_table(const struct filter_info *old, const struct amq_head *new)
@@ -236,10 +292,8 @@ int warn_of_replacement(struct filter *f, const struct amq_contents *c,
 	if (!has_addresses(&f->info))
 		return 0;
 
-	if (f->info.ranges && !filter_contents(f))
+	if ((f->info.ranges || amq_head_count(&f->info.head)) && warn_of_coverage(f, c, keys, how))
 		return -1;
-	if (f->info.ranges || amq_head_count(&f->info.head))
-		warn_of_coverage(f, f->info.ranges ? filter_contents(f)->ranges : NULL, c, how);
 	if (how & KEEPS_EXEMPTIONS)
 		return warn_of_entries(f, c, keys);
 	return effect(&f->info) ? warn_of_lockouts(f, effect(&f->info), c, keys) : 0;

@@ -17,6 +17,8 @@ static inline bool is_in_use(const struct filter_info *info)
 	return info->attachment_count || info->has_rule || info->has_writer;
 }
 
+double addresses_in(const struct amq_ranges *r, enum amq_family family);
+
 void warn_of_lasting_ranges(const char *name, const struct amq_shape *shape,
 			    const struct amq_ranges *ranges);
 
@@ -32,6 +34,9 @@ int warn_of_entries(struct filter *f, const struct amq_contents *c,
 
 /* Of exemptions that are to replace those of @f. */
 int warn_of_exemptions(struct filter *f, struct amq_ranges *exempt);
+
+/* Of addresses that are to be exempt no longer. */
+int warn_of_unexempting(struct filter *f, const struct amq_ranges *gone);
 
 enum replacement {
 	KEEPS_EXEMPTIONS	= 1 << 0,

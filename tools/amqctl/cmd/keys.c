@@ -1,74 +1,101 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Printing the entries of a filter, for load to read. */
 #include "commands.h"
-#include "entries/keyset.h"
+#include "entries/timed.h"
+#include "json.h"
 #include "shape/kinds.h"
 
-static void print_entry(const void *first, const void *last, size_t len)
+struct printer {
+	bool json;
+	size_t count;
+	int err;
+};
+
+static void print_text(struct printer *p, const char *text, u32 expires)
 {
-	const struct entry entry = {
-		.key	= first,
-		.last	= memcmp(first, last, len) ? last : NULL,
-		.len	= len,
-	};
+	if (!p->json)
+		puts(text);
+	else if (!p->err)
+		p->err = json_print_element(p->count++, json_pack("{ss,so}", "entry", text,
+								  "expires", json_expiry(expires)));
+}
+
+static void print_range(struct printer *p, const void *first, const void *last, size_t len)
+{
+	const struct entry entry = { first, memcmp(first, last, len) ? last : NULL, len };
 	char text[ENTRY_TEXT_SIZE];
 
-	puts(entry_format(AMQ_KEY_IP, &entry, text));
+	print_text(p, entry_format(AMQ_KEY_IP, &entry, text), 0);
 }
 
 /* Prints ranges and sorted IPv4 addresses as one ascending list. */
-static void print_entries(const struct amq_ranges *ranges, const __be32 *addrs, size_t count)
+static void print_ranges(struct printer *p, const struct amq_ranges *ranges,
+			 const __be32 *addrs, size_t count)
 {
-	enum amq_family family;
-	size_t next = 0;
+	struct amq_range range;
 
-	for (family = 0; family < AMQ_FAMILIES; family++) {
-		u32 i, total = ranges ? ranges->family[family].count : 0;
-		size_t len = amq_addr_len(family);
-
-		for (i = 0; i < total || next < count;) {
-			const u8 *range = i == total ? NULL :
-				ranges->family[family].bounds + 2 * len * i;
-
-			if (next < count &&
-			    (!range || memcmp(&addrs[next], range, len) < 0)) {
-				print_entry(&addrs[next], &addrs[next], len);
-				next++;
-			} else {
-				print_entry(range, range + len, len);
-				i++;
-			}
-		}
+	amq_for_each_range(&range, ranges, 4) {
+		for (; count && memcmp(addrs, range.first, 4) < 0; count--, addrs++)
+			print_range(p, addrs, addrs, 4);
+		print_range(p, range.first, range.last, 4);
 	}
+	for (; count; count--, addrs++)
+		print_range(p, addrs, addrs, 4);
+	amq_for_each_range(&range, ranges, 16)
+		print_range(p, range.first, range.last, 16);
 }
 
-int cmd_keys(const struct options *opts, struct filter *f, struct filter *other)
+static int print_exact(struct printer *p, const struct amq_contents *c)
 {
-	const struct amq_contents *c;
-	struct keyset *listed;
-	int err;
+	struct keyset *listed = keyset_of_table(c->table);
+	int err = listed ? keyset_distinct(listed, false) : -1;
 
-	if (filter_open(f, FILTER_READ))
-		return -1;
-	if (!amq_kind_ops(f->info.head.shape.kind)->exact)
-		return fail("%s: a %s filter does not keep its keys; only an exact one can list them",
-			    f->name, kind_name(f->info.head.shape.kind));
-	c = filter_contents(f);
-	listed = c ? keyset_of_table(c->table) : NULL;
-	err = listed ? keyset_distinct(listed, false) : -1;
-	progress_end();
 	if (!err)
-		print_entries(c->ranges, (void *)listed->keys[sizeof(__be32)].data,
-			      keyset_count(listed));
+		print_ranges(p, c->ranges, (void *)listed->keys[sizeof(__be32)].data,
+			     keyset_count(listed));
 	keyset_free(listed);
 	return err;
 }
 
+static int print_timed(struct printer *p, const struct amq_table *t)
+{
+	char text[ENTRY_TEXT_SIZE];
+	struct buffer list = {};
+	int err = timed_list(t, &list);
+	const struct amq_entry *e = (void *)list.data;
+	size_t count = err ? 0 : list.size / sizeof(*e);
+
+	for (; count; count--, e++)
+		print_text(p, timed_format(t->head.shape.key_type, e, text), e->time);
+	free(list.data);
+	return err;
+}
+
+int cmd_keys(const struct options *opts, struct filter *f, struct filter *other)
+{
+	struct printer p = { opts->given & OPT(JSON) };
+	const struct amq_contents *c;
+
+	if (filter_open(f, FILTER_READ))
+		return -1;
+	if (!amq_kind_ops(f->info.head.shape.kind)->exact)
+		return fail("%s: a %s filter does not keep its keys; only an exact or timed one can list them",
+			    f->name, kind_name(f->info.head.shape.kind));
+	c = filter_contents(f);
+	progress_end();
+	if (!c || (c->table->ops->entry ? print_timed(&p, c->table) : print_exact(&p, c)))
+		return -1;
+	if (p.json)
+		json_end_array(p.count);
+	return p.err;
+}
+
 int print_exemptions(struct filter *f)
 {
-	if (f->info.exemptions && !filter_contents(f))
+	struct amq_ranges *exempt;
+
+	if (filter_exemptions(f, &exempt))
 		return -1;
-	if (f->info.exemptions)
-		print_entries(filter_contents(f)->exempt, NULL, 0);
+	print_ranges(&(struct printer){}, exempt, NULL, 0);
 	return 0;
 }

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* list, for people and as JSON. */
-#include <jansson.h>
 #include <time.h>
 
 #include "commands.h"
+#include "json.h"
 #include "shape/kinds.h"
 #include "words.h"
-
-#define FIELD "  %-13s"
 
 static double load_factor(const struct amq_head *head)
 {
@@ -17,6 +15,12 @@ static double load_factor(const struct amq_head *head)
 static double bits_per_key(const struct amq_head *head)
 {
 	return 8.0 * amq_shape_size(&head->shape) / amq_head_count(head);
+}
+
+/* Only a table of tags has a load factor. */
+static bool has_load_factor(const struct amq_shape *shape)
+{
+	return shape->width && amq_kind_ops(shape->kind)->fills_up;
 }
 
 static void print_shape(const struct amq_head *head)
@@ -30,31 +34,44 @@ static void print_shape(const struct amq_head *head)
 		printf(", %u hashes", shape->probes);
 	if (head->folds)
 		printf(", compressions %u", head->folds);
-	if (shape->lifetime)
+	if (amq_kind_ops(shape->kind)->entry)
+		printf(shape->lifetime ? ", timeout %u s" : ", no default timeout", shape->lifetime);
+	else if (shape->lifetime)
 		printf(", lifetime %u s", shape->lifetime);
+	if (shape->prefix[AMQ_IPV4])
+		printf(", packets add /%u and /%u", shape->prefix[AMQ_IPV4], shape->prefix[AMQ_IPV6]);
 	printf("\n" FIELD "%s%s\n", "key", word_for(key_words, shape->key_type),
 	       shape->symmetric ? ", symmetric" : "");
 	printf(FIELD "%s, seed %llu\n", "hash", word_for(hash_words, shape->hash),
 	       shape->seed);
 }
 
+/* A figure is left out where it would mislead: a filter of ranges has an idle table. */
 static void print_fill(const struct filter_info *info)
 {
 	const struct amq_head *head = &info->head;
+	const struct amq_table_ops *ops = amq_kind_ops(head->shape.kind);
+	u64 count = amq_head_count(head);
 
-	printf(FIELD "%llu of capacity %u", "count", amq_head_count(head),
-	       head->shape.capacity);
-	if (amq_kind_ops(head->shape.kind)->fills_up)
+	printf(FIELD "%llu", "count", count);
+	if (ops->entry)
+		printf(", and packets have room for %u", head->shape.capacity);
+	else if (ops->add && (count || !info->ranges))
+		printf(" of capacity %u", head->shape.capacity);
+	if (has_load_factor(&head->shape) && count)
 		printf(", load factor %.1f%%", 100 * load_factor(head));
-	if (has_addresses(info))
-		printf("\n" FIELD "%u, and %u exempt", "ranges", info->ranges,
-		       info->exemptions);
+	if (has_addresses(info) && ops->entry)
+		printf("\n" FIELD "%u", "exempt", info->exemptions);
+	else if (has_addresses(info))
+		printf("\n" FIELD "%u, and %u exempt", "ranges", info->ranges, info->exemptions);
 	printf("\n" FIELD "%llu bytes", "size", info->bytes);
-	if (amq_head_count(head))
+	if (count > info->ranges && 4 * count >= head->shape.capacity && !ops->entry)
 		printf(", %.2f bits per key", bits_per_key(head));
-	printf("\n" FIELD "%.3g%%", "fpr", 100 * filter_rate(info));
-	if (!amq_kind_ops(head->shape.kind)->exact)
-		printf(" now, %.3g%% at capacity", 100 * sizing_rate_when_full(head));
+	putchar('\n');
+	if (ops->exact)
+		return;
+	printf(FIELD "%.3g%% now, %.3g%% at capacity", "fpr", 100 * filter_rate(info),
+	       100 * sizing_rate_when_full(head));
 	if (sizing_asked(&head->shape))
 		printf(", %.3g%% asked for", 100 * sizing_asked(&head->shape));
 	printf("\n" FIELD "%s\n", "backend", word_for(backend_words, info->backend));
@@ -70,51 +87,85 @@ static void print_attachment(const struct attachment *a)
 	       word_for(match_words, a->match), word_for(action_words, a->action));
 	if (a->action == AMQ_ACTION_MARK)
 		printf(" 0x%x/0x%x", a->mark, a->mask);
+	if (a->if_mask)
+		printf(" if marked 0x%x/0x%x", a->if_mark, a->if_mask);
 	printf(": %llu of %llu packets matched, %llu had no key\n", a->matched,
 	       a->packets, a->keyless);
 }
 
-static void print_filter(const struct filter_info *info)
+void print_time(const char *field, time_t time)
 {
-	time_t loaded = info->loaded;
-	char when[64];
+	char when[64] = "unknown";
+	struct tm parts;
+
+	if (localtime_r(&time, &parts))
+		strftime(when, sizeof(when), "%F %T %Z", &parts);
+	printf(FIELD "%s\n", field, when);
+}
+
+void print_use(const struct filter_info *info)
+{
 	unsigned int i;
 
+	if (!info->in_kernel)
+		return;
+	print_time("loaded", info->loaded);
+	for (i = 0; i < info->attachment_count; i++)
+		print_attachment(&info->attachments[i]);
+	if (info->has_rule)
+		printf(FIELD "an iptables rule\n", "held by");
+}
+
+static void print_filter(const struct filter_info *info)
+{
 	put_escaped(stdout, info->name, strlen(info->name));
 	putchar('\n');
 	print_shape(&info->head);
 	if (amq_kind_ops(info->head.shape.kind)->size)
 		print_fill(info);
-	if (!info->in_kernel)
-		return;
-	strftime(when, sizeof(when), "%F %T %Z", localtime(&loaded));
-	printf(FIELD "%s\n", "loaded", when);
-	printf(FIELD "%llu, with %llu hits\n", "lookups", info->lookups, info->hits);
-	for (i = 0; i < info->attachment_count; i++)
-		print_attachment(&info->attachments[i]);
+	if (info->in_kernel)
+		printf(FIELD "%llu, with %llu hits\n", "lookups", info->lookups, info->hits);
+	if (info->refused)
+		printf(FIELD "%llu adds from packets found no room\n", "refused", info->refused);
+	print_use(info);
 }
 
-static json_t *json_text(const char *text)
+static int print_briefly(const struct filter_info *info, size_t count, void *ctx)
 {
-	char *safe = escaped(text);
-	json_t *value = json_string(text) ?: json_string(safe);
+	int width = 0;
+	size_t i;
 
-	free(safe);
-	return value;
+	for (i = 0; i < count; i++)
+		width = max(width, (int)strlen(info[i].name));
+	for (; count; count--, info++) {
+		put_escaped(stdout, info->name, strlen(info->name));
+		printf("%*s  %-8s %-5s %10llu keys %8u ranges %11llu bytes",
+		       width - (int)strlen(info->name), "", kind_name(info->head.shape.kind),
+		       word_for(key_words, info->head.shape.key_type), amq_head_count(&info->head),
+		       info->ranges, info->bytes);
+		for (i = 0; i < info->attachment_count; i++)
+			printf("%s%s", i ? "," : "  ",
+			       word_for(action_words, info->attachments[i].action));
+		puts(info->has_rule ? "  rule" : "");
+	}
+	return 0;
 }
 
 static json_t *attachment_json(const struct attachment *a)
 {
-	return json_pack("{so,ss,ss,sI,sI,sb,sI,sI,sI,sI}",
+	return json_pack("{so,ss,ss,sI,sI,sb,so*,so*,sI,sI,sI,sI}",
 			 "dev", *a->dev ? json_text(a->dev) : json_null(),
 			 "match", word_for(match_words, a->match),
 			 "action", word_for(action_words, a->action),
 			 "mark", (json_int_t)a->mark, "mask", (json_int_t)a->mask,
-			 "first_seen", a->first_seen, "position", (json_int_t)a->position,
+			 "first_seen", a->first_seen,
+			 "if_mark", a->if_mask ? json_integer(a->if_mark) : NULL,
+			 "if_mask", a->if_mask ? json_integer(a->if_mask) : NULL,
+			 "position", (json_int_t)a->position,
 			 "packets", a->packets, "matched", a->matched, "keyless", a->keyless);
 }
 
-static json_t *kernel_json(const struct filter_info *info)
+json_t *attachments_json(const struct filter_info *info)
 {
 	json_t *attachments = json_array();
 	unsigned int i;
@@ -122,9 +173,24 @@ static json_t *kernel_json(const struct filter_info *info)
 
 	for (i = 0; i < info->attachment_count; i++)
 		err |= json_array_append_new(attachments, attachment_json(&info->attachments[i]));
-	return json_pack("{sI,sI,sI,sI,so}", "lookups", info->lookups, "hits", info->hits,
-			 "vector_lookups", info->vector_lookups, "loaded", info->loaded,
-			 "attachments", err ? NULL : attachments);
+	if (err)
+		json_decref(attachments);
+	return err ? NULL : attachments;
+}
+
+static json_t *kernel_json(const struct filter_info *info)
+{
+	return json_pack("{sI,sI,sI,sI,sI,so}", "lookups", info->lookups, "hits", info->hits,
+			 "vector_lookups", info->vector_lookups, "refused", info->refused,
+			 "loaded", info->loaded, "attachments", attachments_json(info));
+}
+
+static json_t *timed_json(const struct amq_shape *shape)
+{
+	const u8 *prefix = shape->prefix;
+
+	return json_pack("{sI,so*}", "timeout", (json_int_t)shape->lifetime, "prefix",
+			 *prefix ? json_pack("[ii]", prefix[AMQ_IPV4], prefix[AMQ_IPV6]) : NULL);
 }
 
 /* "o*" leaves out a member that does not apply. */
@@ -145,19 +211,20 @@ static json_t *filter_json(const struct filter_info *info)
 			 "capacity", (json_int_t)shape->capacity, "symmetric", shape->symmetric,
 			 "bits", shape->width ? json_integer(shape->width) : NULL,
 			 "hashes", shape->probes ? json_integer(shape->probes) : NULL,
-			 "lifetime", shape->lifetime ? json_integer(shape->lifetime) : NULL,
+			 "lifetime", ops->age ? json_integer(shape->lifetime) : NULL,
 			 "fpr_asked", asked ? json_real(asked) : NULL,
 			 "count", count, "ranges", (json_int_t)info->ranges,
 			 "exemptions", (json_int_t)info->exemptions, "bytes", info->bytes,
 			 "bits_per_key", count && ops->size ? json_real(bits_per_key(head)) : NULL,
-			 "load_factor", ops->fills_up ? json_real(load_factor(head)) : NULL,
+			 "load_factor", has_load_factor(shape) ?
+					json_real(load_factor(head)) : NULL,
 			 "fpr", ops->size ? json_real(filter_rate(info)) : NULL,
 			 "fpr_at_capacity",
 			 ops->size ? json_real(sizing_rate_when_full(head)) : NULL,
 			 "backend", word_for(backend_words, info->backend));
 }
 
-static int print_json(const struct filter_info *infos, size_t count)
+static int print_json(const struct filter_info *infos, size_t count, void *ctx)
 {
 	json_t *one, *all = json_array();
 	int err = !all;
@@ -166,6 +233,8 @@ static int print_json(const struct filter_info *infos, size_t count)
 	for (i = 0; i < count && !err; i++) {
 		one = filter_json(&infos[i]);
 		err = json_array_append_new(all, one) ||
+		      (amq_kind_ops(infos[i].head.shape.kind)->entry &&
+		       json_object_update_new(one, timed_json(&infos[i].head.shape))) ||
 		      (infos[i].in_kernel && json_object_update_new(one, kernel_json(&infos[i])));
 	}
 	if (!err) {
@@ -177,7 +246,7 @@ static int print_json(const struct filter_info *infos, size_t count)
 	return err ? fail("out of memory") : 0;
 }
 
-static int print_filters(const struct filter_info *infos, size_t count)
+static int print_filters(const struct filter_info *infos, size_t count, void *ctx)
 {
 	size_t i;
 
@@ -191,6 +260,8 @@ static int print_filters(const struct filter_info *infos, size_t count)
 
 int cmd_list(const struct options *opts, struct filter *f, struct filter *other)
 {
-	return filters_describe(f->kernel, opts->args,
-				opts->given & OPT(JSON) ? print_json : print_filters);
+	if (opts->given & OPT(JSON) && opts->given & OPT(BRIEF))
+		return fail("give --json or --brief, not both");
+	return filters_describe(f->kernel, opts->args, opts->given & OPT(JSON) ? print_json :
+				opts->given & OPT(BRIEF) ? print_briefly : print_filters, NULL);
 }

@@ -3,9 +3,10 @@
 #include <linux/err.h>
 
 #include "commands.h"
-#include "entries/coverage.h"
 #include "entries/sources.h"
+#include "entries/timed.h"
 #include "hazards.h"
+#include "shape/fuse.h"
 #include "shape/kinds.h"
 #include "shape/shape.h"
 
@@ -27,15 +28,20 @@ static int fill(struct amq_table *t, const struct keyset *set, size_t total)
 	return err;
 }
 
+static bool expires(enum amq_kind kind)
+{
+	return amq_kind_ops(kind)->age || amq_kind_ops(kind)->entry;
+}
+
 /* What packets will add needs room too, however short the lists are. */
 static u32 least_capacity(const struct filter *f, const struct amq_shape *shape)
 {
 	const struct amq_shape *old = &f->info.head.shape;
 
-	if (has_writer(&f->info) || (shape->lifetime && old->lifetime))
+	if (has_writer(&f->info) || (expires(shape->kind) && expires(old->kind)))
 		return old->capacity;
-	if (shape->lifetime)
-		return max(old->capacity, (u32)DEFAULT_CAPACITY);
+	if (expires(shape->kind))
+		return DEFAULT_CAPACITY;
 	return 1;
 }
 
@@ -48,6 +54,14 @@ static int build_table(const struct filter *f, struct amq_shape shape,
 	int try, err = -ENOSPC;
 	const char *why;
 
+	if (amq_kind_ops(shape.kind)->entry) {
+		shape.capacity = shape.capacity ?: least_capacity(f, &shape);
+		return sizing_fit(&shape) ?: timed_build(name, shape, set, table);
+	}
+	if (!amq_kind_ops(shape.kind)->add) {
+		shape.capacity = 1;
+		return sizing_fit(&shape) ?: fuse_build(name, shape, set, table);
+	}
 	if (may_grow)
 		shape.capacity = clamp_t(size_t, count,
 					 shape.capacity ?: least_capacity(f, &shape),
@@ -125,8 +139,11 @@ static int build(struct filter *f, const struct options *opts, struct keyset *se
 	if (keyset_suit(set, f->name, &shape, false))
 		return -1;
 	entries = keyset_count(set) + set->distinct_ranges;
-	keyset_drop_covered(set);
-	swap(parts->ranges, set->merged);
+	/* Timed entries stand apart, and have no ranges beside them. */
+	if (!amq_kind_ops(shape.kind)->entry) {
+		keyset_drop_covered(set);
+		swap(parts->ranges, set->merged);
+	}
 	if (build_table(f, shape, set, &parts->table) || filter_open(f, mode) ||
 	    (guarded && check_shrink(f, entries, parts)))
 		return -1;

@@ -7,7 +7,7 @@
 enum metric {
 	INFO, KEYS, CAPACITY, RANGES, EXEMPTIONS, BYTES, RATE,
 	/* Of filters in the kernel. */
-	LOADED, LOOKUPS, HITS,
+	LOADED, LOOKUPS, HITS, REFUSED,
 	/* Of attachments. */
 	PACKETS, MATCHED, KEYLESS,
 	METRICS
@@ -28,6 +28,7 @@ static const struct {
 		     "When the contents were last replaced." },
 	[LOOKUPS] = { "amq_lookups_total", "Keys looked up." },
 	[HITS] = { "amq_hits_total", "Lookups that found their key." },
+	[REFUSED] = { "amq_refused_total", "Adds from packets that found no room." },
 	[PACKETS] = { "amq_attachment_packets_total", "Packets seen." },
 	[MATCHED] = { "amq_attachment_matched_packets_total",
 		      "Packets dropped, marked or counted." },
@@ -65,6 +66,7 @@ static void print_filter(enum metric m, const struct filter_info *info)
 		[LOADED]	= info->loaded,
 		[LOOKUPS]	= info->lookups,
 		[HITS]		= info->hits,
+		[REFUSED]	= info->refused,
 	};
 
 	start_sample(m, info);
@@ -95,7 +97,7 @@ static void print_attachments(enum metric m, const struct filter_info *info)
 	}
 }
 
-static int print_metrics(const struct filter_info *infos, size_t count)
+static int print_metrics(const struct filter_info *infos, size_t count, void *ctx)
 {
 	enum metric m;
 	size_t i;
@@ -115,5 +117,5 @@ static int print_metrics(const struct filter_info *infos, size_t count)
 
 int cmd_metrics(const struct options *opts, struct filter *f, struct filter *other)
 {
-	return filters_describe(f->kernel, opts->args, print_metrics);
+	return filters_describe(f->kernel, opts->args, print_metrics, NULL);
 }

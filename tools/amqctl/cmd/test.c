@@ -4,9 +4,9 @@
  * length in one batch, and prints the answers in the order of the input.
  */
 #include "commands.h"
-#include "entries/coverage.h"
 #include "entries/keyset.h"
 #include "entries/sources.h"
+#include "json.h"
 #include "words.h"
 
 /* Whole messages and whole chunks, for keys of a fixed length. */
@@ -21,6 +21,7 @@ struct question {
 struct test {
 	struct filter *filter;
 	bool printing;
+	bool json;
 	struct question questions[ROUND];
 	size_t waiting;
 	struct keyset *keys;
@@ -28,6 +29,23 @@ struct test {
 	size_t asked;
 	size_t found;
 };
+
+static int print_answer(const struct test *t, size_t n, const char *text, size_t len, u8 answer)
+{
+	char *key;
+	int err;
+
+	if (!t->json) {
+		put_escaped(stdout, text, len);
+		printf("\t%s\n", word_for(answer_words, answer));
+		return 0;
+	}
+	key = strndup(text, len);
+	err = json_print_element(n, json_pack("{so,ss}", "key", key ? json_text(key) : NULL,
+					      "answer", word_for(answer_words, answer)));
+	free(key);
+	return err;
+}
 
 static int finish_round(struct test *t)
 {
@@ -50,10 +68,8 @@ static int finish_round(struct test *t)
 		u8 answer = q->len ? *next[q->len]++ : q->answer;
 
 		t->found += answer != AMQ_NO;
-		if (!t->printing)
-			continue;
-		put_escaped(stdout, text, q->text_len);
-		printf("\t%s\n", word_for(answer_words, answer));
+		if (t->printing && print_answer(t, t->asked + i, text, q->text_len, answer))
+			return -1;
 		text += q->text_len;
 	}
 	t->asked += t->waiting;
@@ -77,24 +93,28 @@ static int take(const struct entry *entry, void *ctx)
 {
 	struct test *t = ctx;
 	struct question *q = &t->questions[t->waiting++];
+	struct amq_reason reason = {};
 
-	*q = (struct question){};
 	if ((t->printing && keep_text(t, q, entry)) ||
-	    (entry->last ? !filter_contents(t->filter) : keyset_take(entry, t->keys)))
+	    (entry->last ? t->filter->store->explain(t->filter, entry->key, entry->last,
+						     entry->len, &reason) :
+			   keyset_take(entry, t->keys)))
 		return -1;
-	if (entry->last)
-		q->answer = range_answer(&t->filter->set, entry);
-	else
-		q->len = entry->len;
+	q->len = entry->last ? 0 : entry->len;
+	q->answer = reason.answer;
 	return t->waiting == ROUND ? finish_round(t) : 0;
 }
 
 static int run(struct test *t, const struct options *opts)
 {
+	if (t->json && opts->given & OPT(COUNT))
+		return fail("give --json or --count, not both");
 	if (sources_read(opts, SOURCES_KEYS, t->filter->info.head.shape.key_type,
 			 take, t) || finish_round(t))
 		return -1;
 	progress_end();
+	if (t->printing && t->json)
+		json_end_array(t->asked);
 	if (opts->given & OPT(COUNT) && !(opts->given & OPT(QUIET)))
 		printf("%zu\n", t->found);
 	return opts->given & OPT(ANY) ? !t->found : t->found < t->asked;
@@ -105,6 +125,7 @@ int cmd_test(const struct options *opts, struct filter *f, struct filter *other)
 	struct test t = {
 		.filter		= f,
 		.printing	= !(opts->given & (OPT(COUNT) | OPT(QUIET))),
+		.json		= opts->given & OPT(JSON),
 		.keys		= keyset_new(),
 	};
 	int ret = t.keys ? filter_open(f, FILTER_READ) ?: run(&t, opts) : -1;

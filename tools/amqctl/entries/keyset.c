@@ -5,6 +5,7 @@
 
 #include "keyset.h"
 #include "store/store.h"
+#include "table/timed.h"
 
 #define RADIX_BITS	11
 #define RADIX		BIT(RADIX_BITS)
@@ -25,7 +26,7 @@ void keyset_free(struct keyset *set)
 		free(set->keys[len].data);
 	free(set->ranges[AMQ_IPV4].data);
 	free(set->ranges[AMQ_IPV6].data);
-	free(set->merged);
+	amq_ranges_free(set->merged);
 	free(set);
 }
 
@@ -60,12 +61,31 @@ int keyset_copy_to_ranges(struct keyset *set, size_t len)
 	return 0;
 }
 
+static int take_entries(struct keyset *set, const struct amq_table *t)
+{
+	struct amq_entry e;
+	u64 cursor = 0;
+	u8 last[16];
+	int err = 0;
+
+	while (!err && amq_timed_next(t, &cursor, &e)) {
+		amq_addr_fill(memcpy(last, e.key, e.key_len), e.key_len, e.prefix_len, 0xff);
+		err = keyset_take(&(struct entry){ e.key, e.prefix_len < 8 * e.key_len ? last : NULL,
+						   e.key_len }, set);
+	}
+	return err ?: keyset_merge(set, "the entries");
+}
+
 struct keyset *keyset_of_table(const struct amq_table *t)
 {
 	struct keyset *set = keyset_new();
 	struct buffer *b;
 	u32 cell;
 
+	if (set && t->ops->entry && take_entries(set, t)) {
+		keyset_free(set);
+		return NULL;
+	}
 	if (!set || !t->ops->list)
 		return set;
 	set->longest = sizeof(__be32);
@@ -176,7 +196,7 @@ void keyset_drop_covered(struct keyset *set)
 		struct buffer *b = &set->keys[keys.len];
 
 		for (i = 0, b->size = 0; i < keys.count; i++) {
-			if (amq_ranges_search(set->merged, amq_key_at(keys, i), keys.len))
+			if (amq_ranges_contain(set->merged, amq_key_at(keys, i), keys.len))
 				continue;
 			memmove(b->data + b->size, amq_key_at(keys, i), keys.len);
 			b->size += keys.len;
@@ -205,14 +225,6 @@ size_t keyset_count(const struct keyset *set)
 	return count;
 }
 
-bool address_next(u8 *addr, size_t len)
-{
-	while (len--)
-		if (++addr[len])
-			return true;
-	return false;
-}
-
 static int by_bytes(const void *a, const void *b, void *size)
 {
 	return memcmp(a, b, *(size_t *)size);
@@ -224,7 +236,7 @@ static bool joins(const u8 *last, const u8 *first, size_t len)
 	u8 after[16];
 
 	memcpy(after, last, len);
-	return !address_next(after, len) || memcmp(first, after, len) <= 0;
+	return !amq_addr_next(after, len) || memcmp(first, after, len) <= 0;
 }
 
 /* @list has room for them all. */
@@ -277,7 +289,7 @@ int keyset_merge(struct keyset *set, const char *name)
 	free(list.data);
 	if (IS_ERR(r))
 		return refusal(name, PTR_ERR(r), &why);
-	free(set->merged);
+	amq_ranges_free(set->merged);
 	set->merged = r;
 	return 0;
 }

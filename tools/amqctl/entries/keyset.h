@@ -27,6 +27,7 @@ struct keyset {
 };
 
 struct keyset *keyset_new(void);
+/* The addresses that a table can list. Prefixes end up in @merged. */
 struct keyset *keyset_of_table(const struct amq_table *t);
 void keyset_free(struct keyset *set);
 entry_fn keyset_take;
@@ -44,8 +45,5 @@ size_t keyset_count(const struct keyset *set);
 
 /* Moves @keys, which starts as zeros, to the next run of one length. */
 bool keyset_next(const struct keyset *set, struct amq_keys *keys);
-
-/* Adds one to an address, and returns false if it wraps round. */
-bool address_next(u8 *addr, size_t len);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "fuse.h"
 #include "kinds.h"
 #include "message.h"
 
@@ -181,7 +182,18 @@ static int fit_blocks(struct amq_shape *shape, double rate)
 	return 0;
 }
 
+static double fuse_rate(const struct amq_head *head)
+{
+	return head->count[0] ? exp2(-head->shape.width) : 0;
+}
+
 static int fit_tags(struct amq_shape *shape, double rate);
+
+static int fit_fuse(struct amq_shape *shape, double rate)
+{
+	fuse_size(shape);
+	return fit_tags(shape, rate);
+}
 
 /**
  * struct kind - one kind of filter
@@ -191,6 +203,7 @@ static int fit_tags(struct amq_shape *shape, double rate);
  * @widths: of its tags
  * @widths_text: the same, for people
  * @takes_bounds: it has --min-bytes and the like, and by default a rate of 1/n
+ * @default_rate: if that is not the usual one
  */
 static const struct kind {
 	const char *name;
@@ -199,6 +212,7 @@ static const struct kind {
 	u8 widths[5];
 	const char *widths_text;
 	bool takes_bounds;
+	double default_rate;
 } kinds[KINDS] = {
 	[0]		    = { "unknown" },
 	[AMQ_KIND_BLOCK]    = { "block", blocks_rate, fit_blocks },
@@ -208,11 +222,19 @@ static const struct kind {
 	[AMQ_KIND_SEMISORT] = { "semisort", cuckoo_rate, fit_tags, { 9, 13, 17 }, "9, 13 or 17" },
 	[AMQ_KIND_EXACT]    = { "exact" },
 	[AMQ_KIND_WINDOW]   = { "window", blocks_rate, fit_blocks },
+	[AMQ_KIND_FUSE]     = { "fuse", fuse_rate, fit_fuse, { 8, 16 }, "8 or 16",
+				.default_rate = 0.004 },
+	[AMQ_KIND_TIMED]    = { "timed" },
 };
 
 enum amq_kind kind_by_default(bool ages, bool exact)
 {
 	return ages ? AMQ_KIND_WINDOW : exact ? AMQ_KIND_EXACT : AMQ_KIND_CUCKOO;
+}
+
+enum amq_kind kind_with_entries(void)
+{
+	return AMQ_KIND_TIMED;
 }
 
 static const struct kind *kind_of(enum amq_kind kind)
@@ -261,7 +283,9 @@ double sizing_asked(const struct amq_shape *shape)
 		return 0;
 	if (shape->goal.rate)
 		return (double)le64_to_cpu(shape->goal.rate) / AMQ_RATE_ONE;
-	return kind_takes_bounds(shape->kind) ? 1.0 / max(shape->capacity, 2U) : DEFAULT_RATE;
+	if (kind_takes_bounds(shape->kind))
+		return 1.0 / max(shape->capacity, 2U);
+	return kind_of(shape->kind)->default_rate ?: DEFAULT_RATE;
 }
 
 int sizing_fit(struct amq_shape *shape)

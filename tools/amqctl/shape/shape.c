@@ -14,6 +14,8 @@ static enum amq_kind choose_kind(const struct options *opts,
 {
 	if (opts->given & OPT(KIND))
 		return opts->value[OPT_KIND];
+	if (opts->given & OPT(TIMEOUT))
+		return kind_with_entries();
 	if (shape->kind && !(opts->given & OPT(LIFETIME)))
 		return shape->kind;
 	return kind_by_default(opts->given & OPT(LIFETIME),
@@ -27,8 +29,11 @@ static void change_kind(struct amq_shape *shape, enum amq_kind kind)
 	const struct amq_table_ops *ops = amq_kind_ops(kind);
 	const char *why;
 
+	if (ops->entry || amq_kind_ops(shape->kind)->entry)
+		shape->goal.rate = 0;
 	shape->kind = kind;
 	shape->goal = (struct amq_goal){ .rate = shape->goal.rate };
+	memset(shape->prefix, 0, sizeof(shape->prefix));
 	shape->lifetime = 0;
 	if (ops->hash || (ops->check && ops->check(shape, &why)))
 		shape->hash = ops->hash ?: AMQ_HASH_FAST;
@@ -43,6 +48,12 @@ static void apply(const struct options *opts, struct amq_shape *shape)
 	shape->hash = value[OPT_HASH] ?: shape->hash;
 	shape->lifetime = value[OPT_LIFETIME] ?: shape->lifetime;
 	shape->symmetric |= !!(opts->given & OPT(SYMMETRIC));
+	if (opts->given & OPT(TIMEOUT))
+		shape->lifetime = value[OPT_TIMEOUT];
+	if (opts->given & OPT(PREFIX)) {
+		shape->prefix[AMQ_IPV4] = value[OPT_PREFIX] % 256;
+		shape->prefix[AMQ_IPV6] = value[OPT_PREFIX] / 256;
+	}
 	if (opts->given & OPT(SEED))
 		shape->seed = value[OPT_SEED];
 	if (opts->given & OPTS_RATE) {
@@ -66,9 +77,15 @@ static int check(const struct options *opts, const struct amq_shape *shape)
 	if (bounds && !kind_takes_bounds(shape->kind))
 		return fail("%s needs --kind bloom, not %s",
 			    option_name(__builtin_ctzll(bounds)), kind);
+	if (!ops->entry && opts->given & (OPT(TIMEOUT) | OPT(PREFIX)))
+		return fail("--timeout and --prefix need --kind timed, not %s", kind);
+	if (ops->entry && opts->given & OPTS_RATE)
+		return fail("--kind %s is exact, and takes no --fpr or --bits", kind);
+	if (opts->given & OPT(PREFIX) && !amq_key_types[shape->key_type].has_families)
+		return fail("--prefix needs --key ip");
 	if (ops->age && !shape->lifetime)
 		return fail("--kind %s needs --lifetime", kind);
-	if (!ops->age && shape->lifetime)
+	if (!ops->age && opts->given & OPT(LIFETIME))
 		return fail("--lifetime needs --kind window, not %s", kind);
 	if (shape->symmetric && !amq_key_types[shape->key_type].has_directions)
 		return fail("--symmetric needs --key flow");
@@ -121,6 +138,8 @@ const char *shape_conflict(const struct options *opts,
 		[OPT_MIN_BYTES]	 = le32_to_cpu(goal->min_bytes),
 		[OPT_MAX_BYTES]	 = le32_to_cpu(goal->max_bytes),
 		[OPT_LIFETIME]	 = shape->lifetime,
+		[OPT_TIMEOUT]	 = amq_kind_ops(shape->kind)->entry ? shape->lifetime : U64_MAX,
+		[OPT_PREFIX]	 = shape->prefix[AMQ_IPV4] + 256 * shape->prefix[AMQ_IPV6],
 		[OPT_SYMMETRIC]	 = !shape->symmetric,
 	};
 	double rate = (double)opts->value[OPT_FPR] / AMQ_RATE_ONE;

@@ -13,6 +13,8 @@ int attachment_parse(struct nlattr *nest, struct attachment *a)
 		.mark		= u32_of(attrs[AMQ_ATTACH_A_MARK]),
 		.mask		= u32_of(attrs[AMQ_ATTACH_A_MASK]),
 		.first_seen	= attrs[AMQ_ATTACH_A_FIRST_SEEN],
+		.if_mark	= u32_of(attrs[AMQ_ATTACH_A_IF_MARK]),
+		.if_mask	= u32_of(attrs[AMQ_ATTACH_A_IF_MASK]),
 		.position	= u32_of(attrs[AMQ_ATTACH_A_POSITION]),
 		.packets	= u64_of(attrs[AMQ_ATTACH_A_PACKETS]),
 		.matched	= u64_of(attrs[AMQ_ATTACH_A_MATCHED]),
@@ -38,6 +40,10 @@ int attachment_make(struct filter *f, const struct attachment *a)
 	if (a->action == AMQ_ACTION_MARK) {
 		nla_put_u32(req.msg, AMQ_ATTACH_A_MARK, a->mark);
 		nla_put_u32(req.msg, AMQ_ATTACH_A_MASK, a->mask);
+	}
+	if (a->if_mask) {
+		nla_put_u32(req.msg, AMQ_ATTACH_A_IF_MARK, a->if_mark);
+		nla_put_u32(req.msg, AMQ_ATTACH_A_IF_MASK, a->if_mask);
 	}
 	if (a->first_seen)
 		nla_put_flag(req.msg, AMQ_ATTACH_A_FIRST_SEEN);

@@ -15,6 +15,8 @@ struct attachment {
 	u32 mark;
 	u32 mask;
 	bool first_seen;
+	u32 if_mark;
+	u32 if_mask;		/* 0 for every packet */
 	u32 position;
 	u64 packets;
 	u64 matched;

@@ -38,6 +38,7 @@ static int decode(struct filter *f, unsigned int mode)
 		return mode & FILTER_OPAQUE ? 0 : refusal(f->name, err, &why);
 
 	f->has_set = true;
+	amq_set_sweep(&f->set);
 	f->info = (struct filter_info){
 		.name		= checked(strdup(f->name)),
 		.head		= parts.table->head,
@@ -158,6 +159,18 @@ static int file_edit(struct filter *f, enum amq_cmd cmd, struct amq_keys keys, s
 	return refusal(f->name, err, &why);
 }
 
+static int file_entries(struct filter *f, struct amq_entry *entries, size_t count, size_t *done)
+{
+	unsigned int i, applied;
+	const char *why;
+	int err = amq_set_entries(&f->set, entries, count, &applied, &why);
+
+	for (i = 0; i < applied; i++)
+		f->file->changed |= entries[i].op < AMQ_ENTRY_GET;
+	*done = applied;
+	return refusal(f->name, err, &why);
+}
+
 /* Callers pass only snapshots that they made, or that have been validated. */
 static int file_commit(struct filter *f, enum amq_op op, const struct buffer *data)
 {
@@ -231,6 +244,8 @@ const struct store file_store = {
 	.create		= file_create,
 	.test		= file_test,
 	.edit		= file_edit,
+	.entries	= file_entries,
+	.explain	= contents_explain,
 	.commit		= file_commit,
 	.save		= file_save,
 	.flush		= file_flush,

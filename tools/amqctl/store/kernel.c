@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel store: each operation as requests of uapi/amq.h. */
+#include <linux/err.h>
 #include <linux/genetlink.h>
 
 #include "request.h"
@@ -30,6 +31,7 @@ static int on_description(struct nlattr **attrs, struct nlmsghdr *reply, void *c
 		.lookups	= u64_of(attrs[AMQ_A_LOOKUPS]),
 		.hits		= u64_of(attrs[AMQ_A_HITS]),
 		.vector_lookups	= u64_of(attrs[AMQ_A_VECTOR_LOOKUPS]),
+		.refused	= u64_of(attrs[AMQ_A_REFUSED]),
 		.loaded		= u64_of(attrs[AMQ_A_LOADED]),
 	};
 	nlmsg_for_each_attr(attr, reply, GENL_HDRLEN, rest)
@@ -162,11 +164,92 @@ static int kernel_edit(struct filter *f, enum amq_cmd cmd, struct amq_keys keys,
 	return err;
 }
 
+/* A reply that is one array, and perhaps a count. */
+struct records {
+	enum amq_attr type;
+	void *data;
+	size_t size;
+	u32 done;
+};
+
+static int on_records(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx)
+{
+	struct records *r = ctx;
+
+	if (!attrs[r->type] || nla_len(attrs[r->type]) != (int)r->size)
+		return -1;
+	memcpy(r->data, nla_data(attrs[r->type]), r->size);
+	r->done = u32_of(attrs[AMQ_A_DONE]);
+	return 0;
+}
+
+static int kernel_entries(struct filter *f, struct amq_entry *entries, size_t count,
+			  size_t *done)
+{
+	/* The reply is contiguous in the kernel, so it is kept to 32 KiB. */
+	const size_t most = AMQ_MAX_DATA / 2 / sizeof(*entries);
+	struct records r = { AMQ_A_ENTRIES, .done = most };
+	struct request req;
+	int err = 0;
+
+	for (*done = 0; *done < count && r.done == most && !err; *done += r.done) {
+		r = (struct records){ AMQ_A_ENTRIES, entries + *done,
+				      min(count - *done, most) * sizeof(*entries) };
+		if (request_start(&req, f, AMQ_CMD_ENTRIES))
+			return -1;
+		nla_put(req.msg, AMQ_A_ENTRIES, r.size, r.data);
+		req.on_reply = on_records;
+		req.ctx = &r;
+		err = request_finish(&req);
+	}
+	return err;
+}
+
+/* A module that lacks the command can still give a snapshot. */
+static int kernel_explain(struct filter *f, const void *first, const void *last, size_t len,
+			  struct amq_reason *reason)
+{
+	struct records r = { AMQ_A_REASONS, reason, sizeof(*reason) };
+	struct request req;
+	u8 pair[2 * 16];
+
+	if (f->has_set)
+		return contents_explain(f, first, last, len, reason);
+	if (request_start(&req, f, AMQ_CMD_EXPLAIN))
+		return -1;
+	memcpy(mempcpy(pair, first, len), last, len);
+	nla_put_u32(req.msg, AMQ_A_KEY_LEN, len);
+	nla_put(req.msg, AMQ_A_KEYS, 2 * len, pair);
+	req.on_reply = on_records;
+	req.ctx = &r;
+	req.expected = EOPNOTSUPP;
+	if (request_finish(&req))
+		return -1;
+	return req.error ? contents_explain(f, first, last, len, reason) : 0;
+}
+
+/* Returns 0, -1, or 1 if the module wants an upload. */
+static int commit_at_once(struct filter *f, enum amq_op op, const struct buffer *data)
+{
+	struct request req;
+
+	if (request_start(&req, f, AMQ_CMD_COMMIT))
+		return -1;
+	nla_put_u32(req.msg, AMQ_A_OP, op);
+	request_optional(&req);
+	nla_put(req.msg, AMQ_A_DATA, data->size, data->data);
+	req.expected = ENODATA;
+	return request_finish(&req) ?: !!req.error;
+}
+
 static int kernel_commit(struct filter *f, enum amq_op op, const struct buffer *data)
 {
+	int ret = data->size > AMQ_MAX_DATA || f->loaded ? 1 : commit_at_once(f, op, data);
 	struct request req;
 	size_t at;
 
+	if (ret <= 0)
+		return ret;
 	for (at = 0; at < data->size; at += AMQ_MAX_DATA) {
 		if (request_start(&req, f, AMQ_CMD_UPLOAD))
 			return -1;
@@ -204,15 +287,19 @@ static int on_snapshot(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx)
 	return data && nla_len(data) ? buffer_append(snapshot, nla_data(data), nla_len(data)) : -1;
 }
 
-static int kernel_save(struct filter *f, struct buffer *snapshot)
+static int download(struct filter *f, struct buffer *snapshot, bool only_exemptions)
 {
 	struct request req;
 
 	do {
 		if (request_start(&req, f, snapshot->room ? AMQ_CMD_DOWNLOAD : AMQ_CMD_SAVE))
 			return -1;
-		if (snapshot->room)
+		if (snapshot->room) {
 			nla_put_u32(req.msg, AMQ_A_OFFSET, snapshot->size);
+		} else if (only_exemptions) {
+			request_optional(&req);
+			nla_put_u32(req.msg, AMQ_A_OP, AMQ_OP_EXEMPT);
+		}
 		req.on_reply = on_snapshot;
 		req.ctx = snapshot;
 		if (request_finish(&req))
@@ -220,6 +307,33 @@ static int kernel_save(struct filter *f, struct buffer *snapshot)
 		progress("downloading", snapshot->size, snapshot->room);
 	} while (snapshot->size < snapshot->room);
 	return 0;
+}
+
+static int kernel_save(struct filter *f, struct buffer *snapshot)
+{
+	return download(f, snapshot, false);
+}
+
+/* An older module sends the whole snapshot all the same. */
+int kernel_exemptions(struct filter *f)
+{
+	struct buffer b = {};
+	int err = download(f, &b, true);
+	struct amq_ranges *r;
+	const char *why;
+	ssize_t size;
+
+	if (!err && amq_snapshot_has_magic(b.data, b.size)) {
+		err = set_decode(f->name, b.data, b.size, &f->set);
+		f->has_set = !err;
+	} else if (!err) {
+		size = amq_range_list_check(b.data, b.size, &why);
+		r = size < 0 ? ERR_PTR(size) : amq_range_list_decode(b.data);
+		err = IS_ERR(r) ? refusal(f->name, PTR_ERR(r), &why) : 0;
+		f->exempt = err ? NULL : r;
+	}
+	free(b.data);
+	return err;
 }
 
 static int kernel_flush(struct filter *f)
@@ -273,6 +387,8 @@ const struct store kernel_store = {
 	.create		= kernel_create,
 	.test		= kernel_test,
 	.edit		= kernel_edit,
+	.entries	= kernel_entries,
+	.explain	= kernel_explain,
 	.commit		= kernel_commit,
 	.save		= kernel_save,
 	.flush		= kernel_flush,

@@ -13,6 +13,9 @@ static const struct {
 } advice[] = {
 	{ "the table is full", "load it again with a larger --capacity" },
 	{ "cannot delete", "use --kind cuckoo or exact" },
+	{ "cannot be edited", "load it again with the whole list" },
+	{ "has timeouts", "make one with 'amqctl create --timeout'" },
+	{ "can add only", "make one with --timeout" },
 	{ "differ in seed", "give both the same --seed" },
 	{ "attachment holds", "detach it first" },
 	{ "rule holds", "delete the rule first" },
@@ -72,6 +75,8 @@ void filter_forget(struct filter *f)
 	if (f->has_set)
 		amq_set_destroy(&f->set);
 	info_free(&f->info);
+	amq_ranges_free(f->exempt);
+	f->exempt = NULL;
 	f->has_set = false;
 	f->exists = false;
 	f->info = (struct filter_info){};
@@ -114,7 +119,24 @@ const struct amq_contents *filter_contents(struct filter *f)
 	return f->has_set ? amq_set_locked(&f->set) : NULL;
 }
 
-int filters_describe(struct kernel *kernel, char **names, show_fn *show)
+int filter_exemptions(struct filter *f, struct amq_ranges **exempt)
+{
+	if (f->info.exemptions && !f->has_set && !f->exempt && kernel_exemptions(f))
+		return -1;
+	*exempt = f->has_set ? amq_set_locked(&f->set)->exempt : f->exempt;
+	return 0;
+}
+
+int contents_explain(struct filter *f, const void *first, const void *last, size_t len,
+		     struct amq_reason *reason)
+{
+	if (!filter_contents(f))
+		return -1;
+	amq_set_explain(&f->set, first, last, len, reason);
+	return 0;
+}
+
+int filters_describe(struct kernel *kernel, char **names, show_fn *show, void *ctx)
 {
 	struct filter_info *infos;
 	struct buffer all = {};
@@ -132,7 +154,7 @@ int filters_describe(struct kernel *kernel, char **names, show_fn *show)
 	}
 	infos = (struct filter_info *)all.data;
 	count = all.size / sizeof(*infos);
-	err = err ?: show(infos, count);
+	err = err ?: show(infos, count, ctx);
 	while (count--)
 		info_free(&infos[count]);
 	free(infos);

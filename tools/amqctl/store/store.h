@@ -28,6 +28,7 @@ struct filter_info {
 	u64 lookups;
 	u64 hits;
 	u64 vector_lookups;
+	u64 refused;
 	u64 loaded;
 	unsigned int attachment_count;
 	struct attachment *attachments;
@@ -56,19 +57,23 @@ struct filter {
 	u64 loaded;			/* for a restore to give it, or 0 for now */
 	struct amq_set set;		/* a file's contents, or a copy */
 	bool has_set;
+	struct amq_ranges *exempt;	/* a copy of just those */
 	struct snapshot_file *file;
 };
 
 /*
  * The operations of uapi/amq.h. Each returns 0, or -1 with the error reported.
- * @edit is AMQ_CMD_ADD or AMQ_CMD_DEL, and counts on in @done. Changes to a file
- * wait for filter_close().
+ * @edit is AMQ_CMD_ADD or AMQ_CMD_DEL, and counts on in @done. @entries sets @done.
+ * Changes to a file wait for filter_close().
  */
 struct store {
 	int (*open)(struct filter *f, unsigned int mode);
 	int (*create)(struct filter *f, const struct amq_shape *shape, bool may_exist);
 	int (*test)(struct filter *f, struct amq_keys keys, u8 *answers);
 	int (*edit)(struct filter *f, enum amq_cmd cmd, struct amq_keys keys, size_t *done);
+	int (*entries)(struct filter *f, struct amq_entry *entries, size_t count, size_t *done);
+	int (*explain)(struct filter *f, const void *first, const void *last, size_t len,
+		       struct amq_reason *reason);
 	int (*commit)(struct filter *f, enum amq_op op, const struct buffer *data);
 	int (*save)(struct filter *f, struct buffer *snapshot);
 	int (*flush)(struct filter *f);
@@ -97,12 +102,20 @@ void filter_forget(struct filter *f);
 /* What the filter holds, until it is closed or opened again; or NULL. */
 const struct amq_contents *filter_contents(struct filter *f);
 
+/* Likewise its exemptions, which take no download of the rest. Returns 0 or -1. */
+int filter_exemptions(struct filter *f, struct amq_ranges **exempt);
+int kernel_exemptions(struct filter *f);
+
+/* The @explain of a store, on filter_contents(). */
+int contents_explain(struct filter *f, const void *first, const void *last, size_t len,
+		     struct amq_reason *reason);
+
 /* The false-positive rate at the present fill. */
 double filter_rate(const struct filter_info *info);
 
 /* Passes @show the named filters or, given none, all in the kernel. */
-typedef int show_fn(const struct filter_info *infos, size_t count);
-int filters_describe(struct kernel *kernel, char **names, show_fn *show);
+typedef int show_fn(const struct filter_info *infos, size_t count, void *ctx);
+int filters_describe(struct kernel *kernel, char **names, show_fn *show, void *ctx);
 int kernel_dump(struct kernel *kernel, struct buffer *infos);
 void kernel_close(struct kernel *kernel);
 

@@ -2,6 +2,9 @@
 #ifndef SHIM_LINUX_RCUPDATE_H
 #define SHIM_LINUX_RCUPDATE_H
 
+struct rcu_head {};
+
+#define call_rcu(head, callback)		(callback)(head)
 #define rcu_read_lock()				((void)0)
 #define rcu_read_unlock()			((void)0)
 #define synchronize_rcu()			((void)0)

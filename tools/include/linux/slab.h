@@ -8,6 +8,7 @@
 #define __GFP_NOWARN		0
 #define __GFP_RETRY_MAYFAIL	0
 
+#define kmalloc(size, flags) malloc(size)
 #define kfree	free
 #define kvfree	free
 

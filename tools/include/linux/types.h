@@ -13,6 +13,7 @@ typedef __s8 s8;
 typedef __u16 u16;
 typedef __u32 u32;
 typedef __u64 u64;
+typedef __s64 s64;
 
 #define __rcu
 #define __force

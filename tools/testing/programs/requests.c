@@ -53,7 +53,8 @@ static bool is_optional(const struct subject *s, int type)
 		return type == AMQ_ATTACH_A_DEV || type == AMQ_ATTACH_A_MASK ||
 		       type == AMQ_ATTACH_A_FIRST_SEEN;
 	return (type == AMQ_A_SIZE && s->sample->cmd == AMQ_CMD_UPLOAD) ||
-	       (type == AMQ_A_LOADED && s->sample->cmd == AMQ_CMD_COMMIT) ||
+	       ((type == AMQ_A_LOADED || type == AMQ_A_DATA) && s->sample->cmd == AMQ_CMD_COMMIT) ||
+	       (type == AMQ_A_OP && s->sample->cmd == AMQ_CMD_SAVE) ||
 	       (type == AMQ_A_EVERYTHING && s->sample->cmd == AMQ_CMD_GET) ||
 	       (type == AMQ_A_DEV && s->sample->cmd == AMQ_CMD_DETACH);
 }
@@ -217,7 +218,7 @@ static void impossible(struct client *c)
 	expect(c, ask_pair(c, AMQ_CMD_SWAP, "f", "n"), EINVAL, "key type");
 	expect(c, send_addresses(c, AMQ_CMD_ADD, "n", 0, 2), EINVAL, "length");
 	expect(c, apply(c, "n", AMQ_OP_EXEMPT, ranges), EOPNOTSUPP, "ip keys");
-	expect(c, apply(c, "f", AMQ_OP_EXEMPT + 1, ranges), ERANGE, "");
+	expect(c, apply(c, "f", AMQ_OP_DEL_EXEMPT + 1, ranges), ERANGE, "");
 	expect(c, ask(c, AMQ_CMD_COMPRESS, ATTRS(NAMED("f"), { AMQ_A_PERCENT, 5 })),
 	       EOPNOTSUPP, "bloom");
 	expect(c, attach(c, "n", "eth0"), EPROTOTYPE, "ip keys");

@@ -1,0 +1,362 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Making a version of the ranges. An edit walks the old tree beside the list of
+ * changes, and feeds a new one from left to right. It takes over each subtree that
+ * no change touches, so it costs time and memory in proportion to the change.
+ */
+#include <linux/err.h>
+
+#include "node.h"
+#include "ranges.h"
+
+/* Nodes off the right edge are at least a third full, so this is ample. */
+#define LEVELS 8
+
+/* An edge, or a child and its last edge, that waits for its node. */
+struct item {
+	struct amq_point edge;
+	struct amq_node *child;
+};
+
+/**
+ * struct edit - an edit of one family
+ * @r: the new version
+ * @tree: its tree for this family
+ * @wide: IPv6
+ * @subtract: the change is cut out, and not added
+ * @change: the next bound of the list of changes
+ * @end: the end of those bounds
+ * @next: the next edge of the change, if @change is not @end
+ * @in_change: whether the present address is in the change
+ * @in_old: whether it is in the old version
+ * @leaf_inside: the answer before the first edge that waits
+ * @waiting: for each height, the items that have no node yet
+ * @count: their number
+ */
+struct edit {
+	struct amq_ranges *r;
+	struct amq_tree *tree;
+	bool wide, subtract;
+	const u8 *change, *end;
+	struct amq_point next;
+	bool in_change, in_old, leaf_inside;
+	struct item *waiting[LEVELS];
+	u32 count[LEVELS];
+};
+
+static u32 most_items(const struct edit *e)
+{
+	return AMQ_GROUPS * amq_group_size(e->wide);
+}
+
+static u32 least_items(const struct edit *e)
+{
+	return most_items(e) / 3;
+}
+
+/* A full leaf takes just 1 or 2 KiB, so the allocator wastes nothing on it. */
+static size_t node_size(u32 groups, u32 children, bool wide)
+{
+	return (AMQ_INDEX + 16 * groups) * (wide ? sizeof(u64) : sizeof(u32)) +
+	       round_up(children * sizeof(void *), 64);
+}
+
+static size_t size_of(const struct amq_node *n, bool wide)
+{
+	return node_size(n->groups, n->height ? n->count : 0, wide);
+}
+
+static int nodes_add(struct amq_nodes *list, struct amq_node *n)
+{
+	if (list->count == list->room) {
+		void *larger = amq_alloc((2 * list->room + 8) * sizeof(void *));
+
+		if (!larger)
+			return -ENOMEM;
+		amq_copy(larger, list->node, list->count * sizeof(void *));
+		kvfree(list->node);
+		*list = (struct amq_nodes){ larger, list->count, 2 * list->room + 8 };
+	}
+	list->node[list->count++] = n;
+	return 0;
+}
+
+static void place_write(struct amq_node *n, u32 i, u64 value, bool wide)
+{
+	if (wide)
+		*(u64 *)amq_place(n, i, true) = value;
+	else
+		*(u32 *)amq_place(n, i, false) = value;
+}
+
+static void fill_node(struct amq_node *n, const struct item *items, bool wide)
+{
+	u32 i, size = amq_group_size(wide);
+
+	for (i = 1; i < AMQ_INDEX; i++)
+		place_write(n, i, i < n->groups ? items[i * size - 1].edge.high : U64_MAX, wide);
+	for (i = 0; i < n->groups * size; i++)
+		place_write(n, AMQ_INDEX + i, i < n->count ? items[i].edge.high : U64_MAX, wide);
+	for (i = 0; wide && i < n->count; i++)
+		place_write(n, amq_lows_at(n) + i, items[i].edge.low, true);
+	for (i = 0; n->height && i < n->count; i++)
+		amq_children(n, wide)[i] = items[i].child;
+}
+
+static int push(struct edit *e, u32 height, struct item item);
+
+/* Makes a node of the first @count items that wait at @height. */
+static int make_node(struct edit *e, u32 height, u32 count)
+{
+	u32 groups = DIV_ROUND_UP(count, amq_group_size(e->wide));
+	struct amq_node *n = amq_alloc(node_size(groups, height ? count : 0, e->wide));
+	struct item *items = e->waiting[height];
+
+	if (!n || nodes_add(&e->r->own, n)) {
+		kvfree(n);
+		return -ENOMEM;
+	}
+	*n = (struct amq_node){ count, groups, height, !height && e->leaf_inside };
+	fill_node(n, items, e->wide);
+	e->r->size += size_of(n, e->wide);
+	e->leaf_inside ^= !height && count % 2;
+	e->count[height] -= count;
+	memmove(items, items + count, e->count[height] * sizeof(*items));
+	cond_resched();
+	return push(e, height + 1, (struct item){ amq_edge(n, count - 1, e->wide), n });
+}
+
+/* Enough items stay behind for a node of their own. */
+static int push(struct edit *e, u32 height, struct item item)
+{
+	const u32 room = most_items(e) + least_items(e);
+
+	if (height < LEVELS && !e->waiting[height])
+		e->waiting[height] = kmalloc(room * sizeof(item),
+					     GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	if (height == LEVELS || !e->waiting[height])
+		return -ENOMEM;
+	e->waiting[height][e->count[height]++] = item;
+	return e->count[height] == room ? make_node(e, height, most_items(e)) : 0;
+}
+
+static int finish_level(struct edit *e, u32 height)
+{
+	int err = 0;
+
+	if (e->count[height] > most_items(e))
+		err = make_node(e, height, e->count[height] / 2);
+	return err || !e->count[height] ? err : make_node(e, height, e->count[height]);
+}
+
+static bool has_change(const struct edit *e)
+{
+	return e->change < e->end;
+}
+
+/* Reads the edge that the bound at @e->change stands for. */
+static void read_change(struct edit *e)
+{
+	if (!has_change(e))
+		return;
+	e->next = amq_point_read(e->change, e->wide);
+	if (!e->in_change)
+		e->next = amq_point_step(e->next, -1, e->wide);
+	else if (!amq_below(e->next, amq_point_top(e->wide)))
+		e->change = e->end;
+}
+
+static void pass_change(struct edit *e)
+{
+	e->change += e->wide ? 16 : 4;
+	e->in_change = !e->in_change;
+	read_change(e);
+}
+
+static bool is_inside(const struct edit *e)
+{
+	return e->subtract ? e->in_old && !e->in_change : e->in_old || e->in_change;
+}
+
+/* Goes past an edge of the old version, of the change, or of both. */
+static int cross(struct edit *e, struct amq_point edge, bool of_old)
+{
+	bool was_inside = is_inside(e);
+
+	e->in_old ^= of_old;
+	if (has_change(e) && !amq_below(edge, e->next))
+		pass_change(e);
+	if (is_inside(e) == was_inside)
+		return 0;
+	if (!e->count[0])
+		e->leaf_inside = was_inside;
+	e->tree->edges++;
+	return push(e, 0, (struct item){ edge });
+}
+
+/* What waits below a subtree must make sound nodes, or else it joins that subtree. */
+static bool can_keep(const struct edit *e, u32 top, struct amq_point last, bool is_rightmost)
+{
+	bool waits = false;
+	u32 height;
+
+	if (e->in_change || (has_change(e) && (is_rightmost || !amq_below(last, e->next))))
+		return false;
+	for (height = 0; height <= top; height++) {
+		waits |= !!e->count[height];
+		if (waits && e->count[height] < least_items(e))
+			return false;
+	}
+	return true;
+}
+
+static int rebuild(struct edit *e, struct amq_node *n, bool is_rightmost)
+{
+	int err = nodes_add(&e->r->replaced, n);
+	u32 i, height;
+
+	e->r->size -= size_of(n, e->wide);
+	if (!n->height) {
+		e->tree->edges -= n->count;
+		e->in_old = n->inside;
+	}
+	for (i = 0; i < n->count && !err; i++) {
+		struct item item = { amq_edge(n, i, e->wide) };
+		bool last = is_rightmost && i + 1 == n->count;
+
+		if (!n->height) {
+			while (!err && has_change(e) && amq_below(e->next, item.edge))
+				err = cross(e, e->next, false);
+			err = err ?: cross(e, item.edge, true);
+			continue;
+		}
+		item.child = amq_children(n, e->wide)[i];
+		if (!can_keep(e, n->height - 1, item.edge, last)) {
+			err = rebuild(e, item.child, last);
+			continue;
+		}
+		for (height = 0; height < n->height && !err; height++)
+			err = finish_level(e, height);
+		err = err ?: push(e, n->height, item);
+	}
+	cond_resched();
+	return err;
+}
+
+/* Makes nodes of all that waits, until one child is left as the root. */
+static int finish_tree(struct edit *e)
+{
+	u32 height, above;
+	int err = 0;
+
+	e->tree->root = NULL;
+	for (height = 0; height < LEVELS && !err; height++) {
+		for (above = height + 1; above < LEVELS && !e->count[above]; above++)
+			;
+		if (height && e->count[height] == 1 && above == LEVELS) {
+			e->tree->root = e->waiting[height]->child;
+			break;
+		}
+		err = finish_level(e, height);
+	}
+	return err;
+}
+
+static int edit_family(struct edit *e)
+{
+	int i, err = 0;
+
+	e->in_old = e->tree->inside;
+	if (amq_below((struct amq_point){}, amq_point_read(e->change, e->wide)))
+		read_change(e);
+	else
+		pass_change(e);
+	e->tree->inside = is_inside(e);
+
+	if (e->tree->root)
+		err = rebuild(e, e->tree->root, true);
+	while (!err && has_change(e))
+		err = cross(e, e->next, false);
+	err = err ?: finish_tree(e);
+	for (i = 0; i < LEVELS; i++)
+		kfree(e->waiting[i]);
+	return err;
+}
+
+struct amq_ranges *amq_ranges_edit(const struct amq_ranges *old, const void *list,
+				   bool subtract, const char **why)
+{
+	const u8 *end = list + sizeof(struct amq_range_list);
+	struct amq_ranges *r = amq_alloc(sizeof(*r));
+	enum amq_family family;
+	int err = 0;
+
+	if (!r)
+		return ERR_PTR(-ENOMEM);
+	r->shares = true;
+	if (old) {
+		memcpy(r->tree, old->tree, sizeof(r->tree));
+		r->size = old->size;
+	}
+	for (family = 0; family < AMQ_FAMILIES && !err; family++) {
+		struct edit e = { r, &r->tree[family], family == AMQ_IPV6, subtract, end };
+
+		end += 2 * amq_addr_len(family) * amq_range_list_count(list, family);
+		e.end = end;
+		err = has_change(&e) ? edit_family(&e) : 0;
+	}
+	if (!err && amq_ranges_count(r) > AMQ_MAX_RANGES)
+		err = amq_refuse(why, -E2BIG, "the ranges are past the limit of "
+				 __stringify(AMQ_MAX_RANGES));
+	if (err || !amq_ranges_count(r)) {
+		amq_ranges_free(r);
+		return err ? ERR_PTR(err) : NULL;
+	}
+	if (!old)
+		amq_ranges_succeed(r, NULL);
+	return r;
+}
+
+void amq_ranges_succeed(struct amq_ranges *new, struct amq_ranges *old)
+{
+	if (!new || !new->shares)
+		return;
+	kvfree(new->own.node);
+	if (old) {
+		old->own = new->replaced;
+		old->shares = true;
+	}
+	new->own = (struct amq_nodes){};
+	new->replaced = (struct amq_nodes){};
+	new->shares = false;
+}
+
+/* At most the bytes that freeing @r gives back. */
+size_t amq_ranges_owned(const struct amq_ranges *r)
+{
+	return r && r->shares ? (r->own.count + 1) * (size_t)4096 : amq_ranges_size(r);
+}
+
+static void free_tree(struct amq_node *n, bool wide)
+{
+	u32 i;
+
+	for (i = 0; n && n->height && i < n->count; i++)
+		free_tree(amq_children(n, wide)[i], wide);
+	kvfree(n);
+}
+
+void amq_ranges_free(struct amq_ranges *r)
+{
+	u32 i;
+
+	if (!r)
+		return;
+	for (i = 0; i < AMQ_FAMILIES && !r->shares; i++)
+		free_tree(r->tree[i].root, i == AMQ_IPV6);
+	for (i = 0; i < r->own.count; i++)
+		kvfree(r->own.node[i]);
+	kvfree(r->own.node);
+	kvfree(r->replaced.node);
+	kvfree(r);
+}

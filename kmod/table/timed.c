@@ -1,0 +1,638 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An exact set of addresses, prefixes or flows, each with its own expiry.
+ *
+ * A key is in one of two buckets of eight slots. A bucket is eight stamps and then
+ * eight whole keys, which for IPv4 is one cache line. IPv6 has buckets of its own,
+ * after those. A stamp is twice the second at which the entry is gone, plus 1 for a
+ * prefix. An expired slot is a free slot, so only the count needs a sweep.
+ *
+ * A prefix is its address with one bit set just after it: 192.0.2.0/24 is
+ * 192.0.2.128. A lookup probes once for each length that is in use.
+ *
+ * Senders must leave a slot free in each bucket. Otherwise a flood could fill the
+ * table again each time that an operator's add had doubled it.
+ */
+#include <linux/bitops.h>
+#include <linux/err.h>
+#include <linux/irqflags.h>
+#include <linux/ktime.h>
+#include <linux/math64.h>
+
+#include "lookup.h"
+#include "timed.h"
+
+#define SLOTS		8
+#define NEVER		(U32_MAX / 2)
+#define LENGTHS		128	/* a prefix is shorter than its address */
+#define SWEPT_BUCKETS	256
+
+/* The lengths in use, for each part; and what the writer keeps. */
+struct timed_state {
+	u32 in_use[AMQ_FAMILIES][LENGTHS / 32];
+	u32 entries[AMQ_FAMILIES][LENGTHS];
+	u32 soonest;		/* no entry is gone before this */
+	u32 crowded[AMQ_FAMILIES]; /* when a sender last found no room to be made */
+	u64 swept;		/* buckets, of a sweep under way */
+};
+
+/* A key as a slot has it. */
+struct item {
+	u8 key[sizeof(struct amq_flow)];
+	size_t len;
+	bool is_prefix;
+	u64 hash;
+};
+
+struct slot {
+	u8 *bucket;
+	unsigned int i;
+};
+
+/* A clock that cannot be set. It reads 1 when the table is made. */
+static u32 now_of(const struct amq_table *t)
+{
+	return ktime_get_boottime_seconds() + t->skew;
+}
+
+s64 amq_timed_epoch(const struct amq_table *t)
+{
+	s64 boot = ktime_divns(ktime_mono_to_real(0) - ktime_mono_to_any(0, TK_OFFS_BOOT),
+			       NSEC_PER_SEC);
+
+	return boot - t->skew;
+}
+
+/* The Unix clock may be far out, and the table's has to stay within a stamp. */
+void amq_timed_set_epoch(struct amq_table *t, s64 epoch)
+{
+	s64 now = now_of(t), wanted = now + amq_timed_epoch(t) - epoch;
+
+	t->skew += clamp_t(s64, wanted, 1, NEVER / 2) - now;
+}
+
+static u32 expiry_after(const struct amq_table *t, u32 timeout)
+{
+	if (timeout == AMQ_DEFAULT_TIMEOUT)
+		timeout = t->head.shape.lifetime;
+	return timeout ? now_of(t) + timeout + 1 : NEVER;
+}
+
+static u32 unix_time(const struct amq_table *t, u32 expiry)
+{
+	return expiry == NEVER ? 0 : max_t(s64, amq_timed_epoch(t) + expiry, 1);
+}
+
+static __always_inline size_t bucket_size(size_t len)
+{
+	return SLOTS * (sizeof(__le32) + len);
+}
+
+/* Flows have the first part, as IPv4 does. */
+static __always_inline enum amq_family part_of(size_t len)
+{
+	return len == 16 ? AMQ_IPV6 : AMQ_IPV4;
+}
+
+static __always_inline u8 *bucket_at(const struct amq_table *t, size_t len, u32 n)
+{
+	size_t start = len == 16 ? t->head.shape.cells * bucket_size(4) : 0;
+
+	return t->data + start + n * bucket_size(len);
+}
+
+static __always_inline u8 *bucket_for(const struct amq_table *t, size_t len, u32 hash)
+{
+	return bucket_at(t, len, amq_scale(hash, len == 16 ? t->head.shape.cells2 :
+							     t->head.shape.cells));
+}
+
+/* Counts the buckets of both parts in one run. Gives NULL after the last. */
+static u8 *nth_bucket(const struct amq_table *t, u64 n, size_t *len)
+{
+	const struct amq_shape *shape = &t->head.shape;
+
+	*len = n < shape->cells ? amq_key_types[shape->key_type].shortest : 16;
+	if (n >= (u64)shape->cells + shape->cells2)
+		return NULL;
+	return bucket_at(t, *len, n < shape->cells ? n : n - shape->cells);
+}
+
+static __always_inline u32 stamp_of(struct slot s)
+{
+	return get_unaligned_le32(s.bucket + sizeof(__le32) * s.i);
+}
+
+static __always_inline u8 *key_of(struct slot s, size_t len)
+{
+	return s.bucket + SLOTS * sizeof(__le32) + len * s.i;
+}
+
+/* Where the last set bit of a prefix's key is; or -1 if it has none. */
+static int prefix_len_of(const u8 *key, size_t len)
+{
+	while (len && !key[len - 1])
+		len--;
+	return len ? 8 * (int)len - 1 - __builtin_ctz(key[len - 1]) : -1;
+}
+
+static __always_inline void item_init(const struct amq_table *t, struct item *item,
+				      const void *key, size_t len, unsigned int prefix_len)
+{
+	memcpy(item->key, key, len);
+	item->len = len;
+	item->is_prefix = len <= 16 && prefix_len < 8 * len;
+	if (item->is_prefix) {
+		amq_addr_fill(item->key, len, prefix_len, 0);
+		item->key[prefix_len / 8] |= 0x80 >> prefix_len % 8;
+	}
+	item->hash = amq_hash(&t->hasher, item->key, len);
+}
+
+/* Finds the key's slot, even if it has expired, and returns its expiry or 0. */
+static __always_inline u32 find_key(const struct amq_table *t, const u8 *key, size_t len,
+				    bool is_prefix, u64 hash, struct slot *s)
+{
+	u8 *buckets[] = { bucket_for(t, len, hash >> 32), bucket_for(t, len, hash) };
+	u32 i, like = 0, end = get_unaligned_le32(key + len - 4);
+
+	/* Without branches, so that the loads of the two buckets overlap. */
+#pragma GCC unroll 16
+	for (i = 0; i < 2 * SLOTS; i++) {
+		const u8 *theirs = key_of((struct slot){ buckets[i / SLOTS], i % SLOTS }, len);
+
+		like |= (get_unaligned_le32(theirs + len - 4) == end) << i;
+	}
+	for (; like; like &= like - 1) {
+		i = __builtin_ctz(like);
+		*s = (struct slot){ buckets[i / SLOTS], i % SLOTS };
+		if (stamp_of(*s) && (stamp_of(*s) & 1) == is_prefix &&
+		    (len == 4 || !memcmp(key_of(*s, len), key, len)))
+			return stamp_of(*s) / 2;
+	}
+	return 0;
+}
+
+/* For readers, who retry as in the cuckoo kinds. Pairs with slot_write(). */
+static __always_inline u32 read_expiry(const struct amq_table *t, const u8 *key, size_t len,
+				       bool is_prefix, u64 hash)
+{
+	unsigned int seq;
+	struct slot s;
+	u32 expiry;
+
+	do {
+		seq = raw_read_seqcount_begin(&t->seq);
+		expiry = find_key(t, key, len, is_prefix, hash, &s);
+	} while (read_seqcount_retry(&t->seq, seq));
+	return expiry;
+}
+
+static u32 expiry_of(const struct amq_table *t, const struct item *item)
+{
+	return read_expiry(t, item->key, item->len, item->is_prefix, item->hash);
+}
+
+/* Looks for the longest live prefix that is shorter than @prefix_len. */
+static noinline u32 find_prefix(const struct amq_table *t, const void *key, size_t len,
+				unsigned int *prefix_len)
+{
+	const struct timed_state *state = t->state;
+	u32 expiry, lengths, below = *prefix_len;
+	struct item item;
+	int word;
+
+	for (word = LENGTHS / 32 - 1; word >= 0; word--) {
+		lengths = READ_ONCE(state->in_use[part_of(len)][word]);
+		for (; lengths; lengths &= ~BIT(*prefix_len % 32)) {
+			*prefix_len = 32 * word + fls(lengths) - 1;
+			if (*prefix_len >= below)
+				continue;
+			item_init(t, &item, key, len, *prefix_len);
+			expiry = expiry_of(t, &item);
+			if (expiry && expiry > now_of(t))
+				return expiry;
+		}
+	}
+	return 0;
+}
+
+static __always_inline bool contains(const struct amq_table *t, const void *key, size_t len)
+{
+	u32 expiry = read_expiry(t, key, len, false, amq_hash(&t->hasher, key, len));
+	const struct timed_state *state = t->state;
+	unsigned int prefix_len = 8 * len;
+
+	if (expiry && expiry > now_of(t))
+		return true;
+	return (len == 16 || READ_ONCE(state->in_use[AMQ_IPV4][0])) &&
+	       find_prefix(t, key, len, &prefix_len);
+}
+
+bool amq_timed_contains(const struct amq_table *t, const void *key, size_t len)
+{
+	if (len == 4)
+		return contains(t, key, 4);
+	if (len == 16)
+		return contains(t, key, 16);
+	return contains(t, key, sizeof(struct amq_flow));
+}
+
+static void timed_contains(const struct amq_table *t, struct amq_keys keys, u8 *answers)
+{
+	unsigned int i;
+
+	for (i = 0; i < keys.count; i++)
+		answers[i] = AMQ_YES * amq_timed_contains(t, amq_key_at(keys, i), keys.len);
+}
+
+/* Keeps the lengths in use up to date as a slot gains (1) or loses (-1) its entry. */
+static void count_length(const struct amq_table *t, struct slot s, size_t len, int change)
+{
+	struct timed_state *state = t->state;
+	u32 *word, *entries;
+	int prefix_len;
+
+	if (!(stamp_of(s) & 1))
+		return;
+	prefix_len = prefix_len_of(key_of(s, len), len);
+	entries = &state->entries[part_of(len)][prefix_len];
+	word = &state->in_use[part_of(len)][prefix_len / 32];
+	*entries += change;
+	WRITE_ONCE(*word, (*word & ~BIT(prefix_len % 32)) | (u32)!!*entries << prefix_len % 32);
+}
+
+/* A @stamp of 0 empties the slot. @key must not be the slot's own. */
+static void slot_write(struct amq_table *t, struct slot s, const u8 *key, size_t len, u32 stamp)
+{
+	struct timed_state *state = t->state;
+	u8 old[SLOTS * sizeof(__le32) + sizeof(struct amq_flow)];
+	struct slot was = { old };
+	unsigned long flags;
+
+	put_unaligned_le32(stamp_of(s), old);
+	memcpy(key_of(was, len), key_of(s, len), len);
+
+	local_irq_save(flags);
+	raw_write_seqcount_begin(&t->seq);
+	put_unaligned_le32(stamp, s.bucket + sizeof(__le32) * s.i);
+	if (stamp)
+		memcpy(key_of(s, len), key, len);
+	else
+		memset(key_of(s, len), 0, len);
+	raw_write_seqcount_end(&t->seq);
+	local_irq_restore(flags);
+
+	/* In this order, so that a length that stays in use never seems not to be. */
+	count_length(t, s, len, 1);
+	count_length(t, was, len, -1);
+	t->head.count[0] += !!stamp - !!stamp_of(was);
+	if (stamp)
+		state->soonest = min(state->soonest, stamp / 2);
+	if (unlikely(t->mirror))
+		memcpy(t->mirror + (s.bucket - t->data), s.bucket, bucket_size(len));
+}
+
+/* Returns how many slots of @s->bucket are free, and makes @s one of them. */
+static unsigned int free_slots(struct slot *s, u32 now)
+{
+	unsigned int i, count = 0;
+
+	for (i = SLOTS; i--;) {
+		if (stamp_of((struct slot){ s->bucket, i }) / 2 <= now) {
+			s->i = i;
+			count++;
+		}
+	}
+	return count;
+}
+
+/* Copies a live entry of @s->bucket to its other bucket, and makes @s its old slot. */
+static bool move_one(struct amq_table *t, struct slot *s, size_t len, u32 now, u32 spare)
+{
+	struct slot to;
+	u64 hash;
+
+	for (s->i = 0; s->i < SLOTS; s->i++) {
+		if (stamp_of(*s) / 2 <= now)
+			continue;
+		hash = amq_hash(&t->hasher, key_of(*s, len), len);
+		to.bucket = bucket_for(t, len, hash);
+		if (to.bucket == s->bucket)
+			to.bucket = bucket_for(t, len, hash >> 32);
+		if (to.bucket != s->bucket && free_slots(&to, now) > spare) {
+			slot_write(t, to, key_of(*s, len), len, stamp_of(*s));
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Finds a slot in the emptier bucket, which must be left with @spare free ones. */
+static bool make_room(struct amq_table *t, const struct item *item, u32 spare, struct slot *s)
+{
+	u32 *crowded = &((struct timed_state *)t->state)->crowded[part_of(item->len)];
+	struct slot other = { bucket_for(t, item->len, item->hash) };
+	u32 room, now = now_of(t);
+
+	s->bucket = bucket_for(t, item->len, item->hash >> 32);
+	room = free_slots(s, now);
+	if (free_slots(&other, now) > room)
+		swap(*s, other);
+	if (free_slots(s, now) > spare)
+		return true;
+
+	/* A flood must not cost sixteen more hashes for each packet. */
+	if (spare && *crowded == now)
+		return false;
+	if (move_one(t, s, item->len, now, spare))
+		return true;
+	*s = other;
+	if (move_one(t, s, item->len, now, spare))
+		return true;
+	*crowded = now;
+	return false;
+}
+
+static int store(struct amq_table *t, const struct item *item, u32 expiry, u32 spare)
+{
+	struct slot s;
+	u32 old = find_key(t, item->key, item->len, item->is_prefix, item->hash, &s);
+
+	if (t->frozen)
+		return -ENOSPC;
+	/* A key's expired slot may be the spare one, which a sender must not take. */
+	if (old && spare && old <= now_of(t)) {
+		slot_write(t, s, NULL, item->len, 0);
+		old = 0;
+	}
+	if (!old && !make_room(t, item, spare, &s))
+		return -ENOSPC;
+	slot_write(t, s, item->key, item->len, 2 * expiry + item->is_prefix);
+	return 0;
+}
+
+static int erase(struct amq_table *t, const struct item *item)
+{
+	struct slot s;
+
+	if (find_key(t, item->key, item->len, item->is_prefix, item->hash, &s) <= now_of(t))
+		return -ENOENT;
+	if (t->frozen)
+		return -EBUSY;
+	slot_write(t, s, NULL, item->len, 0);
+	return 0;
+}
+
+static int timed_add(struct amq_table *t, struct amq_keys keys, unsigned int *done)
+{
+	u32 expiry = expiry_after(t, AMQ_DEFAULT_TIMEOUT);
+	struct item item;
+
+	for (*done = 0; *done < keys.count; ++*done) {
+		item_init(t, &item, amq_key_at(keys, *done), keys.len, 8 * keys.len);
+		if (store(t, &item, expiry, 0))
+			return -ENOSPC;
+	}
+	return 0;
+}
+
+static int timed_del(struct amq_table *t, const void *key, size_t len)
+{
+	struct item item;
+
+	item_init(t, &item, key, len, 8 * len);
+	return erase(t, &item);
+}
+
+static int timed_entry(struct amq_table *t, struct amq_entry *e)
+{
+	unsigned int prefix_len = e->prefix_len;
+	struct item item;
+	u32 expiry;
+	int ret = 0;
+
+	item_init(t, &item, e->key, e->key_len, prefix_len);
+	expiry = expiry_of(t, &item);
+	if (expiry <= now_of(t))
+		expiry = e->op == AMQ_ENTRY_FIND ? find_prefix(t, e->key, e->key_len, &prefix_len) : 0;
+	e->found = !!expiry;
+
+	if (e->op == AMQ_ENTRY_ADD || (e->op == AMQ_ENTRY_ADD_NEW && !e->found)) {
+		expiry = expiry_after(t, e->time);
+		ret = store(t, &item, expiry, 0);
+	} else if (e->op == AMQ_ENTRY_DEL || e->op == AMQ_ENTRY_DEL_OLD) {
+		ret = e->found ? erase(t, &item) : e->op == AMQ_ENTRY_DEL_OLD;
+		/* It may have expired this very moment. */
+		ret = ret == -ENOENT ? 0 : ret;
+	} else if (e->found && prefix_len != e->prefix_len) {
+		e->prefix_len = prefix_len;
+		amq_addr_fill(e->key, e->key_len, prefix_len, 0);
+	} else {
+		ret = e->op == AMQ_ENTRY_ADD_NEW;
+	}
+	if (ret >= 0)
+		e->time = expiry ? unix_time(t, expiry) : 0;
+	return ret;
+}
+
+static void sender_item(const struct amq_table *t, struct item *item, const void *key, size_t len)
+{
+	item_init(t, item, key, len, t->head.shape.prefix[part_of(len)]);
+}
+
+static bool timed_is_fresh(const struct amq_table *t, const void *key, size_t len, u64 *hash)
+{
+	struct item item;
+
+	sender_item(t, &item, key, len);
+	*hash = item.hash;
+	return expiry_of(t, &item) >= expiry_after(t, AMQ_DEFAULT_TIMEOUT);
+}
+
+/* It lengthens an entry's life, and never shortens it. */
+static int timed_renew(struct amq_table *t, const void *key, size_t len, u64 hash)
+{
+	u32 old, expiry = expiry_after(t, AMQ_DEFAULT_TIMEOUT);
+	struct item item;
+
+	sender_item(t, &item, key, len);
+	old = expiry_of(t, &item);
+	return old >= expiry ? 1 : store(t, &item, expiry, 1) ?: old > now_of(t);
+}
+
+static bool timed_sweep(struct amq_table *t)
+{
+	struct timed_state *state = t->state;
+	u32 expiry, now = now_of(t);
+	struct slot s;
+	size_t len;
+
+	if (t->frozen || (!state->swept && now < state->soonest))
+		return false;
+	if (!state->swept)
+		state->soonest = NEVER;
+	do {
+		s.bucket = nth_bucket(t, state->swept++, &len);
+		for (s.i = 0; s.bucket && s.i < SLOTS; s.i++) {
+			expiry = stamp_of(s) / 2;
+			if (expiry > now)
+				state->soonest = min(state->soonest, expiry);
+			else if (expiry)
+				slot_write(t, s, NULL, len, 0);
+		}
+	} while (s.bucket && state->swept % SWEPT_BUCKETS);
+	if (!s.bucket)
+		state->swept = 0;
+	return s.bucket;
+}
+
+/* Moves @cursor on to the next slot that has an entry, live or not. */
+static bool next_slot(const struct amq_table *t, u64 *cursor, struct slot *s, size_t *len)
+{
+	do {
+		s->bucket = nth_bucket(t, *cursor / SLOTS, len);
+		s->i = *cursor % SLOTS;
+		if (!(++*cursor % AMQ_PIECE))
+			cond_resched();
+	} while (s->bucket && !stamp_of(*s));
+	return s->bucket;
+}
+
+bool amq_timed_next(const struct amq_table *t, u64 *cursor, struct amq_entry *e)
+{
+	struct slot s;
+	size_t len;
+
+	do {
+		if (!next_slot(t, cursor, &s, &len))
+			return false;
+	} while (stamp_of(s) / 2 <= now_of(t));
+
+	*e = (struct amq_entry){ .key_len = len, .prefix_len = len <= 16 ? 8 * len : 0,
+				 .found = 1, .time = unix_time(t, stamp_of(s) / 2) };
+	memcpy(e->key, key_of(s, len), len);
+	if (stamp_of(s) & 1) {
+		e->prefix_len = prefix_len_of(e->key, len);
+		amq_addr_fill(e->key, len, e->prefix_len, 0);
+	}
+	return true;
+}
+
+/* Counts the lengths in use as well. */
+static bool timed_verify(const struct amq_table *t)
+{
+	u64 cursor = 0, count = 0;
+	struct slot s;
+	size_t len;
+
+	for (; next_slot(t, &cursor, &s, &len); count++) {
+		if (stamp_of(s) == 1 ||
+		    (stamp_of(s) & 1 && (len > 16 || prefix_len_of(key_of(s, len), len) < 0)))
+			return false;
+		count_length(t, s, len, 1);
+	}
+	return count == t->head.count[0];
+}
+
+/* The part for keys of @len doubles. The other is copied as it is. */
+static struct amq_table *timed_grow(const struct amq_table *t, size_t len, const char **why)
+{
+	struct amq_shape shape = t->head.shape;
+	struct amq_table *large;
+	u64 cursor = 0;
+	struct item item;
+	struct slot s;
+
+	*(len == 16 ? &shape.cells2 : &shape.cells) *= 2;
+	large = amq_table_new(&shape, why);
+	if (IS_ERR(large))
+		return large;
+	large->skew = t->skew;
+
+	while (next_slot(t, &cursor, &s, &item.len)) {
+		if (item.len != len) {
+			size_t at = s.bucket - bucket_at(t, item.len, 0);
+
+			slot_write(large, (struct slot){ bucket_at(large, item.len, 0) + at, s.i },
+				   key_of(s, item.len), item.len, stamp_of(s));
+			continue;
+		}
+		item_init(t, &item, key_of(s, len), len, 8 * len);
+		item.is_prefix = stamp_of(s) & 1;
+		if (store(large, &item, stamp_of(s) / 2, 0)) {
+			amq_table_free(large);
+			return ERR_PTR(amq_refuse(why, -ENOSPC, "the table is full"));
+		}
+	}
+	return large;
+}
+
+static int timed_check(const struct amq_shape *shape, const char **why)
+{
+	const struct amq_key_traits *key = &amq_key_types[shape->key_type];
+
+	if (!key->has_families && !key->has_directions)
+		return amq_refuse(why, -EINVAL, "the timed kind takes ip and flow keys only");
+	if (shape->hash > AMQ_HASH_SIPHASH)
+		return amq_refuse(why, -EINVAL,
+				  "the timed kind takes the hashes fast and siphash only");
+	return 0;
+}
+
+/* Senders get seven slots of a bucket, and can count on filling six. */
+static void timed_fit(struct amq_shape *shape, unsigned int bits)
+{
+	shape->cells = shape->capacity / (SLOTS - 2) + int_sqrt(shape->capacity) / 2 + 2;
+	if (!amq_key_types[shape->key_type].has_families)
+		return;
+	shape->cells2 = shape->cells;
+	shape->prefix[AMQ_IPV4] = shape->prefix[AMQ_IPV4] ?: 32;
+	shape->prefix[AMQ_IPV6] = shape->prefix[AMQ_IPV6] ?: 128;
+}
+
+static bool timed_valid(const struct amq_shape *shape)
+{
+	const u8 *prefix = shape->prefix;
+
+	if (shape->width || shape->probes)
+		return false;
+	if (!amq_key_types[shape->key_type].has_families)
+		return !shape->cells2 && !prefix[AMQ_IPV4] && !prefix[AMQ_IPV6];
+	return shape->cells2 && prefix[AMQ_IPV4] && prefix[AMQ_IPV4] <= 32 &&
+	       prefix[AMQ_IPV6] && prefix[AMQ_IPV6] <= 128;
+}
+
+static u64 timed_size(const struct amq_shape *shape)
+{
+	return (u64)shape->cells * bucket_size(amq_key_types[shape->key_type].shortest) +
+	       (u64)shape->cells2 * bucket_size(16);
+}
+
+static int timed_init(struct amq_table *t)
+{
+	t->skew = 1 - ktime_get_boottime_seconds();
+	t->state = amq_alloc(sizeof(struct timed_state));
+	return t->state ? 0 : -ENOMEM;
+}
+
+const struct amq_table_ops amq_timed_ops = {
+	.exact		= true,
+	.fills_up	= true,
+	.takes_floods	= true,
+	.hash		= AMQ_HASH_SIPHASH,
+	.check		= timed_check,
+	.fit		= timed_fit,
+	.valid		= timed_valid,
+	.size		= timed_size,
+	.init		= timed_init,
+	.verify		= timed_verify,
+	.add		= timed_add,
+	.del		= timed_del,
+	.contains	= timed_contains,
+	.grow		= timed_grow,
+	.is_fresh	= timed_is_fresh,
+	.renew		= timed_renew,
+	.entry		= timed_entry,
+	.sweep		= timed_sweep,
+};
