@@ -21,15 +21,28 @@ struct amq_shape shape_for(enum amq_kind kind, enum amq_key_type key_type,
 	return shape;
 }
 
-struct amq_set *set_new(struct amq_shape shape)
+static struct amq_table *table_new(struct amq_shape shape)
+{
+	const char *why = "out of memory";
+	struct amq_table *table = amq_table_new(&shape, &why);
+
+	if (IS_ERR(table))
+		errx(2, "%s", why);
+	return table;
+}
+
+static struct amq_set *set_of(struct amq_table *table)
 {
 	struct amq_set *set = zalloc(sizeof(*set));
-	const char *why = "out of memory";
-	struct amq_contents parts = { amq_table_new(&shape, &why) };
 
-	if (IS_ERR(parts.table) || amq_set_init(set, &parts))
-		errx(2, "%s", why);
+	if (amq_set_init(set, &(struct amq_contents){ .table = table }))
+		errx(2, "out of memory");
 	return set;
+}
+
+struct amq_set *set_new(struct amq_shape shape)
+{
+	return set_of(table_new(shape));
 }
 
 void set_free(void *set)
@@ -58,14 +71,19 @@ static void lookup(void *set, const void *keys, u32 count, u8 *answers)
 			     answers);
 }
 
-struct contender amq_contender(const char *name, struct amq_shape shape)
+struct contender table_contender(const char *name, struct amq_table *table)
 {
 	return (struct contender){
 		.name = name,
-		.state = set_new(shape),
-		.bytes = amq_shape_size(&shape),
+		.state = set_of(table),
+		.bytes = table->size,
 		.add = add,
 		.lookup = lookup,
 		.release = set_free,
 	};
+}
+
+struct contender amq_contender(const char *name, struct amq_shape shape)
+{
+	return table_contender(name, table_new(shape));
 }

@@ -32,6 +32,7 @@ struct contender two_threads(const char *name, const struct contender *one);
 /* The commands. */
 void bench_lookups(u32 keys);
 void bench_threads(u32 keys);
+void bench_fuse(u32 keys);
 void bench_bulk(u32 keys);
 void bench_full(u32 mebibytes);
 void bench_partow(u32 seeds);

@@ -61,6 +61,7 @@ static const struct command {
 } commands[] = {
 	{ "lookups", "KEYS", bench_lookups },
 	{ "threads", "KEYS", bench_threads },
+	{ "fuse", "KEYS", bench_fuse },
 	{ "bulk", "KEYS", bench_bulk },
 	{ "full", "MIB", bench_full },
 	{ "partow", "SEEDS", bench_partow },
