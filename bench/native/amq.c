@@ -34,8 +34,9 @@ static struct amq_table *table_new(struct amq_shape shape)
 static struct amq_set *set_of(struct amq_table *table)
 {
 	struct amq_set *set = zalloc(sizeof(*set));
+	struct amq_contents parts = { .table = table };
 
-	if (amq_set_init(set, &(struct amq_contents){ .table = table }))
+	if (amq_set_init(set, &parts))
 		errx(2, "out of memory");
 	return set;
 }

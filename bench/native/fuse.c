@@ -23,8 +23,9 @@ static struct amq_table *build(const char *name, u32 keys)
 		exit(2);
 	for (u32 i = 0; i < keys; i++) {
 		__le64 key = cpu_to_le64(nth_u64(i));
+		struct entry entry = { .key = &key, .len = sizeof(key) };
 
-		if (keyset_take(&(struct entry){ .key = &key, .len = sizeof(key) }, set))
+		if (keyset_take(&entry, set))
 			exit(2);
 	}
 	start = race_nanoseconds();

@@ -13,6 +13,10 @@
 #define TREES	2
 #define SLICE	4096U
 
+/* Rounds are short, so that the machine interrupts few of them. */
+#define QUERIES	32768
+#define ROUNDS	101
+
 /* Smaller tables are filled again and again, until this many keys have gone in. */
 #define LEAST_ADDS 2000000
 
@@ -109,7 +113,7 @@ static void compare_kind(const struct kind *k, u32 keys)
 	size_t size = amq_snapshot_size(empty);
 	void *snapshot = zalloc(size), *sets[TREES];
 	char name[64];
-	struct race race = { name, exact ? KEYS_ADDRESS : KEYS_U64, keys, 50, 1 << 17, 21 };
+	struct race race = { name, exact ? KEYS_ADDRESS : KEYS_U64, keys, 50, QUERIES, ROUNDS };
 
 	snprintf(name, sizeof(name), "Released/%s, %u", k->name, keys);
 	amq_snapshot_encode(empty, snapshot);
@@ -144,7 +148,7 @@ static const void *map_file(const char *path, size_t *size)
 static void compare_ranges(const char *list, const char *snapshot_path, const char *pool_path)
 {
 	char name[64];
-	struct race race = { name, KEYS_POOL, 0, 50, 1 << 17, 21 };
+	struct race race = { name, KEYS_POOL, 0, 50, QUERIES, ROUNDS };
 	const void *snapshot;
 	void *sets[TREES];
 	size_t size;
