@@ -50,20 +50,20 @@ filters()
 	amqctl list --json | jq 'sort_by(.name)'
 }
 
-# action ACTION JAIL [IP]: run it as fail2ban does.
+# action ACTION JAIL [IP [SECONDS]]: run it as fail2ban does.
 action()
 {
-	local text script check pattern=' = ([^'$'\n'']*('$'\n'' [^'$'\n'']*)*)'
+	local text script pattern=' = ([^'$'\n'']*('$'\n'' [^'$'\n'']*)*)'
 
 	text=$(<"$PACKAGING/fail2ban.conf")
-	[[ $text =~ actioncheck$pattern ]] && check=${BASH_REMATCH[1]}
 	[[ $text =~ action$1$pattern ]] || return
-	script=${BASH_REMATCH[1]//'%(actioncheck)s'/"$check"}
+	script=${BASH_REMATCH[1]}
 	while [[ $script =~ \<(amq_[a-z]+)\> ]]; do
 		[[ $text =~ (${BASH_REMATCH[1]})$pattern ]] || return
-		script=${script//"<${BASH_REMATCH[1]}>"/${BASH_REMATCH[2]}}
+		script=${script//"<${BASH_REMATCH[1]}>"/"${BASH_REMATCH[2]}"}
 	done
 	script=${script//<name>/$2}
+	script=${script//<bantime>/${4--1}}
 	sh -c "${script//<ip>/${3-}}"
 }
 
@@ -181,5 +181,21 @@ action()
 	run ! action check web
 	action unban web 2001:db8::1
 	action stop web
-	[[ $(amqctl list) == f2b-ssh*'1 of capacity'*'all devices, src, drop'* ]]
+	answers f2b-ssh yes 192.0.2.1
+	[[ $(amqctl list) == f2b-ssh*'all devices, src, drop'* ]]
+}
+
+@test "fail2ban's action takes over an exact filter, and gives each ban its time" {
+	amqctl load f2b-ssh - <<<192.0.2.9
+	amqctl exempt f2b-ssh - <<<198.51.100.1
+	amqctl attach f2b-ssh --drop
+	run ! action check ssh
+	action start ssh
+	action check ssh
+	action ban ssh 192.0.2.1 2592000
+	action ban ssh 192.0.2.2 2592001
+	action ban ssh 192.0.2.3 -1
+	amqctl keys f2b-ssh --json | jq -e 'map(.expires) |
+		(.[0] - now - 2592000 | fabs) < 100 and .[1:] == [null, null]'
+	[[ $(amqctl exempt f2b-ssh) == 198.51.100.1 ]]
 }
