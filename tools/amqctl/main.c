@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <libgen.h>
 #include <locale.h>
 #include <signal.h>
 
@@ -14,7 +15,13 @@ int main(int argc, char **argv)
 	/* A limit on file size is then an error like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
 
-	status = command_run(&kernel, argc - 1, argv + 1);
+	/* Through a link named ipset, the program's name is the command. */
+	if (argc && !strcmp(basename(argv[0]), "ipset")) {
+		argv[0] = "ipset";
+		status = command_run(&kernel, argc, argv);
+	} else {
+		status = command_run(&kernel, argc - 1, argv + 1);
+	}
 	kernel_close(&kernel);
 	return status < 0 ? 2 : status;
 }

@@ -85,6 +85,7 @@ static const struct {
 	[OPT_DEL] = { "--del", NULL, "remove these entries, and keep the other exemptions" },
 	[OPT_IF_MARK] = { "--if-mark", "N[/MASK]",
 		"with --add: only packets that a firewall rule so marked" },
+	[OPT_KEEP_GOING] = { "--keep-going", NULL, "go on after a line that fails" },
 	[OPT_HELP] = { "--help", NULL, "print this" },
 };
 

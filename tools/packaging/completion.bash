@@ -34,6 +34,20 @@ _amqctl_operands()
 	[[ ! -d /sys/module/amq ]] || "$1" list 2>/dev/null | grep '^[^ ]'
 }
 
+_amqctl_ipset()
+{
+	case $3 in
+	-o | -output)	printf '%s\n' plain save xml ;;
+	-f | -file)	compgen -f -- "$2" ;;
+	family)		printf '%s\n' inet inet6 ;;
+	ipset)		printf '%s\n' create add del test destroy list save restore flush \
+				rename swap help version ;;
+	*)		printf '%s\n' hash:ip hash:net family timeout maxelem netmask
+			[[ ! -d /sys/module/amq ]] || "$1" ipset list -name 2>/dev/null ;;
+	esac
+	[[ $2 != -* ]] || printf '%s\n' -exist -quiet -name -terse -sorted -output -file --help
+}
+
 _amqctl()
 {
 	local amqctl=${1/#\~/$HOME} word=$2 previous=$3 help
@@ -50,7 +64,9 @@ _amqctl()
 	help=$("$amqctl" help "${COMP_WORDS[1]}" 2>/dev/null) || return 0
 	# For the quoting, which a filter's name needs as much as a file's.
 	compopt -o filenames 2>/dev/null
-	if [[ $previous == --* && $help == *$'\n  '"$previous "[!\ ]* ]]; then
+	if [[ ${COMP_WORDS[1]} == ipset ]]; then
+		_amqctl_offer "$word" < <(_amqctl_ipset "$amqctl" "$word" "$previous")
+	elif [[ $previous == --* && $help == *$'\n  '"$previous "[!\ ]* ]]; then
 		_amqctl_offer "$word" < <(_amqctl_values "$previous" "$word")
 	elif [[ $word == -* ]]; then
 		_amqctl_offer "$word" < <(sed -n 's/^  \(--[a-z-]\+\) .*/\1/p' <<<"$help")

@@ -74,6 +74,22 @@ static const struct command {
 	{ "detach", cmd_detach, 1, 1, OPT(DEV), "NAME", "Remove a filter's attachments" },
 	{ "metrics", cmd_metrics, 0, MANY, 0, "[NAME...]",
 	  "Print metrics in the Prometheus text format" },
+	{ "batch", cmd_batch, 0, 1, OPT(KEEP_GOING), "[FILE]",
+	  "Run commands from a file or a pipe",
+	  "Each line is a command without the word amqctl, and is applied as it arrives.\n"
+	  "Quotes and # work as in a shell, but nothing is expanded. The default FILE is\n"
+	  "standard input. It stops at the first error, and names the line." },
+	{ "ipset", cmd_ipset, 0, MANY, 0, "ARGUMENT...",
+	  "Take ipset's own command line",
+	  "    create SET hash:ip|hash:net [family inet|inet6] [timeout SECONDS]\n"
+	  "                                [maxelem N] [netmask BITS] [hashsize N]\n"
+	  "    add SET ENTRY [timeout SECONDS]\n"
+	  "    del|test SET ENTRY\n"
+	  "    list|save|flush|destroy [SET]\n"
+	  "    rename|swap FROM TO\n"
+	  "    restore|-|help|version\n"
+	  "with -exist, -quiet, -name, -terse, -sorted, -output plain|save|xml and\n"
+	  "-file FILE. Rules with -m set do not see these sets: attach them, or use -m amq." },
 };
 
 static void overview(FILE *out)
@@ -142,6 +158,9 @@ static int run(struct kernel *kernel, int argc, char **argv)
 	c = find(argv[wants_help]);
 	if (!c || wants_help)
 		return c ? help(c) : -1;
+	/* ipset has options of its own. */
+	if (c->run == cmd_ipset)
+		return run_parsed(kernel, c, &(struct options){ .args = argv + 1 });
 	ret = options_parse(argc, argv, c->options, &opts) ?: run_parsed(kernel, c, &opts);
 	free(opts.sources.data);
 	return ret;

@@ -96,8 +96,9 @@ drops_the_listed()
 }
 
 @test "a set comes over from ipset" {
-	ipset restore <<<$'create bad hash:net\nadd bad 192.0.2.0/24'
+	ipset restore <<<$'create bad hash:net timeout 600\nadd bad 192.0.2.0/24'
 	follow ipset 'Coming from ipset'
 	ipset destroy bad
-	answers bad yes 192.0.2.1
+	delivers '0/1 1/1' "${SOURCES[@]:1:2}"
+	[[ $(amqctl ipset save) == *'add bad 192.0.2.0/24 timeout 5'?? ]]
 }
