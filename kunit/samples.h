@@ -7,6 +7,7 @@
 #include "set/snapshot.h"
 
 #define SAMPLE_SEED 0x5eed
+#define SAMPLE_EPOCH 1700000000
 
 /* Key numbers from here up are never added. */
 #define SAMPLE_ABSENT 0x80000000U

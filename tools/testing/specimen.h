@@ -8,6 +8,7 @@
 
 #include "kunit/samples.h"
 #include "seal.h"
+#include "table/timed.h"
 
 #define SPECIMEN_KEYS	20
 #define HEADER_SIZE	sizeof(struct amq_snapshot_header)
@@ -54,6 +55,33 @@ static inline struct specimen specimen_of(const struct sample_kind *k)
 	    specimen_fill(&set, k->kind) ||
 	    amq_snapshot_size(&set) > sizeof(s.data) / 2)
 		errx(1, "cannot make a specimen of %s", k->name);
+	s.size = amq_snapshot_size(&set);
+	amq_snapshot_encode(&set, s.data);
+	amq_set_destroy(&set);
+	return s;
+}
+
+static const enum amq_kind tagged_kinds[] = { AMQ_KIND_FUSE, AMQ_KIND_TIMED };
+
+/* One of format 2. Any cells make a sound fuse table. */
+static inline struct specimen tagged_specimen(enum amq_kind kind)
+{
+	struct amq_entry prefix = { { 192, 0, 2 }, 4, 24, AMQ_ENTRY_ADD };
+	struct amq_shape shape = sample_shape(kind, 1);
+	struct amq_contents parts = {};
+	struct specimen s = {};
+	struct amq_set set;
+	const char *why;
+
+	if (!amq_shape_fit(&shape, 16, &why))
+		parts.table = amq_table_new(&shape, &why);
+	if (IS_ERR_OR_NULL(parts.table) || amq_set_init(&set, &parts) ||
+	    sample_commit_ipv4(&set, AMQ_OP_EXEMPT, 10, 19))
+		errx(1, "cannot make a specimen of kind %d", kind);
+	if (amq_set_entry(&set, &prefix))
+		parts.table->head.count[0] = sample_keys(parts.table->data, 4, 0, 6).count;
+	else
+		amq_timed_set_epoch(parts.table, SAMPLE_EPOCH);
 	s.size = amq_snapshot_size(&set);
 	amq_snapshot_encode(&set, s.data);
 	amq_set_destroy(&set);
@@ -153,6 +181,32 @@ static const struct forgery {
 	{ ALL, LISTS(15, 1), 29, "not sorted and merged" },
 	{ ALL, LISTS(RANGES_SIZE + 4, 4), 0, "size" },
 	{ ALL, LISTS(RANGES_SIZE + 8, 1), 0xff, "not sorted and merged" },
+};
+
+#define SECTION(at, size) { HEADER_SIZE + (at), size }
+
+static const struct forgery tagged_forgeries[] = {
+	{ ALL, FIELD(version), AMQ_SNAPSHOT_VERSION, "version" },
+	{ ALL, SECTION(0, 4), 0x77656e21, "unknown section" },
+	{ ALL, SECTION(4, 4), 0, "does not fit" },
+	{ ALL, SECTION(4, 4), U32_MAX, "does not fit" },
+	{ ALL, FIELD(shape.cells), 0, "geometry" },
+	{ ALL, FIELD(shape.cells), 1000, "does not fit" },
+	{ ALL, FIELD(shape.cells), U32_MAX, "limit of 1 GiB" },
+	{ ALL, FIELD(shape.cells2), 0, "geometry" },
+	{ ALL, FIELD(shape.width), 12, "geometry" },
+	{ ALL, FIELD(shape.hash), AMQ_HASH_MD5, "hash" },
+	{ ALL, FIELD(shape.prefix[0]), 33, "geometry" },
+	{ ALL, FIELD(shape.prefix[1]), 129, "geometry" },
+	{ KIND(FUSE), FIELD(shape.cells2), 3, "geometry" },
+	{ KIND(FUSE), FIELD(shape.cells2), 1 << 19, "geometry" },
+	{ KIND(FUSE), FIELD(shape.lifetime), 1, "lifetime" },
+	{ KIND(TIMED), FIELD(shape.cells2), U32_MAX, "limit of 1 GiB" },
+	{ KIND(TIMED), FIELD(shape.key_type), AMQ_KEY_U64, "ip and flow" },
+	{ KIND(TIMED), FIELD(count[0]), 2, "does not agree" },
+	/* The stamp of a prefix, in a slot whose key has no length. */
+	{ KIND(TIMED), SECTION(8 + 4 * 7, 4), 3, "does not agree" },
+	{ KIND(TIMED), { -8 - (long)CRC_SIZE, 8 }, 1ULL << 62, "time is impossible" },
 };
 
 /* Puts the value in, under a right checksum, unless it is not for this kind. */

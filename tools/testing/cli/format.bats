@@ -15,5 +15,10 @@ load ../helpers
 		cmp saved "$dir/$name.amq"
 		((++count))
 	done <"$dir/answers"
-	((count == 15))
+	((count == 19))
+}
+
+@test "the entries of an old timed snapshot have ended, but for one that never does" {
+	amqctl restore "${S}f" "$TOP/tools/testing/snapshots/expired.amq"
+	answers "${S}f" 'no yes no' 192.0.2.1 192.0.2.2 2001:db8::1
 }

@@ -65,6 +65,14 @@ described()
 	released released_tests
 }
 
+@test "the released amqctl is shown no later kind or attachment" {
+	amqctl create bans --timeout 1h
+	amqctl create seen --lifetime 1h
+	amqctl attach seen --add
+	amqctl attach seen --count
+	same '[["seen","count"]]' "$(described | jq -c 'map([.name, .attachments[].action])')"
+}
+
 @test "this amqctl passes them on the released module" {
 	use_released_module
 	released_tests

@@ -70,18 +70,20 @@ static void edit_ranges(struct amq_set *set)
 static void exercise(const struct amq_contents *parts, const u8 *data, size_t size)
 {
 	static const size_t key_lens[] = { 4, 8, 16, sizeof(struct amq_flow) };
+	const struct amq_table_ops *ops = parts->table->ops;
 	struct amq_set set;
 	struct buffer again;
 
 	assert(!amq_set_init(&set, parts));
 	set_encode(&set, &again);
-	assert(again.size == size && !memcmp(again.data, data, size));
+	/* A timed table's clock is kept within bounds, so its last section may differ. */
+	assert(again.size == size && !memcmp(again.data, data, size - (ops->entry ? 12 : 0)));
 	free(again.data);
 
 	for (size_t i = 0; i < ARRAY_SIZE(key_lens); i++)
 		if (amq_key_len_valid(set.key_type, key_lens[i]))
 			use(&set, data, size, key_lens[i]);
-	if (amq_set_locked(&set)->exempt)
+	if (amq_set_locked(&set)->exempt && ops->add && !ops->entry)
 		edit_ranges(&set);
 	amq_set_destroy(&set);
 }

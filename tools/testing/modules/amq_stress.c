@@ -36,6 +36,16 @@ static void look_up(void *data)
 	atomic_add(2 * STRESS_BATCH - found, &c->missed);
 }
 
+/* A timed table cannot change while it grows. */
+static int delete(struct caller *c, const __be32 *key)
+{
+	int err;
+
+	while ((err = amq_del(c->amq, key, KEY_LEN)) == -EBUSY)
+		schedule_timeout_uninterruptible(1);
+	return err;
+}
+
 /* The table is nearly full, so the adds move held keys and may be refused. */
 static unsigned int add_and_delete(struct caller *c)
 {
@@ -43,8 +53,7 @@ static unsigned int add_and_delete(struct caller *c)
 
 	amq_add_batch(c->amq, c->own, KEY_LEN, STRESS_BATCH, &added);
 	for (i = 0; i < added; i++)
-		if (!amq_contains(c->amq, &c->own[i], KEY_LEN) ||
-		    amq_del(c->amq, &c->own[i], KEY_LEN))
+		if (!amq_contains(c->amq, &c->own[i], KEY_LEN) || delete(c, &c->own[i]))
 			atomic_inc(&c->missed);
 	return added;
 }

@@ -110,6 +110,38 @@ static void an_impossible_field_is_refused_by_name(void **state)
 	}
 }
 
+static void format_2_is_held_to_the_same(void **state)
+{
+	for_each_item(kind, tagged_kinds) {
+		const struct specimen whole = tagged_specimen(*kind);
+		/* A time that lies ahead is taken, but not kept as it is. */
+		size_t at, kept = whole.size - CRC_SIZE - (*kind == AMQ_KIND_TIMED ? 8 : 0);
+		struct specimen s;
+
+		assert_true(is_taken(&whole));
+		for (at = CRC_SIZE; at < whole.size + 64; at++) {
+			s = whole;
+			s.size = at;
+			seal(s.data, s.size);
+			assert_int_equal(is_taken(&s), at == whole.size);
+		}
+		assert_non_null(strstr(why, "unknown section"));
+		for (at = 0; at < 8 * kept; at++) {
+			s = whole;
+			s.data[at / 8] ^= 1 << at % 8;
+			assert_false(is_taken(&s));
+			seal(s.data, s.size);
+			is_taken(&s);
+		}
+		for_each_item(f, tagged_forgeries) {
+			s = whole;
+			if (forge(&s, *kind, f))
+				check(!is_taken(&s) && strstr(why, f->words), "kind %d, row %td: %s",
+				      *kind, f - tagged_forgeries, why ?: "taken");
+		}
+	}
+}
+
 /* Whether an empty table is taken once its first word is @word. */
 static bool takes_word(enum amq_kind kind, unsigned int bits, u64 word, u64 count)
 {
@@ -144,6 +176,7 @@ int main(void)
 		cmocka_unit_test(a_changed_bit_under_a_good_checksum_is_refused_or_kept),
 		cmocka_unit_test(an_impossible_field_is_refused_by_name),
 		cmocka_unit_test(an_impossible_bucket_is_refused),
+		cmocka_unit_test(format_2_is_held_to_the_same),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,6 +8,8 @@
  *
  *   live, spare       exact; reloaded, grown, swapped and deleted from
  *   mixed             reloaded as each kind in turn, so never deleted from
+ *   timed             grows, expires and is swept, under a module that writes
+ *   ranges            has the held keys as ranges, whose gaps open and close
  *   cuckoo, semisort  nearly full, so that adds keep moving the held keys
  *
  * It needs the module amq_stress.
@@ -27,16 +29,16 @@ enum writer { MODULE_WRITER = 1, NETLINK_WRITER, GROWER };
 
 enum counter {
 	LOOKUPS, MODULE_LOOKUPS, INTERRUPT_LOOKUPS, ADDS, DELETES, GROWTHS, RELOADS,
-	SWAPS, RANGE_EDITS, SAVES, ATTACHES, DETACHES, NAMESPACES, COUNTERS
+	SWAPS, RANGE_EDITS, SAVES, ATTACHES, DETACHES, NAMESPACES, BANS, COUNTERS
 };
 
 static const char *const counter_names[COUNTERS] = {
 	"netlink lookups", "module lookups", "interrupt lookups", "adds", "deletes",
 	"growths", "reloads", "swaps", "range edits", "saves", "attaches",
-	"detaches", "namespace exits",
+	"detaches", "namespace exits", "bans",
 };
 
-static const char *const filters[] = { "cuckoo", "semisort", "live", "mixed" };
+static const char *const filters[] = { "cuckoo", "semisort", "timed", "live", "mixed", "ranges" };
 
 struct worker {
 	void (*step)(struct worker *w);
@@ -104,12 +106,12 @@ static void call(struct worker *w)
 {
 	u32 i = draw(w, ARRAY_SIZE(filters));
 
-	call_and_release(w, hold(filters[i], i < 2), filters[i]);
+	call_and_release(w, hold(filters[i], i < 3), filters[i]);
 }
 
 static void add_and_delete(struct worker *w)
 {
-	u32 i = draw(w, 3), first = NETLINK_WRITER * STRESS_HELD + draw(w, 4096);
+	u32 i = draw(w, 4), first = NETLINK_WRITER * STRESS_HELD + draw(w, 4096);
 	struct client *c = w->client;
 	u32 added;
 	int error;
@@ -119,7 +121,7 @@ static void add_and_delete(struct worker *w)
 	added = reply_u32(c, AMQ_A_DONE);
 	succeeds(c, send_addresses(c, AMQ_CMD_DEL, filters[i], first, added));
 	/* A reload of "live" may have taken the keys away. */
-	check(i == 2 || reply_u32(c, AMQ_A_DONE) == added);
+	check(i == 3 || reply_u32(c, AMQ_A_DONE) == added);
 	counts[ADDS] += added;
 	counts[DELETES] += reply_u32(c, AMQ_A_DONE);
 }
@@ -164,6 +166,47 @@ static void replace(struct worker *w)
 	free(ranges.data);
 }
 
+/* Commits up to @count ranges of one address, from @first on and two apart. */
+static void edit_addresses(struct client *c, enum amq_op op, u32 first, u32 count)
+{
+	__be32 list[2 + 2 * 1024] = {};
+	u32 i;
+
+	count = min(count, 1024U);
+	put_unaligned_le32(count, list);
+	for (i = 0; i < 2 * count; i++)
+		list[2 + i] = cpu_to_be32(first + i / 2 * 2);
+	succeeds(c, ask(c, AMQ_CMD_COMMIT,
+			ATTRS(NAMED("ranges"), { AMQ_A_OP, op },
+			      { AMQ_A_DATA, .data = list, .len = 8 + 8 * count })));
+}
+
+/* Closing the gaps between held keys empties nodes, and opening them splits nodes. */
+static void edit_gaps(struct worker *w)
+{
+	edit_addresses(w->client, AMQ_OP_ADD_RANGES + draw(w, 2),
+		       be32_to_cpu(nth_address(draw(w, STRESS_HELD))) + 1, 1 << draw(w, 10));
+	counts[RANGE_EDITS]++;
+	usleep(5000);
+}
+
+static void ban(struct worker *w)
+{
+	struct amq_entry entries[512];
+	struct client *c = w->client;
+
+	for (u32 i = 0; i < ARRAY_SIZE(entries); i++) {
+		entries[i] = (struct amq_entry){ { 10, draw(w, 256), draw(w, 256) }, i % 4 ? 4 : 16,
+						 24 + draw(w, 9), AMQ_ENTRY_ADD, .time = 1 };
+	}
+	succeeds(c, ask(c, AMQ_CMD_ENTRIES,
+			ATTRS(NAMED("timed"),
+			      { AMQ_A_ENTRIES, .data = entries, .len = sizeof(entries) })));
+	counts[BANS] += reply_u32(c, AMQ_A_DONE);
+	succeeds(c, ask(c, AMQ_CMD_GET, ATTRS(NAMED("timed"))));
+	usleep(50000);
+}
+
 static void save_and_search(struct worker *w)
 {
 	const char *why, *name = any_filter(w);
@@ -175,7 +218,7 @@ static void save_and_search(struct worker *w)
 	for (u32 i = 0; i < STRESS_HELD; i++) {
 		__be32 key = nth_address(i);
 
-		if (!amq_table_answer(parts.table, &key, sizeof(key)))
+		if (!amq_contents_find(&parts, &key, sizeof(key)))
 			errx(1, "a snapshot of %s lacks a held key", name);
 	}
 	amq_contents_free(&parts);
@@ -238,7 +281,7 @@ static void race(unsigned int seconds, unsigned int seed)
 {
 	struct worker workers[] = {
 		{ look_up }, { call }, { add_and_delete }, { replace },
-		{ save_and_search }, { attach_and_detach }, { come_and_go },
+		{ save_and_search }, { attach_and_detach }, { come_and_go }, { edit_gaps }, { ban },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(workers); i++) {
@@ -268,6 +311,11 @@ static void prepare(void)
 	reload(c, "mixed", AMQ_OP_RESTORE, AMQ_KIND_BLOCK);
 	reload(c, "cuckoo", AMQ_OP_RESTORE, AMQ_KIND_CUCKOO);
 	reload(c, "semisort", AMQ_OP_RESTORE, AMQ_KIND_SEMISORT);
+	succeeds(c, apply(c, "timed", AMQ_OP_RESTORE,
+			  make_snapshot(make_shape(AMQ_KIND_TIMED, STRESS_HELD), STRESS_HELD, false)));
+	succeeds(c, create(c, "ranges", make_shape(AMQ_KIND_EXACT, 1)));
+	for (u32 i = 0; i < STRESS_HELD; i += 1024)
+		edit_addresses(c, AMQ_OP_ADD_RANGES, be32_to_cpu(nth_address(i)), 1024);
 	for (u32 i = 0; i < STRESS_HELD; i++)
 		puts(inet_ntoa((struct in_addr){ nth_address(i) }));
 }

@@ -18,6 +18,7 @@ enum needs {
 	RANGES		= 1 << 5,	/* a range list is */
 	BEGUN		= 1 << 6,	/* an upload has its first byte */
 	SAVED		= 1 << 7,
+	TIMED		= 1 << 8,	/* f is a timed filter, and full */
 };
 
 struct sample {
@@ -44,6 +45,16 @@ static const struct attr sample_attachment[] = {
 	{ AMQ_ATTACH_A_MASK, 1 },
 	{ AMQ_ATTACH_A_DEV, .text = "eth0" },
 	{ AMQ_ATTACH_A_FIRST_SEEN, .data = "" },
+	{}
+};
+
+static const struct amq_entry sample_entry = { { 198, 51, 100 }, 4, 24, AMQ_ENTRY_ADD };
+static const u8 sample_list[] = { 1, [8] = 203, 0, 113, 100, 203, 0, 113, 200 };
+
+static const struct attr sample_trap[] = {
+	{ AMQ_ATTACH_A_MATCH, AMQ_MATCH_SRC },
+	{ AMQ_ATTACH_A_ACTION, AMQ_ACTION_ADD },
+	{ AMQ_ATTACH_A_IF_MARK, 1 },
 	{}
 };
 
@@ -79,10 +90,20 @@ static const struct sample samples[] = {
 	{ "add ranges", AMQ_CMD_COMMIT, RANGES, COMMIT(ADD_RANGES) },
 	{ "del ranges", AMQ_CMD_COMMIT, RANGES, COMMIT(DEL_RANGES) },
 	{ "exempt", AMQ_CMD_COMMIT, RANGES, COMMIT(EXEMPT) },
+	{ "add exemptions at once", AMQ_CMD_COMMIT, 0,
+	  ATTRS(NAMED("f"), { AMQ_A_OP, AMQ_OP_ADD_EXEMPT },
+		{ AMQ_A_DATA, .data = sample_list, .len = sizeof(sample_list) }) },
+	{ "ban and grow", AMQ_CMD_ENTRIES, TIMED | PLAIN,
+	  ATTRS(NAMED("f"),
+		{ AMQ_A_ENTRIES, .data = &sample_entry, .len = sizeof(sample_entry) }) },
+	{ "explain", AMQ_CMD_EXPLAIN, 0,
+	  ATTRS(NAMED("f"), { AMQ_A_KEY_LEN, 4 }, { AMQ_A_KEYS, .data = sample_list + 8, .len = 8 }) },
 	{ "save", AMQ_CMD_SAVE, 0, ATTRS(NAMED("f")) },
 	{ "download", AMQ_CMD_DOWNLOAD, SAVED, ATTRS({ AMQ_A_OFFSET, 0 }) },
 	{ "attach", AMQ_CMD_ATTACH, BITS, sample_attach },
 	{ "attach again", AMQ_CMD_ATTACH, BITS | ATTACHED, sample_attach },
+	{ "attach to add", AMQ_CMD_ATTACH, TIMED | PLAIN,
+	  ATTRS(NAMED("f"), { AMQ_A_ATTACHMENT, .nest = sample_trap }) },
 	{ "detach", AMQ_CMD_DETACH, ATTACHED,
 	  ATTRS(NAMED("f"), { AMQ_A_DEV, .text = "eth0" }) },
 	{}
@@ -111,7 +132,8 @@ static inline struct blob sample_snapshot(const struct sample *s, u32 keys)
 {
 	bool bits = s->needs & BITS;
 
-	return make_snapshot(make_shape(bits ? AMQ_KIND_BLOOM : AMQ_KIND_EXACT,
+	return make_snapshot(make_shape(bits ? AMQ_KIND_BLOOM :
+					s->needs & TIMED ? AMQ_KIND_TIMED : AMQ_KIND_EXACT,
 					SAMPLE_CAPACITY),
 			     keys ?: bits ? 8 : U32_MAX, !(s->needs & PLAIN));
 }
@@ -164,7 +186,8 @@ static inline struct blob read_state(struct client *c)
 
 	c->ctx = open_memstream(&state.data, &state.size);
 	c->on_reply = record_filter;
-	succeeds(c, ask_with(c, AMQ_CMD_GET, NLM_F_DUMP, NULL));
+	succeeds(c, ask_with(c, AMQ_CMD_GET, NLM_F_DUMP,
+			     ATTRS({ AMQ_A_EVERYTHING, .data = "" })));
 	c->on_reply = NULL;
 	for (char name[] = "f"; *name <= 'g'; ++*name) {
 		if (ask(c, AMQ_CMD_SAVE, ATTRS(NAMED(name))) == ENOENT)

@@ -8,6 +8,7 @@
 #include "client.h"
 #include "kunit/samples.h"
 #include "store/store.h"
+#include "table/timed.h"
 #include "tools/testing/modules/amq_stress.h"
 
 /* 203.0.113.@first to 203.0.113.@last, and 2001:db8::/64, as a range list. */
@@ -47,6 +48,8 @@ static inline struct blob make_snapshot(struct amq_shape shape, u32 count,
 	struct blob b;
 
 	check(!IS_ERR(parts.table));
+	if (parts.table->ops->entry)
+		amq_timed_set_epoch(parts.table, SAMPLE_EPOCH);
 	for (u32 i = 0; i < count; i++) {
 		__be32 key = nth_address(i);
 

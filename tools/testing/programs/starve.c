@@ -85,7 +85,7 @@ static bool only_looks(const struct sample *s)
 {
 	return s->cmd == AMQ_CMD_GET || s->cmd == AMQ_CMD_TEST ||
 	       s->cmd == AMQ_CMD_UPLOAD || s->cmd == AMQ_CMD_SAVE ||
-	       s->cmd == AMQ_CMD_DOWNLOAD;
+	       s->cmd == AMQ_CMD_DOWNLOAD || s->cmd == AMQ_CMD_EXPLAIN;
 }
 
 static bool allocates(const struct sample *s)

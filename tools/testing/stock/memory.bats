@@ -36,11 +36,14 @@ short_of_memory()
 	done
 }
 
-@test "the status of del says whether the key is gone" {
-	local status=0
-
+@test "one edit needs little memory, however large the filter" {
 	awk 'BEGIN { print "192.0.2.1"; for (i = 0; i < 300000; i++)
 		printf "2001:db8:%x:%x::1\n", i / 65536, i % 65536 }' | amqctl load f -
-	short_of_memory amqctl del f 192.0.2.1 || status=$?
-	answers f "$( ((status)) && echo yes || echo no)" 192.0.2.1
+	amqctl exempt f --add 10.0.0.0/9
+	amqctl attach f --drop
+	short_of_memory amqctl del f 192.0.2.1 2001:db8::1
+	short_of_memory amqctl add f 2001:db8::2 10.0.0.0/8
+	short_of_memory amqctl test f 10.128.0.0/9
+	same 10.0.0.0/9 "$(short_of_memory amqctl exempt f)"
+	answers f 'no no yes' 192.0.2.1 2001:db8::1 2001:db8::2
 }

@@ -66,15 +66,6 @@ drops_the_listed()
 	drops_the_listed
 }
 
-@test "the trap shuts out whoever tried telnet" {
-	follow packets 'A trap'
-	delivers '1/1 1/1' "${SOURCES[@]::2}"
-	ip -n outside -batch - <<<$'address add 192.0.2.1/32 dev outside\nroute add default dev outside'
-	run ip netns exec outside timeout 3 bash -c ': </dev/tcp/198.51.100.1/23'
-	ip -n outside address flush dev outside
-	delivers '0/1 1/1' "${SOURCES[@]::2}"
-}
-
 @test "first-seen logs and counts each conversation once" {
 	follow packets 'First seen'
 	dmesg -C

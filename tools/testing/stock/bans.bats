@@ -1,0 +1,98 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Timed filters on live traffic, and on the kernel's clock.
+
+load ../helpers
+load ../network
+
+teardown()
+{
+	nft flush ruleset
+	common_teardown
+}
+
+# The first source of each family tries the telnet port.
+try_telnet()
+{
+	ip -n outside -batch - <<-END
+	address add 192.0.2.1/32 dev outside
+	address add 2001:db8::1/128 dev outside nodad
+	route add default dev outside
+	route add ::/0 dev outside
+	END
+	ip netns exec outside bash -c 'for to in 198.51.100.1 2001:db8:1::1; do
+		timeout 2 bash -c ": </dev/tcp/$to/23" & done; wait'
+	ip -n outside address flush dev outside
+}
+
+traps()
+{
+	delivers '1/1 1/1 1/1 1/1' "${SOURCES[@]}"
+	try_telnet
+	delivers '0/1 1/1 0/1 1/1' "${SOURCES[0]}" "${SOURCES[1]}" "${SOURCES[2]}" \
+		'udp [2001:db8:9::1]:1000 [2001:db8:1::1]:9'
+	same '192.0.2.1 2001:db8::/64' "$(amqctl keys trap | xargs)"
+}
+
+@test "the trap shuts out whoever tried telnet, under iptables" {
+	follow bans 'A trap with iptables'
+	traps
+}
+
+@test "the trap shuts out whoever tried telnet, under nftables" {
+	follow bans 'A trap with nftables'
+	traps
+	[[ $(amqctl why 192.0.2.1) == trap*yes*expires*loaded*'add if marked 0x200/0x200'*drop* ]]
+}
+
+@test "a ban drops packets, and setting the clock neither ends nor lengthens it" {
+	follow bans 'Banning'
+	amqctl add bans 192.0.2.1
+	date -s '+2 days'
+	amqctl add bans 2001:db8::1 --timeout 2
+	date -s '-2 days'
+	sleep 3
+	delivers '0/1 1/1 1/1 1/1' "${SOURCES[@]}"
+	follow bans 'Why is an address blocked'
+	answers bans no 192.0.2.7
+}
+
+@test "a packet lengthens a ban, never shortens one, and adds no exempt address" {
+	amqctl create f --timeout 1h
+	amqctl add f 192.0.2.1 --timeout 1m
+	amqctl add f 192.0.2.2 --timeout 1d
+	amqctl exempt f --add 2001:db8::2
+	amqctl attach f --add
+	traffic "${SOURCES[@]}"
+	same '[1,24,1]' "$(amqctl keys f --json | jq -c 'map((.expires - now) / 3600 | round)')"
+}
+
+@test "a flood of ten times the capacity drops no innocent, and the room comes back" {
+	local flood=(-p -n 1000 "${FLOWS[0]}") taken
+
+	amqctl create f --key flow --timeout 4 --capacity 100
+	amqctl attach f --drop
+	amqctl attach f --add
+	traffic "${flood[@]}"
+	taken=$(amqctl list f --json | jq '1000 - .[0].refused')
+	((taken >= 100 && taken < 500))
+	amqctl metrics f | grep -x "amq_refused_total{filter=\"f\"} $((1000 - taken))"
+	delivers 200/200 -p -n 200 "${SOURCES[0]}"
+	sleep 5
+	has f count=0
+	delivers 1/3 -n 3 "${SOURCES[1]}"
+}
+
+@test "amq-state keeps expiry times and attachments that add" {
+	export STATE_DIRECTORY=$PWD/state
+	amqctl create f --timeout 1h --prefix 24,64
+	amqctl add f 192.0.2.1
+	amqctl attach f --add --if-mark 2/6
+	amqctl attach f --drop
+	before=$(amqctl keys f --json; amqctl list --json)
+	"$TOP/tools/packaging/amq-state" save
+	common_teardown
+	"$TOP/tools/packaging/amq-state" restore
+	same "$before" "$(amqctl keys f --json; amqctl list --json)"
+	grep -e '--timeout 3600 --prefix 24,64' state/f.conf
+}
