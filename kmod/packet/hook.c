@@ -266,12 +266,13 @@ static void note_marks(struct amq_hook *hook)
 
 static struct attachment *like(struct amq_hook *hook, const struct attachment *new)
 {
+	bool adds = new->params.action == AMQ_ACTION_ADD;
 	struct attachment *a;
 
 	lockdep_assert_held(&hook->mutex);
 	list_for_each_entry(a, &hook->attachments, node)
 		if (is_of(a, new->filter, new->params.dev) &&
-		    (a->params.action == AMQ_ACTION_ADD) == (new->params.action == AMQ_ACTION_ADD))
+		    adds == (a->params.action == AMQ_ACTION_ADD))
 			return a;
 	return NULL;
 }

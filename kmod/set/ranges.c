@@ -190,16 +190,16 @@ bool amq_ranges_from(const struct amq_ranges *r, const u8 *addr, size_t len,
 
 bool amq_ranges_equal(const struct amq_ranges *a, const struct amq_ranges *b)
 {
-	struct amq_range x = {}, y = {};
 	enum amq_family family;
 
 	for (family = 0; family < AMQ_FAMILIES; family++) {
 		size_t len = amq_addr_len(family);
+		struct amq_range x = {}, y = {};
 
 		if (amq_family_count(a, family) != amq_family_count(b, family))
 			return false;
-		amq_for_each_range(&x, a, len) {
-			if (!amq_ranges_from(b, x.first, len, &y) || memcmp(&x, &y, sizeof(x)))
+		while (amq_ranges_next(a, len, &x)) {
+			if (!amq_ranges_next(b, len, &y) || memcmp(&x, &y, sizeof(x)))
 				return false;
 			cond_resched();
 		}
@@ -298,8 +298,9 @@ void *amq_range_list_encode(const struct amq_ranges *r, void *list)
 		/* The first and the last address of all have no edge. */
 		memset(at, 0, len);
 		memset(end - len, 0xff, len);
+		at += r->tree[family].inside * len;
 		if (r->tree[family].root)
-			encode_node(r->tree[family].root, at + r->tree[family].inside * len, len == 16);
+			encode_node(r->tree[family].root, at, len == 16);
 		at = end;
 	}
 	return at;

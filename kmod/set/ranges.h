@@ -39,6 +39,7 @@ struct amq_ranges {
 struct amq_range {
 	u8 first[16];
 	u8 last[16];
+	bool started;
 };
 
 static inline u32 amq_family_count(const struct amq_ranges *r, enum amq_family family)
@@ -72,16 +73,15 @@ void amq_ranges_mark(const struct amq_ranges *r, struct amq_keys addrs, u8 *answ
 bool amq_ranges_from(const struct amq_ranges *r, const u8 *addr, size_t len,
 		     struct amq_range *range);
 
-/* Moves @range on to the next one. */
+/* Moves @range on to the next one; or to the first, if it is all zeros. */
 static inline bool amq_ranges_next(const struct amq_ranges *r, size_t len,
 				   struct amq_range *range)
 {
-	return amq_addr_next(range->last, len) && amq_ranges_from(r, range->last, len, range);
+	if (range->started && !amq_addr_next(range->last, len))
+		return false;
+	range->started = true;
+	return amq_ranges_from(r, range->last, len, range);
 }
-
-#define amq_for_each_range(range, r, len)					\
-	for (bool more = amq_ranges_from(r, (u8[16]){}, len, range); more;	\
-	     more = amq_ranges_next(r, len, range))
 
 bool amq_ranges_equal(const struct amq_ranges *a, const struct amq_ranges *b);
 

@@ -81,7 +81,7 @@ static int nodes_add(struct amq_nodes *list, struct amq_node *n)
 	return 0;
 }
 
-static void place_write(struct amq_node *n, u32 i, u64 value, bool wide)
+static __always_inline void place_write(struct amq_node *n, u32 i, u64 value, bool wide)
 {
 	if (wide)
 		*(u64 *)amq_place(n, i, true) = value;
@@ -89,18 +89,23 @@ static void place_write(struct amq_node *n, u32 i, u64 value, bool wide)
 		*(u32 *)amq_place(n, i, false) = value;
 }
 
-static void fill_node(struct amq_node *n, const struct item *items, bool wide)
+static __always_inline void fill_node(struct amq_node *n, const struct item *items, bool wide)
 {
-	u32 i, size = amq_group_size(wide);
+	const u32 size = amq_group_size(wide), count = n->count, groups = n->groups;
+	struct amq_node **children = n->height ? amq_children(n, wide) : NULL;
+	u32 i, lows = amq_lows_at(n);
 
 	for (i = 1; i < AMQ_INDEX; i++)
-		place_write(n, i, i < n->groups ? items[i * size - 1].edge.high : U64_MAX, wide);
-	for (i = 0; i < n->groups * size; i++)
-		place_write(n, AMQ_INDEX + i, i < n->count ? items[i].edge.high : U64_MAX, wide);
-	for (i = 0; wide && i < n->count; i++)
-		place_write(n, amq_lows_at(n) + i, items[i].edge.low, true);
-	for (i = 0; n->height && i < n->count; i++)
-		amq_children(n, wide)[i] = items[i].child;
+		place_write(n, i, i < groups ? items[i * size - 1].edge.high : U64_MAX, wide);
+	for (i = 0; i < count; i++) {
+		place_write(n, AMQ_INDEX + i, items[i].edge.high, wide);
+		if (wide)
+			place_write(n, lows + i, items[i].edge.low, true);
+		if (children)
+			children[i] = items[i].child;
+	}
+	for (; i < groups * size; i++)
+		place_write(n, AMQ_INDEX + i, U64_MAX, wide);
 }
 
 static int push(struct edit *e, u32 height, struct item item);
@@ -132,8 +137,8 @@ static int push(struct edit *e, u32 height, struct item item)
 	const u32 room = most_items(e) + least_items(e);
 
 	if (height < LEVELS && !e->waiting[height])
-		e->waiting[height] = kmalloc(room * sizeof(item),
-					     GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+		e->waiting[height] = kmalloc(room * sizeof(item), GFP_KERNEL_ACCOUNT |
+					     __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	if (height == LEVELS || !e->waiting[height])
 		return -ENOMEM;
 	e->waiting[height][e->count[height]++] = item;
@@ -210,6 +215,30 @@ static bool can_keep(const struct edit *e, u32 top, struct amq_point last, bool 
 	return true;
 }
 
+/*
+ * Takes over the items of @n after item @i that no change touches, as far as they
+ * fit beside those that wait. Returns their number.
+ */
+static u32 keep_run(struct edit *e, const struct amq_node *n, u32 i)
+{
+	const struct amq_point stop = has_change(e) ? e->next : amq_point_top(e->wide);
+	u32 kept, room = most_items(e) + least_items(e) - 1 - e->count[n->height];
+	struct item *to = e->waiting[n->height] + e->count[n->height];
+	/* The last child of all takes the changes beyond it, so no last one is in a run. */
+	const u32 end = n->count - !!n->height;
+	const bool wide = e->wide;
+
+	for (kept = 0; kept < room && ++i < end && amq_below(amq_edge(n, i, wide), stop); kept++)
+		to[kept] = (struct item){ amq_edge(n, i, wide),
+					  n->height ? amq_children(n, wide)[i] : NULL };
+	e->count[n->height] += kept;
+	if (!n->height) {
+		e->in_old ^= kept % 2;
+		e->tree->edges += kept;
+	}
+	return kept;
+}
+
 static int rebuild(struct edit *e, struct amq_node *n, bool is_rightmost)
 {
 	int err = nodes_add(&e->r->replaced, n);
@@ -228,6 +257,8 @@ static int rebuild(struct edit *e, struct amq_node *n, bool is_rightmost)
 			while (!err && has_change(e) && amq_below(e->next, item.edge))
 				err = cross(e, e->next, false);
 			err = err ?: cross(e, item.edge, true);
+			if (!err && !e->in_change && e->count[0])
+				i += keep_run(e, n, i);
 			continue;
 		}
 		item.child = amq_children(n, e->wide)[i];
@@ -238,6 +269,8 @@ static int rebuild(struct edit *e, struct amq_node *n, bool is_rightmost)
 		for (height = 0; height < n->height && !err; height++)
 			err = finish_level(e, height);
 		err = err ?: push(e, n->height, item);
+		if (!err)
+			i += keep_run(e, n, i);
 	}
 	cond_resched();
 	return err;

@@ -36,7 +36,7 @@ static inline void *amq_alloc(size_t size)
 {
 	void *memory;
 
-	if ((long)(size >> PAGE_SHIFT) > si_mem_available())
+	if (size >> PAGE_SHIFT && (long)(size >> PAGE_SHIFT) > si_mem_available())
 		return NULL;
 	memory = kvzalloc(size, GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	if (!memory)

@@ -28,8 +28,7 @@ amq_cuckoo_locate_key(const struct amq_table *t, const void *key, size_t len)
 	return amq_cuckoo_locate(amq_layout_of(t), amq_hash(&t->hasher, key, len));
 }
 
-static __always_inline u8 amq_cuckoo_probe(struct amq_layout l,
-				       struct amq_position pos)
+static __always_inline u8 amq_cuckoo_probe(struct amq_layout l, struct amq_position pos)
 {
 	return !!(amq_bucket_match(l, pos.home, pos.tag) |
 		  amq_bucket_match(l, pos.other, pos.tag));

@@ -9,7 +9,7 @@
 
 #include "table.h"
 
-#define AMQ_FUSE_MAX_SEGMENT (1U << 18)
+#define AMQ_FUSE_MAX_SEGMENT 262144U
 
 /* The top of the hash picks the first cell, so keys in that order are near. */
 static __always_inline void amq_fuse_cells(const struct amq_shape *shape, u64 hash, u32 cell[3])

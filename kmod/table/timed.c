@@ -163,6 +163,12 @@ static __always_inline u32 find_key(const struct amq_table *t, const u8 *key, si
 
 		like |= (get_unaligned_le32(theirs + len - 4) == end) << i;
 	}
+	/* Nor does the usual case branch on whether the key is there. */
+	if (len == 4 && likely(!(like & (like - 1)))) {
+		i = __builtin_ctz(like | BIT(2 * SLOTS - 1));
+		*s = (struct slot){ buckets[i / SLOTS], i % SLOTS };
+		return stamp_of(*s) / 2 & -(!!like & ((stamp_of(*s) & 1) == is_prefix));
+	}
 	for (; like; like &= like - 1) {
 		i = __builtin_ctz(like);
 		*s = (struct slot){ buckets[i / SLOTS], i % SLOTS };
@@ -219,14 +225,13 @@ static noinline u32 find_prefix(const struct amq_table *t, const void *key, size
 
 static __always_inline bool contains(const struct amq_table *t, const void *key, size_t len)
 {
-	u32 expiry = read_expiry(t, key, len, false, amq_hash(&t->hasher, key, len));
+	bool found = read_expiry(t, key, len, false, amq_hash(&t->hasher, key, len)) > now_of(t);
 	const struct timed_state *state = t->state;
 	unsigned int prefix_len = 8 * len;
 
-	if (expiry && expiry > now_of(t))
-		return true;
-	return (len == 16 || READ_ONCE(state->in_use[AMQ_IPV4][0])) &&
-	       find_prefix(t, key, len, &prefix_len);
+	if (len != 16 && !READ_ONCE(state->in_use[AMQ_IPV4][0]))
+		return found;
+	return found || find_prefix(t, key, len, &prefix_len);
 }
 
 bool amq_timed_contains(const struct amq_table *t, const void *key, size_t len)
@@ -415,7 +420,9 @@ static int timed_entry(struct amq_table *t, struct amq_entry *e)
 	item_init(t, &item, e->key, e->key_len, prefix_len);
 	expiry = expiry_of(t, &item);
 	if (expiry <= now_of(t))
-		expiry = e->op == AMQ_ENTRY_FIND ? find_prefix(t, e->key, e->key_len, &prefix_len) : 0;
+		expiry = 0;
+	if (!expiry && e->op == AMQ_ENTRY_FIND)
+		expiry = find_prefix(t, e->key, e->key_len, &prefix_len);
 	e->found = !!expiry;
 
 	if (e->op == AMQ_ENTRY_ADD || (e->op == AMQ_ENTRY_ADD_NEW && !e->found)) {

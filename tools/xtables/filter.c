@@ -9,7 +9,7 @@
 #include "rule.h"
 
 /* The rules that a kind refuses. The module has the last word. */
-#define ADDS	(1 << XT_AMQ_ADD | 1 << XT_AMQ_FIRST_SEEN)
+#define ADDS	((1 << XT_AMQ_ADD) | (1 << XT_AMQ_FIRST_SEEN))
 
 static const uint8_t refused[UINT8_MAX + 1] = {
 	[AMQ_KIND_CUCKOO] = ADDS, [AMQ_KIND_SEMISORT] = ADDS, [AMQ_KIND_EXACT] = ADDS,

@@ -219,7 +219,7 @@ double addresses_in(const struct amq_ranges *r, enum amq_family family)
 	struct amq_range range;
 	double size, sum = 0;
 
-	amq_for_each_range(&range, r, len) {
+	for (range = (struct amq_range){}; amq_ranges_next(r, len, &range);) {
 		for (i = 0, size = 0; i < len; i++)
 			size = 256 * size + (range.last[i] - range.first[i]);
 		sum += size + 1;

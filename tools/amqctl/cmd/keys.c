@@ -34,14 +34,14 @@ static void print_ranges(struct printer *p, const struct amq_ranges *ranges,
 {
 	struct amq_range range;
 
-	amq_for_each_range(&range, ranges, 4) {
+	for (range = (struct amq_range){}; amq_ranges_next(ranges, 4, &range);) {
 		for (; count && memcmp(addrs, range.first, 4) < 0; count--, addrs++)
 			print_range(p, addrs, addrs, 4);
 		print_range(p, range.first, range.last, 4);
 	}
 	for (; count; count--, addrs++)
 		print_range(p, addrs, addrs, 4);
-	amq_for_each_range(&range, ranges, 16)
+	for (range = (struct amq_range){}; amq_ranges_next(ranges, 16, &range);)
 		print_range(p, range.first, range.last, 16);
 }
 

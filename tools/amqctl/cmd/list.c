@@ -35,11 +35,13 @@ static void print_shape(const struct amq_head *head)
 	if (head->folds)
 		printf(", compressions %u", head->folds);
 	if (amq_kind_ops(shape->kind)->entry)
-		printf(shape->lifetime ? ", timeout %u s" : ", no default timeout", shape->lifetime);
+		printf(shape->lifetime ? ", timeout %u s" : ", no default timeout",
+		       shape->lifetime);
 	else if (shape->lifetime)
 		printf(", lifetime %u s", shape->lifetime);
 	if (shape->prefix[AMQ_IPV4])
-		printf(", packets add /%u and /%u", shape->prefix[AMQ_IPV4], shape->prefix[AMQ_IPV6]);
+		printf(", packets add /%u and /%u", shape->prefix[AMQ_IPV4],
+		       shape->prefix[AMQ_IPV6]);
 	printf("\n" FIELD "%s%s\n", "key", word_for(key_words, shape->key_type),
 	       shape->symmetric ? ", symmetric" : "");
 	printf(FIELD "%s, seed %llu\n", "hash", word_for(hash_words, shape->hash),
@@ -136,7 +138,7 @@ static int print_briefly(const struct filter_info *info, size_t count, void *ctx
 	size_t i;
 
 	for (i = 0; i < count; i++)
-		width = max(width, (int)strlen(info[i].name));
+		width = max_t(int, width, strlen(info[i].name));
 	for (; count; count--, info++) {
 		put_escaped(stdout, info->name, strlen(info->name));
 		printf("%*s  %-8s %-5s %10llu keys %8u ranges %11llu bytes",

@@ -41,7 +41,8 @@ static int show(struct why *why, const struct filter_info *info, const struct am
 			json_pack("{so,ss,ss,ss?,so,so,so,sb}", "name", json_text(info->name),
 				  "kind", kind_name(info->head.shape.kind), "answer", answer,
 				  "entry", entry, "expires", json_expiry(reason->expires),
-				  "loaded", info->in_kernel ? json_integer(info->loaded) : json_null(),
+				  "loaded",
+				  info->in_kernel ? json_integer(info->loaded) : json_null(),
 				  "attachments", attachments_json(info), "rule", info->has_rule));
 
 	fputs(why->shown++ ? "\n" : "", stdout);

@@ -69,9 +69,11 @@ static int take_entries(struct keyset *set, const struct amq_table *t)
 	int err = 0;
 
 	while (!err && amq_timed_next(t, &cursor, &e)) {
+		struct entry entry = { e.key, e.prefix_len < 8 * e.key_len ? last : NULL,
+				       e.key_len };
+
 		amq_addr_fill(memcpy(last, e.key, e.key_len), e.key_len, e.prefix_len, 0xff);
-		err = keyset_take(&(struct entry){ e.key, e.prefix_len < 8 * e.key_len ? last : NULL,
-						   e.key_len }, set);
+		err = keyset_take(&entry, set);
 	}
 	return err ?: keyset_merge(set, "the entries");
 }

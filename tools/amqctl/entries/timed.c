@@ -47,10 +47,13 @@ int timed_append_all(struct buffer *entries, const struct keyset *set, enum amq_
 	int err = 0;
 	size_t i;
 
-	while (keyset_next(set, &keys))
-		for (i = 0; i < keys.count && !err; i++)
-			err = timed_append(entries, &(struct entry){ amq_key_at(keys, i), NULL,
-								     keys.len }, op, timeout);
+	while (keyset_next(set, &keys)) {
+		for (i = 0; i < keys.count && !err; i++) {
+			struct entry key = { amq_key_at(keys, i), NULL, keys.len };
+
+			err = timed_append(entries, &key, op, timeout);
+		}
+	}
 	for (family = 0; family < AMQ_FAMILIES; family++) {
 		const struct buffer *b = &set->ranges[family];
 		size_t len = amq_addr_len(family);

@@ -4,7 +4,7 @@
 
 struct rcu_head {};
 
-#define call_rcu(head, callback)		(callback)(head)
+#define call_rcu(head, callback)		((callback)(head))
 #define rcu_read_lock()				((void)0)
 #define rcu_read_unlock()			((void)0)
 #define synchronize_rcu()			((void)0)

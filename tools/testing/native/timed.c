@@ -40,7 +40,8 @@ static struct amq_set *timed_new(u32 capacity)
 
 static void edit(struct amq_set *set)
 {
-	u32 family = random_below(AMQ_FAMILIES), level = random_below(40) ? 0 : random_below(LEVELS);
+	u32 family = random_below(AMQ_FAMILIES);
+	u32 level = random_below(40) ? 0 : random_below(LEVELS);
 	u32 host = random_below(HOSTS), *mine = &expiry[family][level][host >> 3 * level];
 	struct amq_entry e = entry_of(family, level, host);
 	bool there = *mine > clock_now;

@@ -6,7 +6,7 @@
  */
 #include "fixture.h"
 
-#define POINTS (1 << 18)
+#define POINTS 262144
 
 struct model {
 	struct amq_set *set;
@@ -63,14 +63,15 @@ static void compare(const struct model *m)
 			address(m, keys + j * m->len, i + j, random_below(2) ? 0xff : 0);
 		memset(answers, 0, sizeof(answers));
 		if (r)
-			amq_ranges_mark(r, (struct amq_keys){ keys, m->len, AMQ_CHUNK }, answers, 1);
+			amq_ranges_mark(r, (struct amq_keys){ keys, m->len, AMQ_CHUNK },
+					answers, 1);
 		for (j = 0; j < AMQ_CHUNK; j++)
 			check(answers[j] == m->in[i + j] &&
 			      amq_ranges_contain(r, keys + j * m->len, m->len) == m->in[i + j],
 			      "address %u", i + j);
 	}
 	i = 0;
-	amq_for_each_range(&range, r, m->len) {
+	for (range = (struct amq_range){}; amq_ranges_next(r, m->len, &range);) {
 		while (i < POINTS && !m->in[i])
 			i++;
 		assert_memory_equal(range.first, address(m, end, i, 0), m->len);

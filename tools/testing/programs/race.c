@@ -312,7 +312,8 @@ static void prepare(void)
 	reload(c, "cuckoo", AMQ_OP_RESTORE, AMQ_KIND_CUCKOO);
 	reload(c, "semisort", AMQ_OP_RESTORE, AMQ_KIND_SEMISORT);
 	succeeds(c, apply(c, "timed", AMQ_OP_RESTORE,
-			  make_snapshot(make_shape(AMQ_KIND_TIMED, STRESS_HELD), STRESS_HELD, false)));
+			  make_snapshot(make_shape(AMQ_KIND_TIMED, STRESS_HELD),
+					STRESS_HELD, false)));
 	succeeds(c, create(c, "ranges", make_shape(AMQ_KIND_EXACT, 1)));
 	for (u32 i = 0; i < STRESS_HELD; i += 1024)
 		edit_addresses(c, AMQ_OP_ADD_RANGES, be32_to_cpu(nth_address(i)), 1024);

@@ -17,8 +17,8 @@ try_telnet()
 	ip -n outside -batch - <<-END
 	address add 192.0.2.1/32 dev outside
 	address add 2001:db8::1/128 dev outside nodad
-	route add default dev outside
-	route add ::/0 dev outside
+	route replace default dev outside
+	route replace ::/0 dev outside
 	END
 	ip netns exec outside bash -c 'for to in 198.51.100.1 2001:db8:1::1; do
 		timeout 2 bash -c ": </dev/tcp/$to/23" & done; wait'
