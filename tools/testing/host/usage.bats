@@ -112,7 +112,7 @@ load ../helpers
 	amqctl create ./b --kind block
 	amqctl metrics './a"b\c' ./b >out
 	grep -qxF 'amq_ranges{filter="./a\"b\\c"} 1' out
-	"$("$TOP/tools/deps" unpack prometheus)/usr/bin/promtool" check metrics <out
+	"$("$TOP/tools/debian" unpack bookworm prometheus)/usr/bin/promtool" check metrics <out
 }
 
 @test "a slow load shows progress on a terminal, and nowhere else" {
