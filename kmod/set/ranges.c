@@ -77,13 +77,20 @@ static __always_inline bool search(const struct amq_tree *tree, const u8 *addr, 
 {
 	struct amq_point p = amq_point_read(addr, wide);
 	const struct amq_node *n = tree->root;
-	u32 height;
+	u32 at, height;
 
 	if (!n)
 		return tree->inside;
-	for (height = n->height; height; height--)
-		n = child_at(n, rank_of(n, p, wide), wide);
-	return n->inside ^ (rank_of(n, p, wide) & 1);
+	/* What may be read after a group is fetched beside it. */
+	for (height = n->height; height; height--) {
+		at = find_group(n, p.high, wide);
+		amq_prefetch(amq_children(n, wide) + at);
+		n = child_at(n, rank_in(n, at, p, wide), wide);
+	}
+	at = find_group(n, p.high, wide);
+	if (wide)
+		amq_prefetch(amq_place(n, amq_lows_at(n) + at, true));
+	return n->inside ^ (rank_in(n, at, p, wide) & 1);
 }
 
 bool amq_ranges_have_ipv4(const struct amq_ranges *r, const void *addr)

@@ -79,6 +79,8 @@ static __always_inline enum amq_answer amq_contents_find(const struct amq_conten
 
 	if (len != 4 && len != 16)
 		return answer;
+	/* Or GCC branches on the answer even with no ranges, which halves the speed. */
+	OPTIMIZER_HIDE_VAR(answer);
 	if (c->ranges && answer != AMQ_YES)
 		answer = amq_ranges_contain(c->ranges, key, len) ? AMQ_YES : answer;
 	if (c->exempt && answer && amq_ranges_contain(c->exempt, key, len))

@@ -17,6 +17,7 @@
 #define noinline	__attribute__((noinline))
 #define __aligned(n)	__attribute__((aligned(n)))
 
+#define OPTIMIZER_HIDE_VAR(v)	({ asm("" : "+r" (v)); })
 #define likely(x)	__builtin_expect(!!(x), 1)
 #define unlikely(x)	__builtin_expect(!!(x), 0)
 
