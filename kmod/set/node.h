@@ -79,12 +79,12 @@ static __always_inline u32 amq_group_size(bool wide)
 }
 
 /* A node is a row of places: the index, the high halves, and the low halves. */
-static __always_inline void *amq_place(const struct amq_node *n, u32 i, bool wide)
+static __always_inline void *amq_place(const struct amq_node *n, size_t i, bool wide)
 {
 	return (void *)n + i * (wide ? sizeof(u64) : sizeof(u32));
 }
 
-static __always_inline u64 amq_place_read(const struct amq_node *n, u32 i, bool wide)
+static __always_inline u64 amq_place_read(const struct amq_node *n, size_t i, bool wide)
 {
 	return wide ? *(u64 *)amq_place(n, i, true) : *(u32 *)amq_place(n, i, false);
 }

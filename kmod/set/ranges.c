@@ -10,28 +10,29 @@
 /* The addresses whose misses overlap in a batch. */
 #define TOGETHER 16
 
-/* How many of @n places, each @step after the last, from place @i on, are below @x. */
-static __always_inline u32 count_below(const struct amq_node *node, u32 i, u32 step, u32 n,
-				       u64 x, bool wide)
+/* Adds to @count how many of @n places, each @step after the last, from @from on, are below @x. */
+static __always_inline size_t count_below(size_t count, const void *from, size_t step, size_t n,
+					  u64 x, bool wide)
 {
-	u32 count = 0;
+	size_t i;
 
 #pragma GCC unroll 4
-	for (; n; n--, i += step)
-		count += wide ? amq_place_read(node, i, true) < x :
-				(u32)amq_place_read(node, i, false) < (u32)x;
+	for (i = 0; i < n; i++)
+		count += wide ? ((const u64 *)from)[i * step] < x :
+				((const u32 *)from)[i * step] < (u32)x;
 	return count;
 }
 
 /* The number of the first edge of the group that has the answer. */
-static __always_inline u32 find_group(const struct amq_node *n, u64 high, bool wide)
+static __always_inline size_t find_group(const struct amq_node *n, u64 high, bool wide)
 {
-	u32 group;
+	size_t group;
 
 	if (n->groups == 1)
 		return 0;
-	group = 4 * count_below(n, 4, 4, 3, high, wide);
-	return (group + count_below(n, group + 1, 1, 3, high, wide)) * amq_group_size(wide);
+	group = 4 * count_below(0, amq_place(n, 4, wide), 4, 3, high, wide);
+	return count_below(group, amq_place(n, group + 1, wide), 1, 3, high, wide) *
+	       amq_group_size(wide);
 }
 
 /* An address and its neighbour tie, and so may a whole node inside one /64. */
@@ -51,13 +52,14 @@ static noinline u32 break_tie(const struct amq_node *n, u32 at, struct amq_point
 }
 
 /* How many edges of the node are below @p. */
-static __always_inline u32 rank_in(const struct amq_node *n, u32 at, struct amq_point p,
-				   bool wide)
+static __always_inline size_t rank_in(const struct amq_node *n, size_t at, struct amq_point p,
+				      bool wide)
 {
-	const u32 quarter = amq_group_size(wide) / 4;
+	const size_t quarter = amq_group_size(wide) / 4;
 
-	at += quarter * count_below(n, AMQ_INDEX + at + quarter - 1, quarter, 3, p.high, wide);
-	at += count_below(n, AMQ_INDEX + at, 1, quarter, p.high, wide);
+	at += quarter * count_below(0, amq_place(n, AMQ_INDEX + at + quarter - 1, wide), quarter, 3,
+				    p.high, wide);
+	at = count_below(at, amq_place(n, AMQ_INDEX + at, wide), 1, quarter, p.high, wide);
 	if (wide && at < n->count && amq_place_read(n, AMQ_INDEX + at, true) == p.high)
 		return break_tie(n, at, p);
 	return at;
@@ -68,16 +70,16 @@ static __always_inline u32 rank_of(const struct amq_node *n, struct amq_point p,
 	return rank_in(n, find_group(n, p.high, wide), p, wide);
 }
 
-static __always_inline struct amq_node *child_at(const struct amq_node *n, u32 rank, bool wide)
+static __always_inline struct amq_node *child_at(const struct amq_node *n, size_t rank, bool wide)
 {
-	return amq_children(n, wide)[min_t(u32, rank, n->count - 1)];
+	return amq_children(n, wide)[min_t(size_t, rank, n->count - 1)];
 }
 
 static __always_inline bool search(const struct amq_tree *tree, const u8 *addr, bool wide)
 {
 	struct amq_point p = amq_point_read(addr, wide);
 	const struct amq_node *n = tree->root;
-	u32 at, height;
+	size_t at, height;
 
 	if (!n)
 		return tree->inside;
