@@ -6,6 +6,8 @@
  * length that the filter's type does not have is in no filter, and adding it
  * gives -EINVAL. A key that was added and not removed is always found,
  * whatever writers do meanwhile.
+ *
+ * Writers take a spinlock_t, so under PREEMPT_RT they must be preemptible.
  */
 #ifndef AMQ_H
 #define AMQ_H

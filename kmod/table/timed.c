@@ -167,7 +167,7 @@ static __always_inline u32 find_key(const struct amq_table *t, const u8 *key, si
 	if (len == 4 && likely(!(like & (like - 1)))) {
 		i = __builtin_ctz(like | BIT(2 * SLOTS - 1));
 		*s = (struct slot){ buckets[i / SLOTS], i % SLOTS };
-		return stamp_of(*s) / 2 & -(!!like & ((stamp_of(*s) & 1) == is_prefix));
+		return stamp_of(*s) / 2 * (like >> i & ~(stamp_of(*s) ^ is_prefix));
 	}
 	for (; like; like &= like - 1) {
 		i = __builtin_ctz(like);

@@ -20,6 +20,7 @@ try_telnet()
 	route replace default dev outside
 	route replace ::/0 dev outside
 	END
+	# shellcheck disable=SC2016 # for the inner shell
 	ip netns exec outside bash -c 'for to in 198.51.100.1 2001:db8:1::1; do
 		timeout 2 bash -c ": </dev/tcp/$to/23" & done; wait'
 	ip -n outside address flush dev outside
