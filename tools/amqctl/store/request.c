@@ -4,6 +4,9 @@
 
 #include "request.h"
 
+/* The first release's module says this, and points at no attribute. */
+#define MISPLACED "an attribute does not belong to this command"
+
 #define MESSAGE_SIZE (AMQ_MAX_DATA + 1024)
 
 struct exchange {
@@ -135,8 +138,8 @@ int request_finish(struct request *req)
 	const char *why = x.text;
 	int err = exchange(&x);
 
-	/* A policy refuses an unknown attribute before anything has happened. */
-	if (req->basic_len && x.blames_attribute) {
+	/* An unknown or misplaced attribute is refused before anything has happened. */
+	if (req->basic_len && (x.blames_attribute || !strcmp(x.text, MISPLACED))) {
 		nlmsg_hdr(req->msg)->nlmsg_len = req->basic_len;
 		req->basic_len = 0;
 		x = (struct exchange){ req };
