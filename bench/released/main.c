@@ -61,7 +61,9 @@ static void race_lookups(const struct race *race, void *sets[TREES], enum accura
 		{ "released, batch", sets[1], 0, accuracy, .lookup = released_tree.batch },
 	};
 
-	run(race, field, ARRAY_SIZE(field));
+	/* In one race, the batches would find the lines that the single keys fetched. */
+	run(race, field, 2);
+	run(race, field + 2, 2);
 }
 
 static void write_keys(const struct race *race, u32 first, u32 count, u8 *keys)
