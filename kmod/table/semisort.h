@@ -70,6 +70,7 @@ static inline u64 amq_semisort_pack(const u32 *tags, u32 width)
 	int i;
 
 	/* With the nibble on top, whole values sort as the nibbles do. */
+#pragma GCC unroll 4
 	for (i = 0; i < 4; i++)
 		turned[i] = (tags[i] & 15) << 16 | tags[i] >> 4;
 	amq_sorted_order(&turned[0], &turned[1]);
@@ -80,6 +81,7 @@ static inline u64 amq_semisort_pack(const u32 *tags, u32 width)
 
 	word = amq_sorted_code(turned[0] >> 16, turned[1] >> 16,
 			       turned[2] >> 16, turned[3] >> 16);
+#pragma GCC unroll 4
 	for (i = 3; i >= 0; i--)
 		word = word << rest | (turned[i] & 0xffff);
 	return word;
