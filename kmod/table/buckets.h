@@ -88,7 +88,7 @@ static __always_inline u64 amq_bucket_match(struct amq_layout l,
 	u64 match, tags = tag * l.lanes;
 
 	match = amq_zero_lane(get_unaligned_le64(at) ^ tags, l.lanes, l.tops);
-	if (unlikely(l.width > AMQ_NARROW_WIDTH))
+	if (l.width > AMQ_NARROW_WIDTH)
 		match |= amq_zero_lane(get_unaligned_le64(at + l.width / 4) ^ tags,
 				       l.lanes, l.tops);
 	return match;
