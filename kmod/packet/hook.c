@@ -264,15 +264,18 @@ static void note_marks(struct amq_hook *hook)
 	WRITE_ONCE(hook->own_marks, marks);
 }
 
+static bool adds(const struct attachment *a)
+{
+	return a->params.action == AMQ_ACTION_ADD;
+}
+
 static struct attachment *like(struct amq_hook *hook, const struct attachment *new)
 {
-	bool adds = new->params.action == AMQ_ACTION_ADD;
 	struct attachment *a;
 
 	lockdep_assert_held(&hook->mutex);
 	list_for_each_entry(a, &hook->attachments, node)
-		if (is_of(a, new->filter, new->params.dev) &&
-		    adds == (a->params.action == AMQ_ACTION_ADD))
+		if (is_of(a, new->filter, new->params.dev) && adds(a) == adds(new))
 			return a;
 	return NULL;
 }

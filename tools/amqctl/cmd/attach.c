@@ -45,19 +45,23 @@ static int check_drop(struct filter *f, const struct options *opts,
 	return 0;
 }
 
+static bool adds(const struct attachment *a)
+{
+	return a->action == AMQ_ACTION_ADD;
+}
+
 static void warn_of_surprises(const struct filter_info *info, const struct attachment *a)
 {
 	const struct amq_head *head = &info->head;
-	bool adds = a->action == AMQ_ACTION_ADD;
 	const struct attachment *old;
 
 	for (old = info->attachments; old < info->attachments + info->attachment_count; old++)
-		if (!strcmp(old->dev, a->dev) && adds == (old->action == AMQ_ACTION_ADD) &&
+		if (!strcmp(old->dev, a->dev) && adds(old) == adds(a) &&
 		    (old->match != a->match || old->first_seen != a->first_seen))
 			warning("this replaces the attachment of %s with --match %s%s; a filter has one for each device",
 				info->name, word_for(match_words, old->match),
 				old->first_seen ? " --first-seen" : "");
-	if ((a->first_seen || adds) && !head->shape.lifetime &&
+	if ((a->first_seen || adds(a)) && !head->shape.lifetime &&
 	    !amq_kind_ops(head->shape.kind)->exact &&
 	    amq_head_count(head) >= head->shape.capacity)
 		warning("%s is at its capacity of %u keys, so its rate will rise with each new one",
