@@ -79,10 +79,14 @@ static __always_inline enum amq_answer amq_contents_find(const struct amq_conten
 
 	if (len != 4 && len != 16)
 		return answer;
-	/* Or GCC branches on the answer even with no ranges, which halves the speed. */
+	/* Left to itself, GCC branches on each answer, which halves the speed. */
 	OPTIMIZER_HIDE_VAR(answer);
-	if (c->ranges && answer != AMQ_YES)
-		answer = amq_ranges_contain(c->ranges, key, len) ? AMQ_YES : answer;
+	if (c->ranges && answer != AMQ_YES) {
+		u32 inside = amq_ranges_contain(c->ranges, key, len);
+
+		OPTIMIZER_HIDE_VAR(inside);
+		answer = max_t(u32, answer, AMQ_YES * inside);
+	}
 	if (c->exempt && answer && amq_ranges_contain(c->exempt, key, len))
 		return AMQ_NO;
 	return answer;

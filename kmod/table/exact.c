@@ -80,7 +80,6 @@ static int exact_check(const struct amq_shape *shape, const char **why)
 static int exact_init(struct amq_table *t)
 {
 	t->side_bit = 1;
-	t->inverse = div_u64(U64_MAX, t->head.shape.cells) + 1;
 	return amq_buckets_init(t);
 }
 

@@ -20,9 +20,9 @@ static __always_inline u32 amq_exact_permute(const struct amq_hasher *h, u32 x)
 
 static __always_inline struct amq_position amq_exact_locate(struct amq_layout l, u64 y)
 {
-	u64 product = y * l.cells, rest = (u32)product, inverse = l.t->inverse;
-	/* This is rest / cells + 1, exactly, since both have only 32 bits. */
-	u32 name = ((rest * (inverse >> 32) + (rest * (u32)inverse >> 32)) >> 32) + 1;
+	u64 product = y * l.cells;
+	/* A reciprocal is slower in batches: the multiplier is busy, and the divider idle. */
+	u32 name = (u32)product / l.cells + 1;
 	struct amq_position pos;
 
 	pos.tag = 2 * name;

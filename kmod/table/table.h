@@ -60,7 +60,6 @@ struct amq_head {
  * @hasher: the keyed hash
  * @lanes: cuckoo kinds: the lowest bit of each tag in a word
  * @tops: cuckoo kinds: the highest bit of each
- * @inverse: exact: 2^64 / cells, rounded up
  * @seq: kinds that fill up: odd while a bucket changes
  * @newest: window: which of its tables takes the adds
  * @side_bit: cuckoo kinds: the bit of a tag that says which of its buckets it is in
@@ -81,7 +80,6 @@ struct amq_table {
 	struct amq_hasher hasher;
 	u64 lanes;
 	u64 tops;
-	u64 inverse;
 	seqcount_t seq;
 	u32 newest;
 	u8 side_bit;
