@@ -11,6 +11,7 @@ CONFIG_AMQ_X86_SIMD := $(if $(CONFIG_UML),,$(CONFIG_X86_64))
 CONFIG_AMQ_NEON := $(if $(CONFIG_CPU_BIG_ENDIAN),,$(and $(CONFIG_ARM64),$(CONFIG_KERNEL_MODE_NEON)))
 CONFIG_AMQ_EXTRA_HASHES ?= $(if $(CONFIG_CRYPTO_HASH2),y)
 CONFIG_AMQ_XTABLES ?= $(if $(CONFIG_NETFILTER_XTABLES),m)
+CONFIG_AMQ_BPF ?= $(if $(CONFIG_DEBUG_INFO_BTF_MODULES),m)
 ccflags-$(CONFIG_AMQ_X86_SIMD) += -DCONFIG_AMQ_X86_SIMD=1
 ccflags-$(CONFIG_AMQ_NEON) += -DCONFIG_AMQ_NEON=1
 ccflags-$(CONFIG_AMQ_EXTRA_HASHES) += -DCONFIG_AMQ_EXTRA_HASHES=1
@@ -29,7 +30,8 @@ amq-y += $(addprefix kmod/set/, edit.o ranges.o ranges_edit.o set.o snapshot.o)
 amq-y += $(addprefix kmod/core/, api.o filter.o hold.o names.o)
 amq-y += $(addprefix kmod/netlink/, attach.o describe.o family.o keys.o \
 	manage.o staging.o)
-amq-y += $(addprefix kmod/packet/, hook.o key.o skb.o)
+amq-y += $(addprefix kmod/packet/, attachment.o frame.o hooks.o key.o log.o \
+	ports.o routed.o skb.o)
 amq-$(CONFIG_AMQ_EXTRA_HASHES) += kmod/table/hash_extra.o
 amq-$(CONFIG_AMQ_X86_SIMD) += $(addprefix kmod/table/simd/, simd.o avx2.o avx512.o)
 amq-$(CONFIG_AMQ_NEON) += $(addprefix kmod/table/simd/, simd.o neon.o)
@@ -37,6 +39,9 @@ amq-$(CONFIG_AMQ_KUNIT_TEST) += $(call amq-objects,kunit)
 
 obj-$(CONFIG_AMQ_XTABLES) += xt_amq.o
 xt_amq-y := kmod/packet/xtables.o
+
+obj-$(CONFIG_AMQ_BPF) += amq_bpf.o
+amq_bpf-y := kmod/bpf/kfuncs.o kmod/bpf/main.o
 
 CFLAGS_kmod/table/simd/avx2.o := -mavx2
 CFLAGS_kmod/table/simd/avx512.o := -mavx512f -mavx512dq -mavx512vl
@@ -55,5 +60,5 @@ obj-m += samples/amq_example.o $(call amq-objects,tools/testing/modules)
 CFLAGS_samples/amq_example.o := -I$(amq-root)kmod/include
 fail-percpu-$(CONFIG_FAILSLAB) := -include $(amq-root)tools/testing/modules/fail_percpu.h
 CFLAGS_kmod/core/filter.o := $(fail-percpu-y)
-CFLAGS_kmod/packet/hook.o := $(fail-percpu-y)
+CFLAGS_kmod/packet/attachment.o := $(fail-percpu-y)
 endif

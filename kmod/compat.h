@@ -51,6 +51,16 @@ static inline void await_vmalloc_cleanup(void)
 }
 #endif
 
+#if defined(__KERNEL__) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 9, 0)
+#include <linux/btf_ids.h>
+
+/* Distributions have backported it. */
+#ifndef BTF_KFUNCS_START
+#define BTF_KFUNCS_START BTF_SET8_START
+#define BTF_KFUNCS_END BTF_SET8_END
+#endif
+#endif
+
 #ifdef CONFIG_AMQ_NEON
 #include <asm/neon.h>
 #include <asm/simd.h>

@@ -3,7 +3,7 @@
 
 #include "core/names.h"
 #include "netlink/family.h"
-#include "packet/hook.h"
+#include "packet/attach.h"
 #include "version.h"
 
 static int __init amq_init(void)

@@ -2,14 +2,14 @@
 /* The limit on attachments. Tests with live traffic cover what they do. */
 #include "fixture.h"
 #include "netlink/family.h"
-#include "packet/hook.h"
+#include "packet/attach.h"
 
 /* Attaches with all that a description can hold. */
 static int attach(const struct amq_filter *f, int device)
 {
 	struct amq_attach_params params = {
 		.match = AMQ_MATCH_SRC, .action = AMQ_ACTION_MARK,
-		.first_seen = true,
+		.hook = AMQ_HOOK_INGRESS, .invert = true, .log = true,
 	};
 	const char *why;
 
@@ -37,8 +37,8 @@ static void attachments_stop_at_a_limit_that_a_reply_holds(struct kunit *test)
 	KUNIT_EXPECT_GT(test, skb->len, size / 2);
 	kfree_skb(skb);
 
-	KUNIT_EXPECT_EQ(test, amq_hook_detach(&init_net, f, NULL, &why), 0);
-	KUNIT_EXPECT_EQ(test, amq_hook_detach(&init_net, f, NULL, &why), -ENOENT);
+	KUNIT_EXPECT_EQ(test, amq_hook_detach(&init_net, f, ~0UL, NULL, &why), 0);
+	KUNIT_EXPECT_EQ(test, amq_hook_detach(&init_net, f, ~0UL, NULL, &why), -ENOENT);
 	KUNIT_EXPECT_EQ(test, amq_names_change(&init_net, f->name, NULL, &why), 0);
 }
 

@@ -5,7 +5,8 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-PACKAGES := libnl-genl-3.0 jansson libsodium zlib libmd libpcap
+# NO_XDP=1 builds without libbpf, and so without "attach --hook xdp".
+PACKAGES := libnl-genl-3.0 jansson libsodium zlib libmd libpcap $(if $(NO_XDP),,libbpf)
 AMQ_CFLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -fno-strict-aliasing -MMD -MP \
 	-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
 	$(if $(WERROR),-Werror) -I. -Ikmod -Iuapi -Itools/include -Itools/amqctl \
@@ -30,7 +31,7 @@ $(BUILD)/obj/kmod/table/simd/avx512.o: AMQ_CFLAGS += $(AVX512_FLAGS)
 # All of amqctl but main(), for it and for tests, fuzzers and benchmarks.
 LIBRARY := $(BUILD)/libamq.a
 LIBRARY_SOURCES := $(TABLE_SOURCES) kmod/packet/key.c \
-	$(filter-out tools/amqctl/main.c, \
+	$(filter-out tools/amqctl/main.c tools/amqctl/store/$(if $(NO_XDP),,no_)xdp.c, \
 	$(wildcard tools/amqctl/*.c tools/amqctl/*/*.c))
 
 # iptables looks for a match and a target in files named after each.
@@ -69,5 +70,10 @@ $(NATIVE_TESTS): $(BUILD)/native/%: $(BUILD)/obj/tools/testing/native/%.o $(LIBR
 
 $(TEST_PROGRAMS): $(BUILD)/testing/%: $(BUILD)/obj/tools/testing/programs/%.o $(LIBRARY)
 	$(LINK) -pthread
+
+# The tests put a filter's id in place of these letters.
+$(BUILD)/amq_sample.bpf.o: samples/amq_sample.bpf.c kmod/include/amq_bpf.h
+	clang -O2 -g -Wall -Werror -target bpf -I/usr/include/$(shell $(CC) -dumpmachine) \
+		-Ikmod/include -DFILTER="('W' << 24 | 'X' << 16 | 'Y' << 8 | 'Z')" -c -o $@ $<
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -31,13 +31,13 @@
  *
  * AMQ_CMD_GET: NAME, or else NLM_F_DUMP; [EVERYTHING]. Replies for each filter with
  * NAME, HEADER, BYTES, RANGES, EXEMPTIONS, BACKEND, LOOKUPS, HITS,
- * VECTOR_LOOKUPS, LOADED, STRANGERS, REFUSED,
- * [HAS_WRITER], [HAS_RULE] and an ATTACHMENT
+ * VECTOR_LOOKUPS, LOADED, STRANGERS, REFUSED, ID, [HAS_WRITER], [HAS_RULE] and an ATTACHMENT
  * for each attachment. Clients must ignore attributes that they do not know. A
  * dump goes in order of creation, and shows once each filter that exists
  * throughout. Without EVERYTHING, it leaves out the kinds after
- * AMQ_LAST_BASIC_KIND, and any reply leaves out each attachment that the
- * attributes up to AMQ_ATTACH_A_POSITION cannot describe.
+ * AMQ_LAST_BASIC_KIND, and any reply leaves out each attachment that has an
+ * action after AMQ_ACTION_MARK, AMQ_MATCH_EITHER, or an attribute after
+ * AMQ_ATTACH_A_POSITION.
  *
  * AMQ_CMD_FLUSH: NAME. Empties a filter, and keeps its exemptions.
  *
@@ -192,6 +192,8 @@ enum amq_attr {
 	AMQ_A_ENTRIES,		/* binary: an array of struct amq_entry */
 	AMQ_A_REASONS,		/* binary: an array of struct amq_reason */
 	AMQ_A_REFUSED,		/* u64: the adds from packets that found no room */
+	AMQ_A_HOOK,		/* u32: enum amq_hook */
+	AMQ_A_ID,		/* u32: for BPF programs; never given to another filter */
 	__AMQ_A_MAX
 };
 

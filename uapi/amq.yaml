@@ -36,12 +36,16 @@ definitions:
     name: match
     type: enum
     value-start: 1
-    entries: [src, dst, flow]
+    entries: [src, dst, flow, either]
   -
     name: action
     type: enum
     value-start: 1
-    entries: [count, drop, mark, add]
+    entries: [count, drop, mark, add, pass]
+  -
+    name: hook
+    type: enum
+    entries: [prerouting, output, ingress, xdp]
   -
     name: snapshot-shape
     type: struct
@@ -330,6 +334,13 @@ attribute-sets:
       -
         name: refused
         type: u64
+      -
+        name: hook
+        type: u32
+        enum: hook
+      -
+        name: id
+        type: u32
   -
     name: attach
     attributes:
@@ -374,6 +385,16 @@ attribute-sets:
       -
         name: if-mask
         type: u32
+      -
+        name: hook
+        type: u32
+        enum: hook
+      -
+        name: invert
+        type: flag
+      -
+        name: log
+        type: flag
 
 operations:
   list:
@@ -396,7 +417,7 @@ operations:
         reply: &description
           attributes: [name, header, bytes, ranges, exemptions, backend, lookups,
                        hits, vector-lookups, loaded, attachment, has-writer,
-                       has-rule, strangers, refused]
+                       has-rule, strangers, refused, id]
       dump:
         request:
           attributes: [everything]
@@ -522,7 +543,7 @@ operations:
       flags: [admin-perm]
       do:
         request:
-          attributes: [name, dev]
+          attributes: [name, dev, hook]
     -
       name: entries
       doc: Edit or ask the entries of a timed filter.

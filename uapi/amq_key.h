@@ -58,14 +58,16 @@ static inline int amq_proto_has_ports(__u8 proto)
  * @AMQ_MATCH_SRC: its source address, for %AMQ_KEY_IP
  * @AMQ_MATCH_DST: its destination address, for %AMQ_KEY_IP
  * @AMQ_MATCH_FLOW: its flow, for %AMQ_KEY_FLOW
+ * @AMQ_MATCH_EITHER: both of its addresses, which only an attachment can take
  */
 enum amq_match {
 	AMQ_MATCH_SRC = 1,
 	AMQ_MATCH_DST,
 	AMQ_MATCH_FLOW,
+	AMQ_MATCH_EITHER,
 };
 
-/* The &enum amq_key_type that a match gives, or 0 if it is no match. */
+/* The &enum amq_key_type that a match gives, or 0 if it gives no single key. */
 static inline __u32 amq_match_key_type(__u32 match)
 {
 	if (match == AMQ_MATCH_SRC || match == AMQ_MATCH_DST)

@@ -30,8 +30,7 @@ struct amq_counters {
  * @counters: per CPU
  * @set: its mutex also covers @loaded and @due, and its spinlock @holds
  * @ref: one for the namespace, one for each hold, and one for each request
- * @node: in the namespace, under its mutex
- * @serial: rises along the namespace's list, so that a dump can resume
+ * @id: rises in order of creation, and is never used again
  * @holds: of &struct amq
  * @loaded: when the table was last replaced
  * @ageing: rotates a window
@@ -42,8 +41,7 @@ struct amq_filter {
 	struct amq_counters __percpu *counters;
 	struct amq_set set;
 	struct kref ref;
-	struct list_head node;
-	unsigned long serial;
+	u32 id;
 	struct list_head holds;
 	time64_t loaded;
 	struct delayed_work ageing;

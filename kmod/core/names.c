@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/xarray.h>
 #include <net/net_namespace.h>
 #include <net/netns/generic.h>
 
@@ -7,12 +8,14 @@
 
 struct amq_names {
 	struct mutex mutex;	/* covers the rest, and each filter's name */
-	struct list_head filters;
+	struct xarray filters;	/* by id; also read under RCU */
 	unsigned int count;
-	unsigned long serial;
 };
 
 static unsigned int names_id __read_mostly;
+
+/* One series for all namespaces, since a device takes its BPF program along. */
+static atomic64_t last_filter_id;
 
 int amq_name_check(const char *name, const char **why)
 {
@@ -33,9 +36,10 @@ int amq_name_check(const char *name, const char **why)
 static struct amq_filter *lookup(struct amq_names *names, const char *name)
 {
 	struct amq_filter *f;
+	unsigned long id;
 
 	lockdep_assert_held(&names->mutex);
-	list_for_each_entry(f, &names->filters, node)
+	xa_for_each(&names->filters, id, f)
 		if (!strcmp(f->name, name))
 			return f;
 	return NULL;
@@ -68,16 +72,15 @@ int amq_names_walk(struct net *net, unsigned long *cursor, amq_visit_fn *visit,
 {
 	struct amq_names *names = net_generic(net, names_id);
 	struct amq_filter *f;
+	unsigned long id;
 	int ret = 0;
 
 	mutex_lock(&names->mutex);
-	list_for_each_entry(f, &names->filters, node) {
-		if (f->serial <= *cursor)
-			continue;
+	xa_for_each_start(&names->filters, id, f, *cursor + 1) {
 		ret = visit(f, ctx);
 		if (ret)
 			break;
-		*cursor = f->serial;
+		*cursor = id;
 	}
 	mutex_unlock(&names->mutex);
 	return ret;
@@ -100,6 +103,33 @@ struct amq_filter *amq_names_find(struct net *net, const char *name,
 	return err ? ERR_PTR(err) : f;
 }
 
+/*
+ * Looks a key up for a BPF program, which can hold no reference. An address of 16
+ * bytes is IPv6, as that of a packet is. It needs rcu_read_lock(), and never sleeps.
+ */
+int amq_find_by_id(const struct net *net, u32 id, const void *key, u32 len)
+{
+	struct amq_names *names = net_generic(net, names_id);
+	const struct amq_filter *f = xa_load(&names->filters, id);
+
+	if (!f)
+		return -ENOENT;
+	if (!amq_key_len_valid(f->set.key_type, len))
+		return -EINVAL;
+	return amq_filter_find(f, key, len);
+}
+EXPORT_SYMBOL_GPL(amq_find_by_id);
+
+static int give_id(struct amq_names *names, struct amq_filter *f, const char **why)
+{
+	s64 id = atomic64_inc_return(&last_filter_id);
+
+	if (id >= U32_MAX)
+		return amq_refuse(why, -E2BIG, "the module has used up its numbers for filters");
+	f->id = id;
+	return xa_insert(&names->filters, id, f, GFP_KERNEL_ACCOUNT);
+}
+
 /* Gives a new filter its name. The namespace takes a reference of its own. */
 int amq_names_insert(struct net *net, const char *name, struct amq_filter *f,
 		     const char **why)
@@ -112,11 +142,10 @@ int amq_names_insert(struct net *net, const char *name, struct amq_filter *f,
 	if (!err && names->count == AMQ_MAX_FILTERS)
 		err = amq_refuse(why, -E2BIG, "the namespace is at its limit of "
 				 __stringify(AMQ_MAX_FILTERS) " filters");
+	err = err ?: give_id(names, f, why);
 	if (!err) {
 		kref_get(&f->ref);
 		strscpy(f->name, name, sizeof(f->name));
-		f->serial = ++names->serial;
-		list_add_tail(&f->node, &names->filters);
 		names->count++;
 	}
 	mutex_unlock(&names->mutex);
@@ -191,12 +220,15 @@ int amq_names_change(struct net *net, const char *name, const char *new_name,
 		if (!err)
 			strscpy(f->name, new_name, sizeof(f->name));
 	} else if (!err) {
-		list_del(&f->node);
+		xa_erase(&names->filters, f->id);
 		names->count--;
 		amq_filter_put(f);
 	}
 	mutex_unlock(&names->mutex);
 
+	/* amq_find_by_id() may still be at it. Scripts destroy sets by the hundred. */
+	if (!err && !new_name)
+		synchronize_rcu_expedited();
 	amq_filter_put(f);
 	return err;
 }
@@ -206,19 +238,20 @@ static int __net_init names_net_init(struct net *net)
 	struct amq_names *names = net_generic(net, names_id);
 
 	mutex_init(&names->mutex);
-	INIT_LIST_HEAD(&names->filters);
+	xa_init(&names->filters);
 	return 0;
 }
 
+/* The devices have gone by now, and with them the packets of any BPF program. */
 static void __net_exit names_net_exit(struct net *net)
 {
 	struct amq_names *names = net_generic(net, names_id);
-	struct amq_filter *f, *next;
+	struct amq_filter *f;
+	unsigned long id;
 
-	list_for_each_entry_safe(f, next, &names->filters, node) {
-		list_del(&f->node);
+	xa_for_each(&names->filters, id, f)
 		amq_filter_put(f);
-	}
+	xa_destroy(&names->filters);
 	mutex_destroy(&names->mutex);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The filters of a network namespace. Every function may sleep. */
+/* The filters of a network namespace. Every function but the last may sleep. */
 #ifndef AMQ_CORE_NAMES_H
 #define AMQ_CORE_NAMES_H
 
@@ -26,5 +26,7 @@ int amq_names_visit(struct net *net, const char *name, amq_visit_fn *visit,
 		    void *ctx, const char **why);
 int amq_names_walk(struct net *net, unsigned long *cursor, amq_visit_fn *visit,
 		   void *ctx);
+
+int amq_find_by_id(const struct net *net, u32 id, const void *key, u32 len);
 
 #endif

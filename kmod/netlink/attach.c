@@ -1,23 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* AMQ_CMD_ATTACH and AMQ_CMD_DETACH, and attachments in a description. */
+#include <linux/if_arp.h>
 #include <linux/netdevice.h>
 
 #include "family.h"
-#include "packet/hook.h"
+#include "packet/attach.h"
 
 #define A(name) BIT(AMQ_ATTACH_A_##name)
 
 const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1] = {
 	[AMQ_ATTACH_A_DEV]	  = { .type = NLA_NUL_STRING },
 	[AMQ_ATTACH_A_MATCH]	  = NLA_POLICY_RANGE(NLA_U32, AMQ_MATCH_SRC,
-						     AMQ_MATCH_FLOW),
+						     AMQ_MATCH_EITHER),
 	[AMQ_ATTACH_A_ACTION]	  = NLA_POLICY_RANGE(NLA_U32, AMQ_ACTION_COUNT,
-						     AMQ_ACTION_ADD),
+						     AMQ_ACTION_PASS),
 	[AMQ_ATTACH_A_MARK]	  = { .type = NLA_U32 },
 	[AMQ_ATTACH_A_MASK]	  = { .type = NLA_U32 },
 	[AMQ_ATTACH_A_FIRST_SEEN] = { .type = NLA_FLAG },
 	[AMQ_ATTACH_A_IF_MARK]	  = { .type = NLA_U32 },
 	[AMQ_ATTACH_A_IF_MASK]	  = { .type = NLA_U32 },
+	[AMQ_ATTACH_A_HOOK]	  = NLA_POLICY_MAX(NLA_U32, AMQ_HOOK_XDP),
+	[AMQ_ATTACH_A_INVERT]	  = { .type = NLA_FLAG },
+	[AMQ_ATTACH_A_LOG]	  = { .type = NLA_FLAG },
 };
 
 static int read_device(const struct nlattr *attr, char dev[IFNAMSIZ],
@@ -36,31 +40,53 @@ static int read_device(const struct nlattr *attr, char dev[IFNAMSIZ],
  * A device may appear later, so any name will do, except one under which the
  * hook is known to see nothing.
  */
-static int check_device(struct net *net, const char *name, const char **why)
+static int check_device(struct net *net, const struct amq_attach_params *p, const char **why)
 {
+	bool routed = !amq_hook_needs_device(p->hook);
 	const struct net_device *dev;
 	int err = 0;
 
 	rcu_read_lock();
-	dev = dev_get_by_name_rcu(net, name);
+	dev = dev_get_by_name_rcu(net, p->dev);
 	if (!dev)
 		goto out;
-	if (dev->flags & IFF_LOOPBACK)
+	if (routed && dev->flags & IFF_LOOPBACK)
 		err = amq_refuse(why, -EINVAL, "the hook never sees loopback");
-	else if (netif_is_any_bridge_port(dev) || netif_is_lag_port(dev))
+	else if (routed && (netif_is_any_bridge_port(dev) || netif_is_lag_port(dev)))
 		err = amq_refuse(why, -EINVAL, "the device is a port of a bridge or bond");
-	else if (strncmp(dev->name, name, IFNAMSIZ))
+	else if (p->hook == AMQ_HOOK_XDP && dev->type != ARPHRD_ETHER &&
+		 dev->type != ARPHRD_LOOPBACK)
+		err = amq_refuse(why, -EINVAL, "the xdp hook needs an Ethernet device");
+	else if (strncmp(dev->name, p->dev, IFNAMSIZ))
 		err = amq_refuse(why, -EINVAL, "that is an alternative name of the device");
 out:
 	rcu_read_unlock();
 	return err;
 }
 
+static const char *contradiction(const struct amq_attach_params *p)
+{
+	bool adds = p->action == AMQ_ACTION_ADD;
+
+	if (adds && p->first_seen)
+		return "the add action is never first-seen";
+	if ((adds || p->first_seen) && (p->invert || p->match == AMQ_MATCH_EITHER))
+		return "a packet adds one key, and that cannot be inverted";
+	if (p->if_mask && (!adds || p->hook != AMQ_HOOK_PREROUTING))
+		return "only the add action waits for a mark, and only at prerouting";
+	if (p->hook == AMQ_HOOK_XDP &&
+	    (adds || p->first_seen || p->log || p->action == AMQ_ACTION_MARK))
+		return "the xdp hook cannot mark, log or add";
+	if (amq_hook_needs_device(p->hook) && !p->dev[0])
+		return "the ingress and xdp hooks need a device";
+	return NULL;
+}
+
 static int read_params(struct amq_request *req, struct amq_attach_params *p)
 {
 	const struct nlattr *nest = req->attrs[AMQ_A_ATTACHMENT];
 	struct nlattr *attrs[AMQ_ATTACH_A_MAX + 1];
-	const struct nlattr *mark, *mask, *if_mark, *if_mask;
+	const struct nlattr *mark, *mask, *if_mark, *if_mask, *hook, *dev;
 	int err;
 
 	err = amq_attrs_check(nla_data(nest), nla_len(nest), A(MATCH) | A(ACTION), &req->why);
@@ -74,27 +100,30 @@ static int read_params(struct amq_request *req, struct amq_attach_params *p)
 	mask = attrs[AMQ_ATTACH_A_MASK];
 	if_mark = attrs[AMQ_ATTACH_A_IF_MARK];
 	if_mask = attrs[AMQ_ATTACH_A_IF_MASK];
+	hook = attrs[AMQ_ATTACH_A_HOOK];
+	dev = attrs[AMQ_ATTACH_A_DEV];
 	*p = (struct amq_attach_params){
+		.hook		= hook ? nla_get_u32(hook) : AMQ_HOOK_PREROUTING,
 		.match		= nla_get_u32(attrs[AMQ_ATTACH_A_MATCH]),
 		.action		= nla_get_u32(attrs[AMQ_ATTACH_A_ACTION]),
 		.mark		= mark ? nla_get_u32(mark) : 0,
 		.mask		= mask ? nla_get_u32(mask) : U32_MAX,
 		.first_seen	= nla_get_flag(attrs[AMQ_ATTACH_A_FIRST_SEEN]),
+		.invert		= nla_get_flag(attrs[AMQ_ATTACH_A_INVERT]),
+		.log		= nla_get_flag(attrs[AMQ_ATTACH_A_LOG]),
 		.if_mark	= if_mark ? nla_get_u32(if_mark) : 0,
 		.if_mask	= if_mask ? nla_get_u32(if_mask) : if_mark ? U32_MAX : 0,
 	};
-	if (p->action == AMQ_ACTION_ADD ? p->first_seen : if_mark || if_mask)
-		return amq_refuse(&req->why, -EINVAL,
-				  "only the add action waits for a mark, and it is never first-seen");
 	if (p->if_mark & ~p->if_mask || (if_mask && (!if_mark || !p->if_mask)))
 		return amq_refuse(&req->why, -EINVAL, "no packet, or every one, has that mark");
 	if (p->action == AMQ_ACTION_MARK ? !mark : mark || mask)
 		return amq_refuse(&req->why, -EINVAL,
 				  "the mark action needs a mark, and no other has a mark or mask");
-	if (!attrs[AMQ_ATTACH_A_DEV])
-		return 0;
-	return read_device(attrs[AMQ_ATTACH_A_DEV], p->dev, &req->why) ?:
-	       check_device(req->net, p->dev, &req->why);
+	err = dev ? read_device(dev, p->dev, &req->why) : 0;
+	if (err)
+		return err;
+	req->why = contradiction(p);
+	return req->why ? -EINVAL : dev ? check_device(req->net, p, &req->why) : 0;
 }
 
 int amq_nl_attach(struct amq_request *req)
@@ -107,13 +136,12 @@ int amq_nl_attach(struct amq_request *req)
 
 int amq_nl_detach(struct amq_request *req)
 {
-	const struct nlattr *attr = req->attrs[AMQ_A_DEV];
+	const struct nlattr *attr = req->attrs[AMQ_A_DEV], *hook = req->attrs[AMQ_A_HOOK];
 	char dev[IFNAMSIZ];
+	int err = attr ? read_device(attr, dev, &req->why) : 0;
 
-	if (!attr)
-		return amq_hook_detach(req->net, req->filter, NULL, &req->why);
-	return read_device(attr, dev, &req->why) ?:
-	       amq_hook_detach(req->net, req->filter, dev, &req->why);
+	return err ?: amq_hook_detach(req->net, req->filter, hook ? BIT(nla_get_u32(hook)) : ~0UL,
+				      attr ? dev : NULL, &req->why);
 }
 
 static int put_count(struct sk_buff *skb, int type, u64 count)
@@ -126,6 +154,12 @@ struct listing {
 	bool everything;
 };
 
+static bool every_client_knows(const struct amq_attach_params *p)
+{
+	return p->hook == AMQ_HOOK_PREROUTING && p->action <= AMQ_ACTION_MARK &&
+	       p->match <= AMQ_MATCH_FLOW && !p->invert && !p->log;
+}
+
 /* Keep AMQ_ATTACHMENT_SIZE in step with this. */
 static int put_attachment(const struct amq_attach_params *p, u32 position,
 			  const struct amq_attach_counts *counts, void *ctx)
@@ -134,7 +168,7 @@ static int put_attachment(const struct amq_attach_params *p, u32 position,
 	struct sk_buff *skb = listing->skb;
 	struct nlattr *nest;
 
-	if (p->action == AMQ_ACTION_ADD && !listing->everything)
+	if (!listing->everything && !every_client_knows(p))
 		return 0;
 	nest = nla_nest_start(skb, AMQ_A_ATTACHMENT);
 	if (!nest ||
@@ -147,6 +181,9 @@ static int put_attachment(const struct amq_attach_params *p, u32 position,
 	    (p->if_mask && (nla_put_u32(skb, AMQ_ATTACH_A_IF_MARK, p->if_mark) ||
 			    nla_put_u32(skb, AMQ_ATTACH_A_IF_MASK, p->if_mask))) ||
 	    (p->first_seen && nla_put_flag(skb, AMQ_ATTACH_A_FIRST_SEEN)) ||
+	    (p->invert && nla_put_flag(skb, AMQ_ATTACH_A_INVERT)) ||
+	    (p->log && nla_put_flag(skb, AMQ_ATTACH_A_LOG)) ||
+	    (p->hook && nla_put_u32(skb, AMQ_ATTACH_A_HOOK, p->hook)) ||
 	    nla_put_u32(skb, AMQ_ATTACH_A_POSITION, position) ||
 	    put_count(skb, AMQ_ATTACH_A_PACKETS, counts->packets) ||
 	    put_count(skb, AMQ_ATTACH_A_MATCHED, counts->matched) ||

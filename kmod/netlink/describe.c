@@ -4,7 +4,7 @@
 #include <net/sock.h>
 
 #include "family.h"
-#include "packet/hook.h"
+#include "packet/attach.h"
 #include "set/snapshot.h"
 
 /*
@@ -41,6 +41,7 @@ static int put_filter(struct amq_filter *f, void *ctx)
 	amq_head_encode(&details.head, nla_data(header));
 
 	if (nla_put_string(skb, AMQ_A_NAME, f->name) ||
+	    nla_put_u32(skb, AMQ_A_ID, f->id) ||
 	    nla_put_u32(skb, AMQ_A_RANGES, info.ranges) ||
 	    nla_put_u32(skb, AMQ_A_EXEMPTIONS, details.exemptions) ||
 	    nla_put_u32(skb, AMQ_A_BACKEND, info.backend) ||

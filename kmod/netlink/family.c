@@ -21,7 +21,6 @@ static const struct nla_policy pair_policy[] = { STRING(NAME), STRING(OTHER) };
 static const struct nla_policy keys_policy[] = { STRING(NAME), NUMBER(KEY_LEN), BYTES(KEYS) };
 static const struct nla_policy upload_policy[] = { NUMBER(SIZE), NUMBER(OFFSET), BYTES(DATA) };
 static const struct nla_policy download_policy[] = { NUMBER(OFFSET) };
-static const struct nla_policy detach_policy[] = { STRING(NAME), STRING(DEV) };
 static const struct nla_policy entries_policy[] = { STRING(NAME), BYTES(ENTRIES) };
 static const struct nla_policy create_policy[] = {
 	STRING(NAME), [AMQ_A_SHAPE] = NLA_POLICY_EXACT_LEN(sizeof(struct amq_snapshot_shape)),
@@ -46,6 +45,10 @@ static const struct nla_policy save_policy[] = {
 
 static const struct nla_policy attach_policy[] = {
 	STRING(NAME), [AMQ_A_ATTACHMENT] = NLA_POLICY_NESTED(amq_attachment_policy),
+};
+
+static const struct nla_policy detach_policy[] = {
+	STRING(NAME), STRING(DEV), [AMQ_A_HOOK] = NLA_POLICY_MAX(NLA_U32, AMQ_HOOK_XDP),
 };
 
 static const struct command {

@@ -64,9 +64,9 @@ int amq_nl_get(struct amq_request *req);
 int amq_nl_dump_start(struct netlink_callback *cb);
 int amq_nl_dump(struct sk_buff *skb, struct netlink_callback *cb);
 
-/* In attach.c. At most: a nest, a device, five u32, a flag, three padded u64. */
-#define AMQ_ATTACHMENT_SIZE (14 * NLA_HDRLEN + IFNAMSIZ + \
-			     5 * sizeof(u32) + 3 * sizeof(u64))
+/* In attach.c. At most: a nest, a device, six u32, two flags, three padded u64. */
+#define AMQ_ATTACHMENT_SIZE (16 * NLA_HDRLEN + IFNAMSIZ + \
+			     6 * sizeof(u32) + 3 * sizeof(u64))
 
 extern const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1];
 

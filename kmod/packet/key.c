@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The one place that takes a key from a packet. It trusts nothing that the
- * stack has worked out, and reads through skb_header_pointer() alone.
+ * stack has worked out, and reads through amq_peek() alone.
  */
 #include <linux/errno.h>
 #include <linux/if_ether.h>
@@ -26,34 +26,19 @@ struct extension {
 	u8 rest[4];
 };
 
-/* What remains of a packet: from offset @at up to offset @end. */
-struct cursor {
-	const struct sk_buff *skb;
-	int at;
-	int end;
-};
-
-static __always_inline const void *peek(const struct cursor *c, int len,
-					void *room)
-{
-	if (c->end - c->at < len)
-		return NULL;
-	return skb_header_pointer(c->skb, c->at, len, room);
-}
-
 /* Bytes past the length that the IP header states are the link's padding. */
-static void limit(struct cursor *c, int len)
+static void limit(struct amq_cursor *c, int len)
 {
 	c->end = min(c->end, c->at + len);
 }
 
-static int read_ports(const struct cursor *c, struct amq_flow *flow)
+static int read_ports(const struct amq_cursor *c, struct amq_flow *flow)
 {
 	const __be16 *ports;
 	__be16 room[2];
 
 	if (amq_proto_has_ports(flow->proto)) {
-		ports = peek(c, sizeof(room), room);
+		ports = amq_peek(c, sizeof(room), room);
 		if (!ports)
 			return -ENODATA;
 		flow->sport = ports[0];
@@ -62,7 +47,7 @@ static int read_ports(const struct cursor *c, struct amq_flow *flow)
 	return sizeof(*flow);
 }
 
-static int ipv4_key(struct cursor *c, const struct iphdr *ip,
+static int ipv4_key(struct amq_cursor *c, const struct iphdr *ip,
 		    enum amq_match match, union amq_packet_key *key)
 {
 	const __be32 mapped = cpu_to_be32(0xffff);
@@ -108,7 +93,7 @@ static int extension_len(u8 proto, const struct extension *ext)
  * Only the packet's end bounds the walk, since a sender could get past any
  * lower limit by adding headers.
  */
-static int walk_extensions(struct cursor *c, struct amq_flow *flow)
+static int walk_extensions(struct amq_cursor *c, struct amq_flow *flow)
 {
 	const struct extension *ext;
 	struct extension room;
@@ -116,7 +101,7 @@ static int walk_extensions(struct cursor *c, struct amq_flow *flow)
 	u16 fragment;
 
 	while (is_extension(flow->proto)) {
-		ext = peek(c, sizeof(room), &room);
+		ext = amq_peek(c, sizeof(room), &room);
 		if (!ext)
 			return cut;
 		fragment = flow->proto == IPPROTO_FRAGMENT ?
@@ -133,13 +118,13 @@ static int walk_extensions(struct cursor *c, struct amq_flow *flow)
 	return read_ports(c, flow) < 0 ? cut : (int)sizeof(*flow);
 }
 
-static int ipv6_key(struct cursor *c, enum amq_match match,
+static int ipv6_key(struct amq_cursor *c, enum amq_match match,
 		    union amq_packet_key *key)
 {
 	const struct ipv6hdr *ip;
 	struct ipv6hdr room;
 
-	ip = peek(c, sizeof(room), &room);
+	ip = amq_peek(c, sizeof(room), &room);
 	if (!ip)
 		return -ENODATA;
 	if (match != AMQ_MATCH_FLOW) {
@@ -167,15 +152,27 @@ static int ipv6_key(struct cursor *c, enum amq_match match,
 int amq_skb_key(const struct sk_buff *skb, enum amq_match match,
 		union amq_packet_key *key)
 {
-	struct cursor c = { skb, skb_network_offset(skb), skb->len };
+	struct amq_cursor c = amq_cursor_of(skb);
 	const struct iphdr *ip;
 	struct iphdr room;
 
 	/* Not skb->protocol, which on a bridge may name a VLAN tag or PPPoE. */
-	ip = peek(&c, sizeof(room), &room);
+	ip = amq_peek(&c, sizeof(room), &room);
 	if (ip && ip->version == 4)
 		return ipv4_key(&c, ip, match, key);
 	if (ip && ip->version == 6)
 		return ipv6_key(&c, match, key);
 	return -ENODATA;
+}
+
+/* The flow of the packet at @c, whose addresses have @len bytes. Returns as above. */
+int amq_cursor_flow(struct amq_cursor c, size_t len, union amq_packet_key *key)
+{
+	const struct iphdr *ip;
+	struct iphdr room;
+
+	if (len == 16)
+		return ipv6_key(&c, AMQ_MATCH_FLOW, key);
+	ip = amq_peek(&c, sizeof(room), &room);
+	return ip ? ipv4_key(&c, ip, AMQ_MATCH_FLOW, key) : -ENODATA;
 }

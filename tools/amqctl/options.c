@@ -61,8 +61,9 @@ static const struct {
 		"pass over lines that hold no entry, unless most\n"
 		"addresses are on them" },
 	[OPT_PCAP] = { "--pcap", "FILE", "take a key from each packet of a capture" },
-	[OPT_MATCH] = { "--match", "src|dst|flow",
-		"the key of a packet (src; for flow keys, flow)" },
+	[OPT_MATCH] = { "--match", "KEY",
+		"the key of a packet: src, dst or flow; attach also takes\n"
+		"either (src; at output, dst; for flow keys, flow)" },
 	[OPT_EXIST] = { "--exist", NULL, "succeed if such a filter exists" },
 	[OPT_DRY_RUN] = { "--dry-run", NULL, "check and report, but change nothing" },
 	[OPT_ALLOW_SHRINK] = { "--allow-shrink", NULL,
@@ -76,7 +77,7 @@ static const struct {
 		"add each packet's key, and act if it was new" },
 	[OPT_DROP] = { "--drop", NULL, "drop the packets that match" },
 	[OPT_MARK] = { "--mark", "N[/MASK]", "mark them, for a firewall rule to read" },
-	[OPT_FORCE] = { "--force", NULL, "let an approximate filter drop" },
+	[OPT_FORCE] = { "--force", NULL, "let an approximate filter drop or pass" },
 	[OPT_LOADED] = { "--loaded", "TIME",
 		"the Unix time at which the contents were loaded (now)" },
 	[OPT_BRIEF] = { "--brief", NULL, "print one line for each filter" },
@@ -86,6 +87,13 @@ static const struct {
 	[OPT_IF_MARK] = { "--if-mark", "N[/MASK]",
 		"with --add: only packets that a firewall rule so marked" },
 	[OPT_KEEP_GOING] = { "--keep-going", NULL, "go on after a line that fails" },
+	[OPT_HOOK] = { "--hook", "HOOK",
+		"prerouting, output, ingress or xdp; the last two need\n"
+		"--dev (prerouting; for detach, all)" },
+	[OPT_GENERIC] = { "--generic", NULL, "xdp: run after the driver, even if it has XDP" },
+	[OPT_INVERT] = { "--invert", NULL, "act on packets that are neither listed nor exempt" },
+	[OPT_PASS] = { "--pass", NULL, "let matches skip the hook's other attachments" },
+	[OPT_LOG] = { "--log", NULL, "log matches, up to ten a second" },
 	[OPT_HELP] = { "--help", NULL, "print this" },
 };
 
@@ -141,7 +149,7 @@ static int take_prefix(char *text, u64 *value)
 
 static int take_kind(const char *text, u64 *value)
 {
-	const char *words[KINDS + 1] = {};
+	const char *words[KINDS + 1] = { "" };
 	int kind;
 
 	for (kind = 1; kind < KINDS; kind++)
@@ -163,6 +171,8 @@ static int take(enum option_id id, char *text, struct options *opts)
 		return value_word(name, text, hash_words, value);
 	case OPT_MATCH:
 		return value_word(name, text, match_words, value);
+	case OPT_HOOK:
+		return value_word(name, text, hook_words, value);
 	case OPT_CAPACITY:
 		return value_amount(name, text, AMQ_MAX_CAPACITY, value);
 	case OPT_MIN_BYTES:

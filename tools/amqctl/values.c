@@ -20,7 +20,7 @@ int value_word(const char *name, const char *text, const char *const *words,
 	char choices[256] = "";
 	size_t len = 0;
 
-	for (*value = 1; words[*value]; ++*value) {
+	for (*value = !**words; words[*value]; ++*value) {
 		if (!strcasecmp(text, words[*value]))
 			return 0;
 		len += snprintf(choices + len, sizeof(choices) - len, "%s%s",

@@ -8,6 +8,8 @@ extern const char *const key_words[];
 extern const char *const hash_words[];
 extern const char *const match_words[];
 extern const char *const action_words[];
+extern const char *const hook_words[];
+extern const char *const xdp_words[];
 extern const char *const backend_words[];
 extern const char *const answer_words[];
 

@@ -19,7 +19,8 @@ _amqctl_values()
 	--kind)		printf '%s\n' exact block bloom cuckoo semisort window fuse timed ;;
 	--hash)		printf '%s\n' fast siphash multiply-shift jenkins murmur3 \
 				superfast md5 sha1 null ;;
-	--match)	printf '%s\n' src dst flow ;;
+	--match)	printf '%s\n' src dst either flow ;;
+	--hook)		printf '%s\n' prerouting output ingress xdp ;;
 	--column)	echo all ;;
 	--dev)		command ls /sys/class/net ;;
 	--file | --pcap) compgen -f -- "$2" ;;

@@ -11,7 +11,7 @@ setup()
 {
 	common_setup
 	PATH=$ROOT/usr/bin:$PATH
-	eventually modprobe -r xt_amq amq
+	eventually modprobe -r amq_bpf xt_amq amq
 	rm /run/vm/modules/extra/*
 	cp "$ROOT"/lib/modules/"$(uname -r)"/updates/dkms/*.ko /run/vm/modules/extra
 	XTABLES_LIBDIR=$(echo "$ROOT"/usr/lib/*/xtables /usr/lib/*/xtables)
@@ -22,6 +22,12 @@ setup()
 	[[ ! -d /sys/module/amq ]]
 	amqctl load bad - <<<$'192.0.2.1\n2001:db8::1'
 	amqctl attach bad --drop
+	delivers '0/1 1/1 0/1 1/1' "${SOURCES[@]}"
+}
+
+@test "amqctl loads amq_bpf, whose XDP program drops a listed source" {
+	amqctl load bad - <<<$'192.0.2.1\n2001:db8::1'
+	amqctl attach bad --hook xdp --dev wan --drop
 	delivers '0/1 1/1 0/1 1/1' "${SOURCES[@]}"
 }
 

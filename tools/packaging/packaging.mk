@@ -2,7 +2,7 @@
 #
 #   make install [DESTDIR=DIR] [PREFIX=DIR]  install-tools and install-source
 #   make install-tools    amqctl, the iptables extensions, the unit, the manual
-#   make install-source   the modules' source for DKMS, and the exported header
+#   make install-source   the modules' source for DKMS, and the exported headers
 #   make install-modules  the modules, built for KDIR, for those without DKMS
 #   make deb              amqctl and amq-dkms, in build/
 #   make test-packages    build the packages from a clone, and try them in a VM
@@ -53,7 +53,7 @@ install-source:
 		xargs -0 -I{} install -D -m 644 {} "$(DESTDIR)$(DKMSDIR)/{}"
 	$(call put,755,$(PACKAGING)/keep-symvers,$(DKMSDIR))
 	$(call fill,dkms.conf.in,$(DKMSDIR)/dkms.conf)
-	$(call put,644,kmod/include/amq.h,$(INCLUDEDIR)/amq)
+	$(call put,644,kmod/include/*.h,$(INCLUDEDIR)/amq)
 	$(call put,644,uapi/*.h uapi/amq.yaml,$(INCLUDEDIR)/amq/uapi)
 
 install-modules: modules

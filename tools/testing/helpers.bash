@@ -21,8 +21,11 @@ else
 	PATH=${AMQ_PROGRAMS:-$TOP/build:$TOP/build/testing}:$PATH
 fi
 
+# bats traces each command of each function, for its reports. In a guest that takes
+# longer than the tests, so there a report names only the test's own line.
 common_setup()
 {
+	[[ ! ${AMQ_GUEST-} ]] || set +o functrace
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -58,7 +61,7 @@ eventually()
 	local try
 
 	for ((try = 0; try < 25; try++)); do
-		"$@" 2>/dev/null && return
+		"$@" 2>/dev/null && return 0
 		sleep 0.2
 	done
 	"$@"

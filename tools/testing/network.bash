@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # The network of the packet tests. The guest's own namespace is the router:
 #
-#	outside ---- wan [ 198.51.100.1, .2 ] lan ---- inside [ 203.0.113.1 ]
-#	                 [ 2001:db8:1::1, ::2 ]               [ 2001:db8:2::1 ]
+#	outside ---- wan [ 198.51.100.1, .2 ] lan ---- inside [ 203.0.113.1, .2 ]
+#	                 [ 2001:db8:1::1, ::2 ]               [ 2001:db8:2::1, ::2 ]
 #
 # All links have one MAC address and no neighbour discovery, so the only
 # packets that arrive are those of programs/traffic.c.
@@ -18,6 +18,7 @@ FLOWS=('udp 192.0.2.2:'{2000,2001}' 198.51.100.1:9'
        'udp [2001:db8::2]:'{2000,2001}' [2001:db8:1::1]:9')
 FORWARDED=('udp 192.0.2.'{1,2}':1000 203.0.113.1:9'
 	   'udp [2001:db8::'{1,2}']:1000 [2001:db8:2::1]:9')
+OUTBOUND=('udp 0.0.0.0:0 203.0.113.'{2,1}':9' 'udp [::]:0 [2001:db8:2::'{2,1}']:9')
 
 # With these, none of the tests' flows is a false positive.
 FLOW_SHAPE=(--key flow --capacity 20k --fpr 1e-4 --seed 1)
@@ -52,7 +53,7 @@ setup_file()
 	$(link_up lan 203.0.113.254/24 2001:db8:2::fe/64)
 	END
 	link_up outside | ip -n outside -batch -
-	link_up inside 203.0.113.1/24 2001:db8:2::1/64 | ip -n inside -batch -
+	link_up inside 203.0.113.{1,2}/24 2001:db8:2::{1,2}/64 | ip -n inside -batch -
 	forward 1
 }
 

@@ -66,12 +66,15 @@ static const struct command {
 	{ "compress", cmd_compress, 2, 2, 0, "NAME PERCENT",
 	  "Shrink a bloom filter, keeping every key" },
 	{ "attach", cmd_attach, 1, 1,
-	  OPT(DEV) | OPT(MATCH) | OPT(FIRST_SEEN) | OPT(DROP) | OPT(MARK) |
-	  OPT(COUNT) | OPT(FORCE) | OPT(ADD) | OPT(IF_MARK), "NAME",
-	  "Drop, mark or count arriving packets, or add their keys",
-	  "Give one of --drop, --mark, --count and --add. --drop also drops replies to\n"
-	  "the host's own connections; to spare them, use --mark and a firewall rule." },
-	{ "detach", cmd_detach, 1, 1, OPT(DEV), "NAME", "Remove a filter's attachments" },
+	  OPT(HOOK) | OPT(DEV) | OPT(GENERIC) | OPT(MATCH) | OPT(INVERT) | OPT(FIRST_SEEN) |
+	  OPT(LOG) | OPT(DROP) | OPT(PASS) | OPT(MARK) | OPT(COUNT) | OPT(ADD) | OPT(IF_MARK) |
+	  OPT(FORCE), "NAME",
+	  "Drop, mark or count packets, or add their keys",
+	  "Give one of --drop, --pass, --mark, --count and --add. --drop also drops replies\n"
+	  "to the host's own connections; to spare them, use --mark and a firewall rule." },
+	{ "detach", cmd_detach, 1, 1, OPT(HOOK) | OPT(DEV), "NAME",
+	  "Remove a filter's attachments" },
+	{ "id", cmd_id, 1, 1, 0, "NAME", "Print the number by which BPF programs know a filter" },
 	{ "metrics", cmd_metrics, 0, MANY, 0, "[NAME...]",
 	  "Print metrics in the Prometheus text format" },
 	{ "batch", cmd_batch, 0, 1, OPT(KEEP_GOING), "[FILE]",

@@ -160,6 +160,8 @@ static int del(struct filter *f, struct keyset *set, const struct options *opts)
 	size_t done = 0, count = keyset_count(set);
 	struct amq_keys keys = {};
 
+	if (warn_of_deletion(f, set))
+		return -1;
 	if (is_timed(f))
 		return edit_timed(f, set, AMQ_ENTRY_DEL, 0);
 	/* That takes them out of an exact table too, all or none. */

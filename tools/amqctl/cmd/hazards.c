@@ -1,29 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <arpa/inet.h>
 #include <linux/err.h>
 
 #include "hazards.h"
+#include "lockout.h"
 #include "shape/kinds.h"
-
-/* Addresses that a host is likely to need. @bits is 0 for a single one. */
-struct needed {
-	const char *address;
-	unsigned int bits;
-	const char *what;
-};
-
-static const struct needed needed[] = {
-	{ "10.0.0.0", 8, "private addresses in 10.0.0.0/8" },
-	{ "172.16.0.0", 12, "private addresses in 172.16.0.0/12" },
-	{ "192.168.0.0", 16, "private addresses in 192.168.0.0/16" },
-	{ "fc00::", 7, "private addresses in fc00::/7" },
-	{ "169.254.0.0", 16, "link-local addresses in 169.254.0.0/16" },
-	{ "fe80::", 10, "link-local addresses in fe80::/10" },
-	{ "127.0.0.0", 8, "loopback addresses in 127.0.0.0/8" },
-	{ "::1", 0, "the loopback address ::1" },
-	{ "0.0.0.0", 0, "0.0.0.0, which DHCP needs" },
-	{ "::", 0, "::, which duplicate address detection needs" },
-};
 
 bool has_writer(const struct filter_info *info)
 {
@@ -36,113 +16,30 @@ bool has_writer(const struct filter_info *info)
 	return info->has_writer;
 }
 
-/* What an attachment does to listed packets, or NULL if it cannot harm them. */
-static const char *effect_of(const struct attachment *a)
+static bool harms_any(const struct filter_info *info)
 {
-	if (a->first_seen || a->action == AMQ_ACTION_COUNT || a->action == AMQ_ACTION_ADD)
-		return NULL;
-	return a->action == AMQ_ACTION_DROP ? "drops" : "marks";
+	return harms(info, false) || harms(info, true);
 }
 
-/* Likewise for all that holds a filter. */
-static const char *effect(const struct filter_info *info)
+/* Of whole contents, with their exemptions. */
+static int warn_of_lockouts(const struct filter_info *info, const struct amq_contents *c,
+			    const struct keyset *keys)
 {
-	const char *verb = info->has_rule ? "is in an iptables rule, and matches" : NULL;
-	unsigned int i;
-
-	for (i = 0; i < info->attachment_count; i++) {
-		const struct attachment *a = &info->attachments[i];
-
-		if (effect_of(a) && (!verb || a->action == AMQ_ACTION_DROP))
-			verb = effect_of(a);
-	}
-	return verb;
+	return !c || lockouts(info, LOCKOUT_LISTED, c, keys, false) < 0 ||
+	       lockouts(info, LOCKOUT_UNLISTED, c, keys, false) < 0 ? -1 : 0;
 }
 
-/* Whether the ranges have an address from @first to @last that is not exempt. */
-static bool ranges_have_any(const struct amq_contents *c, const u8 *first,
-			    const u8 *last, size_t len)
+/* The exemptions take a download, so first see whether they matter. */
+static int warn_unless_exempt(struct filter *f, enum lockout how, const struct amq_contents *c,
+			      const struct keyset *keys)
 {
-	struct amq_range range;
-	u8 at[16];
+	struct amq_contents parts = { c->table, c->ranges };
+	int count = lockouts(&f->info, how, &parts, keys, true);
 
-	memcpy(at, first, len);
-	while (amq_ranges_from(c->ranges, at, len, &range)) {
-		if (memcmp(range.first, at, len) > 0)
-			memcpy(at, range.first, len);
-		if (memcmp(at, last, len) > 0)
-			return false;
-		if (!amq_ranges_contain(c->exempt, at, len))
-			return true;
-		amq_ranges_from(c->exempt, at, len, &range);
-		if (!amq_addr_next(memcpy(at, range.last, len), len))
-			return false;
-	}
-	return false;
-}
-
-static bool has_any(const struct amq_contents *c, const struct keyset *keys,
-		    const struct needed *n)
-{
-	u8 first[16], last[16];
-	size_t at, len = inet_pton(AF_INET, n->address, first) > 0 ? 4 :
-			 inet_pton(AF_INET6, n->address, first) > 0 ? 16 : 0;
-
-	if (len == 16 && amq_is_mapped(first)) {
-		len = 4;
-		memcpy(first, first + 12, len);
-	}
-	if (!len)
-		return false;
-	amq_addr_fill(memcpy(last, first, len), len, n->bits ?: 8 * len, 0xff);
-
-	for (at = 0; at < keys->keys[len].size; at += len) {
-		const u8 *key = keys->keys[len].data + at;
-
-		if (memcmp(key, first, len) >= 0 && memcmp(key, last, len) <= 0 &&
-		    !amq_ranges_contain(c->exempt, key, len))
-			return true;
-	}
-	if (ranges_have_any(&(struct amq_contents){ NULL, c->ranges ?: keys->merged, c->exempt },
-			    first, last, len))
-		return true;
-	/* An approximate table can only be asked, so try a prefix's first host. */
-	first[len - 1] |= !!n->bits;
-	return c->table && amq_table_answer(c->table, first, len) &&
-	       !amq_ranges_contain(c->exempt, first, len);
-}
-
-/* Counts the needed addresses in @c and, given a @verb, warns of each. Or returns -1. */
-static int lockouts(const char *name, const char *verb, const struct amq_contents *c,
-		    const struct keyset *keys)
-{
-	const char *line = getenv("SSH_CONNECTION") ?: getenv("SSH_CLIENT") ?: "";
-	struct keyset *listed = keys ? NULL : keyset_of_table(c->table);
-	char client[INET6_ADDRSTRLEN], what[INET6_ADDRSTRLEN + 32];
-	const struct needed ssh = { client, 0, what };
-	unsigned int i, count = 0;
-
-	if (!keys && !listed)
-		return -1;
-	snprintf(client, sizeof(client), "%.*s", (int)strcspn(line, " %"), line);
-	snprintf(what, sizeof(what), "your SSH client, %s", client);
-	for (i = 0; i <= ARRAY_SIZE(needed); i++) {
-		const struct needed *n = i < ARRAY_SIZE(needed) ? &needed[i] : &ssh;
-
-		if (!has_any(c, keys ?: listed, n))
-			continue;
-		count++;
-		if (verb)
-			warning("%s %s %s; see 'amqctl exempt --help'", name, verb, n->what);
-	}
-	keyset_free(listed);
-	return count;
-}
-
-static int warn_of_lockouts(const struct filter *f, const char *verb,
-			    const struct amq_contents *c, const struct keyset *keys)
-{
-	return !c || lockouts(f->name, verb, c, keys) < 0 ? -1 : 0;
+	if (count <= 0)
+		return count;
+	return filter_exemptions(f, &parts.exempt) ||
+	       lockouts(&f->info, how, &parts, keys, false) < 0 ? -1 : 0;
 }
 
 void warn_of_lasting_ranges(const char *name, const struct amq_shape *shape,
@@ -153,22 +50,28 @@ void warn_of_lasting_ranges(const char *name, const struct amq_shape *shape,
 			name);
 }
 
-int warn_of_attachment(struct filter *f, const struct attachment *a)
+int warn_of_attachment(struct filter *f, struct attachment *a)
 {
-	if (!has_addresses(&f->info) || !effect_of(a))
-		return 0;
-	return warn_of_lockouts(f, effect_of(a), filter_contents(f), NULL);
+	struct filter_info alone = {
+		f->info.name, f->info.head, .attachments = a, .attachment_count = 1,
+	};
+
+	return harms_any(&alone) ? warn_of_lockouts(&alone, filter_contents(f), NULL) : 0;
 }
 
 int warn_of_entries(struct filter *f, const struct amq_contents *c, const struct keyset *keys)
 {
-	struct amq_contents parts = { c->table, c->ranges };
+	return warn_unless_exempt(f, LOCKOUT_LISTED, c, keys);
+}
 
-	/* The exemptions take a download, so first see whether they matter. */
-	if (!has_addresses(&f->info) || !effect(&f->info) || !lockouts(NULL, NULL, &parts, keys))
-		return 0;
-	return filter_exemptions(f, &parts.exempt) ?:
-	       warn_of_lockouts(f, effect(&f->info), &parts, keys);
+int warn_of_deletion(struct filter *f, const struct keyset *keys)
+{
+	return warn_unless_exempt(f, LOCKOUT_REMOVED, &(struct amq_contents){}, keys);
+}
+
+int warn_of_flush(struct filter *f)
+{
+	return warn_unless_exempt(f, LOCKOUT_UNLISTED, &(struct amq_contents){}, NULL);
 }
 
 static int warn_of_exposure(struct filter *f, struct amq_ranges *exempt)
@@ -179,7 +82,7 @@ static int warn_of_exposure(struct filter *f, struct amq_ranges *exempt)
 		return -1;
 	parts = *filter_contents(f);
 	parts.exempt = exempt;
-	return warn_of_lockouts(f, effect(&f->info), &parts, NULL);
+	return warn_of_lockouts(&f->info, &parts, NULL);
 }
 
 int warn_of_exemptions(struct filter *f, struct amq_ranges *exempt)
@@ -187,7 +90,7 @@ int warn_of_exemptions(struct filter *f, struct amq_ranges *exempt)
 	if (f->info.exemptions && !exempt)
 		warning("%s: the lists are empty, so its exemptions are erased; it had %u",
 			f->name, f->info.exemptions);
-	return f->info.exemptions && effect(&f->info) ? warn_of_exposure(f, exempt) : 0;
+	return f->info.exemptions && harms_any(&f->info) ? warn_of_exposure(f, exempt) : 0;
 }
 
 int warn_of_unexempting(struct filter *f, const struct amq_ranges *gone)
@@ -205,7 +108,7 @@ int warn_of_unexempting(struct filter *f, const struct amq_ranges *gone)
 	if (!err) {
 		if (amq_ranges_equal(old, left))
 			warning("%s: none of that was exempt", f->name);
-		else if (effect(&f->info))
+		else if (harms_any(&f->info))
 			err = warn_of_exposure(f, left);
 		amq_ranges_free(left);
 	}
@@ -272,9 +175,20 @@ static int warn_of_coverage(struct filter *f, const struct amq_contents *c,
 	return 0;
 }
 
+/* Whether a false positive would change what happens to a packet. */
+static bool acts(const struct filter_info *info)
+{
+	const struct attachment *a;
+
+	for (a = info->attachments; a < info->attachments + info->attachment_count; a++)
+		if (!a->first_seen && a->action != AMQ_ACTION_COUNT && a->action != AMQ_ACTION_ADD)
+			return true;
+	return info->has_rule;
+}
+
 static void warn_of_table(const struct filter_info *old, const struct amq_head *new)
 {
-	if (effect(old) && amq_kind_ops(old->head.shape.kind)->exact &&
+	if (acts(old) && amq_kind_ops(old->head.shape.kind)->exact &&
 	    !amq_kind_ops(new->shape.kind)->exact)
 		warning("%s is no longer exact, and matches about %.0f innocent addresses in a million",
 			old->name, 1e6 * sizing_rate(new));
@@ -295,6 +209,7 @@ int warn_of_replacement(struct filter *f, const struct amq_contents *c,
 	if ((f->info.ranges || amq_head_count(&f->info.head)) && warn_of_coverage(f, c, keys, how))
 		return -1;
 	if (how & KEEPS_EXEMPTIONS)
-		return warn_of_entries(f, c, keys);
-	return effect(&f->info) ? warn_of_lockouts(f, effect(&f->info), c, keys) : 0;
+		return warn_of_entries(f, c, keys) ?:
+		       warn_unless_exempt(f, LOCKOUT_UNLISTED, c, keys);
+	return warn_of_lockouts(&f->info, c, keys);
 }

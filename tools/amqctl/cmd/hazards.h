@@ -23,7 +23,7 @@ void warn_of_lasting_ranges(const char *name, const struct amq_shape *shape,
 			    const struct amq_ranges *ranges);
 
 /* Of an attachment that @f is to get. */
-int warn_of_attachment(struct filter *f, const struct attachment *a);
+int warn_of_attachment(struct filter *f, struct attachment *a);
 
 /*
  * Of entries that @f is to gain: @c, which need have no table, and @keys if
@@ -31,6 +31,10 @@ int warn_of_attachment(struct filter *f, const struct attachment *a);
  */
 int warn_of_entries(struct filter *f, const struct amq_contents *c,
 		    const struct keyset *keys);
+
+/* Of entries that @f is to lose, which matters if it is an allowlist. */
+int warn_of_deletion(struct filter *f, const struct keyset *keys);
+int warn_of_flush(struct filter *f);
 
 /* Of exemptions that are to replace those of @f. */
 int warn_of_exemptions(struct filter *f, struct amq_ranges *exempt);

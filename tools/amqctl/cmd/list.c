@@ -82,17 +82,23 @@ static void print_fill(const struct filter_info *info)
 static void print_attachment(const struct attachment *a)
 {
 	printf(FIELD, "attached");
+	if (a->hook == AMQ_HOOK_XDP && a->xdp != XDP_OFF)
+		printf("%s ", word_for(xdp_words, a->xdp));
+	if (a->hook != AMQ_HOOK_PREROUTING)
+		printf("%s, ", word_for(hook_words, a->hook));
 	if (*a->dev)
 		put_escaped(stdout, a->dev, strlen(a->dev));
 	printf("%s, %s%s, %s", *a->dev ? "" : "all devices",
-	       a->first_seen ? "first-seen " : "",
+	       a->first_seen ? "first-seen " : a->invert ? "unlisted " : "",
 	       word_for(match_words, a->match), word_for(action_words, a->action));
 	if (a->action == AMQ_ACTION_MARK)
 		printf(" 0x%x/0x%x", a->mark, a->mask);
 	if (a->if_mask)
 		printf(" if marked 0x%x/0x%x", a->if_mark, a->if_mask);
-	printf(": %llu of %llu packets matched, %llu had no key\n", a->matched,
-	       a->packets, a->keyless);
+	printf("%s: %llu of %llu packets matched, %llu had no key\n", a->log ? ", log" : "",
+	       a->matched, a->packets, a->keyless);
+	if (a->hook == AMQ_HOOK_XDP && a->xdp == XDP_OFF)
+		printf(FIELD "NOT RUNNING: the device lacks amq's program; attach it again\n", "");
 }
 
 void print_time(const char *field, time_t time)
@@ -155,12 +161,14 @@ static int print_briefly(const struct filter_info *info, size_t count, void *ctx
 
 static json_t *attachment_json(const struct attachment *a)
 {
-	return json_pack("{so,ss,ss,sI,sI,sb,so*,so*,sI,sI,sI,sI}",
+	return json_pack("{ss,ss*,so,ss,ss,sI,sI,sb,sb,sb,so*,so*,sI,sI,sI,sI}",
+			 "hook", word_for(hook_words, a->hook),
+			 "xdp", a->hook == AMQ_HOOK_XDP ? word_for(xdp_words, a->xdp) : NULL,
 			 "dev", *a->dev ? json_text(a->dev) : json_null(),
 			 "match", word_for(match_words, a->match),
 			 "action", word_for(action_words, a->action),
 			 "mark", (json_int_t)a->mark, "mask", (json_int_t)a->mask,
-			 "first_seen", a->first_seen,
+			 "first_seen", a->first_seen, "invert", a->invert, "log", a->log,
 			 "if_mark", a->if_mask ? json_integer(a->if_mark) : NULL,
 			 "if_mask", a->if_mask ? json_integer(a->if_mask) : NULL,
 			 "position", (json_int_t)a->position,

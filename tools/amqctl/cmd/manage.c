@@ -27,7 +27,7 @@ int cmd_create(const struct options *opts, struct filter *f, struct filter *othe
 
 int cmd_flush(const struct options *opts, struct filter *f, struct filter *other)
 {
-	return filter_open(f, FILTER_WRITE) ?: f->store->flush(f);
+	return filter_open(f, FILTER_WRITE) ?: warn_of_flush(f) ?: f->store->flush(f);
 }
 
 int cmd_destroy(const struct options *opts, struct filter *f, struct filter *other)

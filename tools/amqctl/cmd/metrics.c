@@ -9,7 +9,7 @@ enum metric {
 	/* Of filters in the kernel. */
 	LOADED, LOOKUPS, HITS, REFUSED,
 	/* Of attachments. */
-	PACKETS, MATCHED, KEYLESS,
+	PACKETS, MATCHED, KEYLESS, RUNNING,
 	METRICS
 };
 
@@ -34,6 +34,8 @@ static const struct {
 		      "Packets dropped, marked or counted." },
 	[KEYLESS] = { "amq_attachment_keyless_packets_total",
 		      "Packets that had no key." },
+	[RUNNING] = { "amq_attachment_running",
+		      "Whether the device of an xdp attachment has amq's program." },
 };
 
 static void print_label(const char *before, const char *name, const char *value)
@@ -89,11 +91,16 @@ static void print_attachments(enum metric m, const struct filter_info *info)
 	for (i = 0; i < info->attachment_count; i++) {
 		const struct attachment *a = &info->attachments[i];
 
+		if (m == RUNNING && a->hook != AMQ_HOOK_XDP)
+			continue;
 		start_sample(m, info);
+		/* A further label would make another series of what scripts know. */
+		if (a->hook != AMQ_HOOK_PREROUTING)
+			print_label(",", "hook", word_for(hook_words, a->hook));
 		print_label(",", "dev", a->dev);
 		print_label(",", "action", word_for(action_words, a->action));
-		printf("} %llu\n", m == PACKETS ? a->packets :
-				   m == MATCHED ? a->matched : a->keyless);
+		printf("} %llu\n", m == PACKETS ? a->packets : m == MATCHED ? a->matched :
+				   m == KEYLESS ? a->keyless : a->xdp != XDP_OFF);
 	}
 }
 
@@ -104,7 +111,7 @@ static int print_metrics(const struct filter_info *infos, size_t count, void *ct
 
 	for (m = 0; m < METRICS; m++) {
 		printf("# HELP %1$s %2$s\n# TYPE %1$s %3$s\n", metrics[m].name,
-		       metrics[m].help, m >= LOOKUPS ? "counter" : "gauge");
+		       metrics[m].help, m >= LOOKUPS && m != RUNNING ? "counter" : "gauge");
 		for (i = 0; i < count; i++) {
 			if (m >= PACKETS)
 				print_attachments(m, &infos[i]);

@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "input/entry.h"
 #include "json.h"
+#include "lockout.h"
 #include "shape/kinds.h"
 #include "words.h"
 
@@ -75,6 +76,9 @@ static int ask(const struct filter_info *info, size_t count, void *ctx)
 		if (!err && f.exists && (reason.answer || reason.exempt)) {
 			why->matches |= reason.answer;
 			err = show(why, &f.info, &reason);
+		} else if (!err && f.exists && harms(&f.info, true)) {
+			warning("%s does not list that address, and an inverted attachment drops or marks what it does not list",
+				f.name);
 		}
 		err = filter_close(&f, err);
 	}

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include "request.h"
+
+#define LOCK "/run/amq-xdp.lock"
 
 int attachment_parse(struct nlattr *nest, struct attachment *a)
 {
@@ -8,11 +14,14 @@ int attachment_parse(struct nlattr *nest, struct attachment *a)
 	if (nla_parse_nested(attrs, AMQ_ATTACH_A_MAX, nest, NULL))
 		return -1;
 	*a = (struct attachment){
+		.hook		= u32_of(attrs[AMQ_ATTACH_A_HOOK]),
 		.match		= u32_of(attrs[AMQ_ATTACH_A_MATCH]),
 		.action		= u32_of(attrs[AMQ_ATTACH_A_ACTION]),
 		.mark		= u32_of(attrs[AMQ_ATTACH_A_MARK]),
 		.mask		= u32_of(attrs[AMQ_ATTACH_A_MASK]),
 		.first_seen	= attrs[AMQ_ATTACH_A_FIRST_SEEN],
+		.invert		= attrs[AMQ_ATTACH_A_INVERT],
+		.log		= attrs[AMQ_ATTACH_A_LOG],
 		.if_mark	= u32_of(attrs[AMQ_ATTACH_A_IF_MARK]),
 		.if_mask	= u32_of(attrs[AMQ_ATTACH_A_IF_MASK]),
 		.position	= u32_of(attrs[AMQ_ATTACH_A_POSITION]),
@@ -22,10 +31,24 @@ int attachment_parse(struct nlattr *nest, struct attachment *a)
 	};
 	if (attrs[AMQ_ATTACH_A_DEV])
 		nla_strlcpy(a->dev, attrs[AMQ_ATTACH_A_DEV], sizeof(a->dev));
+	if (a->hook == AMQ_HOOK_XDP)
+		a->xdp = xdp_mode_of(a->dev);
 	return 0;
 }
 
-int attachment_make(struct filter *f, const struct attachment *a)
+const struct attachment *attachment_like(const struct filter_info *info,
+					 const struct attachment *a)
+{
+	const struct attachment *old;
+
+	for (old = info->attachments; old < info->attachments + info->attachment_count; old++)
+		if (old->hook == a->hook && !strcmp(old->dev, a->dev) &&
+		    (old->action == AMQ_ACTION_ADD) == (a->action == AMQ_ACTION_ADD))
+			return old;
+	return NULL;
+}
+
+static int send_attach(struct filter *f, const struct attachment *a)
 {
 	struct nlattr *nest;
 	struct request req;
@@ -47,11 +70,17 @@ int attachment_make(struct filter *f, const struct attachment *a)
 	}
 	if (a->first_seen)
 		nla_put_flag(req.msg, AMQ_ATTACH_A_FIRST_SEEN);
+	if (a->invert)
+		nla_put_flag(req.msg, AMQ_ATTACH_A_INVERT);
+	if (a->log)
+		nla_put_flag(req.msg, AMQ_ATTACH_A_LOG);
+	if (a->hook != AMQ_HOOK_PREROUTING)
+		nla_put_u32(req.msg, AMQ_ATTACH_A_HOOK, a->hook);
 	nla_nest_end(req.msg, nest);
 	return request_finish(&req);
 }
 
-int attachment_remove(struct filter *f, const char *dev)
+static int send_detach(struct filter *f, const enum amq_hook *hook, const char *dev)
 {
 	struct request req;
 
@@ -59,5 +88,70 @@ int attachment_remove(struct filter *f, const char *dev)
 		return -1;
 	if (dev)
 		nla_put_string(req.msg, AMQ_A_DEV, dev);
+	/* A module that knows of no hooks has only this one. */
+	if (hook && *hook == AMQ_HOOK_PREROUTING)
+		request_optional(&req);
+	if (hook)
+		nla_put_u32(req.msg, AMQ_A_HOOK, *hook);
 	return request_finish(&req);
+}
+
+/* Keeps one amqctl from removing an XDP program that another has just come to need. */
+static int lock_programs(void)
+{
+	int fd = open(LOCK, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		return fail("cannot open " LOCK ": %m");
+	flock(fd, LOCK_EX);
+	return fd;
+}
+
+int attachment_make(struct filter *f, const struct attachment *a)
+{
+	bool generic = a->xdp == XDP_GENERIC;
+	int err, lock;
+
+	if (a->hook != AMQ_HOOK_XDP)
+		return send_attach(f, a);
+	lock = lock_programs();
+	if (lock < 0)
+		return -1;
+	/* The attachment comes first, since it loads the module that the program calls. */
+	err = xdp_check(a->dev, generic) ?: send_attach(f, a);
+	if (!err && xdp_install(a->dev, generic)) {
+		if (!attachment_like(&f->info, a))
+			send_detach(f, &a->hook, a->dev);
+		err = -1;
+	}
+	close(lock);
+	return err;
+}
+
+static int remove_idle_program(const struct filter_info *info, size_t count, void *dev)
+{
+	struct attachment a = { .hook = AMQ_HOOK_XDP };
+
+	snprintf(a.dev, sizeof(a.dev), "%s", (char *)dev);
+	for (; count; count--, info++)
+		if (attachment_like(info, &a))
+			return 0;
+	return xdp_remove(dev);
+}
+
+int attachment_remove(struct filter *f, const enum amq_hook *hook, const char *dev)
+{
+	struct attachment *a = f->info.attachments;
+	int lock, err = send_detach(f, hook, dev);
+
+	for (; !err && a < f->info.attachments + f->info.attachment_count; a++) {
+		if (a->hook != AMQ_HOOK_XDP)
+			continue;
+		lock = lock_programs();
+		if (lock < 0)
+			return -1;
+		err = filters_describe(f->kernel, (char *[]){ NULL }, remove_idle_program, a->dev);
+		close(lock);
+	}
+	return err;
 }

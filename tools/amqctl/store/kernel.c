@@ -33,6 +33,7 @@ static int on_description(struct nlattr **attrs, struct nlmsghdr *reply, void *c
 		.vector_lookups	= u64_of(attrs[AMQ_A_VECTOR_LOOKUPS]),
 		.refused	= u64_of(attrs[AMQ_A_REFUSED]),
 		.loaded		= u64_of(attrs[AMQ_A_LOADED]),
+		.id		= u32_of(attrs[AMQ_A_ID]),
 	};
 	nlmsg_for_each_attr(attr, reply, GENL_HDRLEN, rest)
 		if (!err && nla_type(attr) == AMQ_A_ATTACHMENT)

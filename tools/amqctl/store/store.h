@@ -30,6 +30,7 @@ struct filter_info {
 	u64 vector_lookups;
 	u64 refused;
 	u64 loaded;
+	u32 id;
 	unsigned int attachment_count;
 	struct attachment *attachments;
 };

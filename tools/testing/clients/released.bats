@@ -70,12 +70,29 @@ described()
 	amqctl create seen --lifetime 1h
 	amqctl attach seen --add
 	amqctl attach seen --count
+	amqctl attach seen --hook output --count
+	amqctl attach seen --dev a --invert --count
+	amqctl attach seen --dev b --match either --count
+	amqctl attach seen --dev c --pass --force
 	same '[["seen","count"]]' "$(described | jq -c 'map([.name, .attachments[].action])')"
 }
 
 @test "this amqctl passes them on the released module" {
 	use_released_module
 	released_tests
+}
+
+@test "the released module is asked for no other hook than its own" {
+	use_released_module
+	amqctl create f
+	amqctl attach f --hook prerouting --count
+	for option in '--hook output' --invert --log '--match either'; do
+		# shellcheck disable=SC2086 # a list of words
+		refused 'too old' amqctl attach f $option --count
+	done
+	refused 'too old' amqctl attach f --pass
+	refused 'too old' amqctl detach f --hook output
+	amqctl detach f --hook prerouting
 }
 
 @test "this amq-state saves from the released module, and restores to either" {

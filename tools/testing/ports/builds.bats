@@ -11,7 +11,8 @@ builds()
 	kernel=$("$TOP/tools/vm/kernel" "$1")
 	run -0 make -s -j"$(nproc)" -C "$TOP" modules KDIR="$kernel/build" \
 		MODDIR="$PWD" AMQ_TESTING=y W=1
-	[[ ! $output ]]
+	# Headers without a vmlinux say so, for any module.
+	run -1 grep -v -e '^Skipping BTF generation' -e '^$' <<<"$output"
 	readelf -h amq.ko | grep "Machine: .*$2"
 }
 

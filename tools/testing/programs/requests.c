@@ -51,12 +51,13 @@ static bool is_optional(const struct subject *s, int type)
 {
 	if (s->nested)
 		return type == AMQ_ATTACH_A_DEV || type == AMQ_ATTACH_A_MASK ||
-		       type == AMQ_ATTACH_A_FIRST_SEEN;
+		       type == AMQ_ATTACH_A_FIRST_SEEN || type == AMQ_ATTACH_A_LOG ||
+		       type == AMQ_ATTACH_A_HOOK || type == AMQ_ATTACH_A_INVERT;
 	return (type == AMQ_A_SIZE && s->sample->cmd == AMQ_CMD_UPLOAD) ||
 	       ((type == AMQ_A_LOADED || type == AMQ_A_DATA) && s->sample->cmd == AMQ_CMD_COMMIT) ||
 	       (type == AMQ_A_OP && s->sample->cmd == AMQ_CMD_SAVE) ||
 	       (type == AMQ_A_EVERYTHING && s->sample->cmd == AMQ_CMD_GET) ||
-	       (type == AMQ_A_DEV && s->sample->cmd == AMQ_CMD_DETACH);
+	       ((type == AMQ_A_DEV || type == AMQ_A_HOOK) && s->sample->cmd == AMQ_CMD_DETACH);
 }
 
 static void omit(const struct subject *s)
@@ -121,9 +122,9 @@ static void misplace(const struct subject *s)
 
 static void invent(const struct subject *s)
 {
-	/* The last is type 0. A set of types in a word would wrap at 32. */
+	/* The last is type 0. A set of types in a word would wrap at 64. */
 	const u16 types[] = { (s->nested ? AMQ_ATTACH_A_MAX : AMQ_A_MAX) + 1,
-			      32 + AMQ_A_NAME, (u16)NLA_TYPE_MASK,
+			      64 + AMQ_A_NAME, (u16)NLA_TYPE_MASK,
 			      NLA_F_NET_BYTEORDER };
 
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)

@@ -58,6 +58,16 @@ static const struct attr sample_trap[] = {
 	{}
 };
 
+static const struct attr sample_ingress[] = {
+	{ AMQ_ATTACH_A_MATCH, AMQ_MATCH_EITHER },
+	{ AMQ_ATTACH_A_ACTION, AMQ_ACTION_MARK },
+	{ AMQ_ATTACH_A_MARK, 1 },
+	{ AMQ_ATTACH_A_MASK, 1 },
+	{ AMQ_ATTACH_A_DEV, .text = "lo" },
+	{ AMQ_ATTACH_A_HOOK, AMQ_HOOK_INGRESS },
+	{}
+};
+
 static const struct attr sample_attach[] = {
 	NAMED("f"), { AMQ_A_ATTACHMENT, .nest = sample_attachment }, {}
 };
@@ -105,6 +115,8 @@ static const struct sample samples[] = {
 	{ "attach again", AMQ_CMD_ATTACH, BITS | ATTACHED, sample_attach },
 	{ "attach to add", AMQ_CMD_ATTACH, TIMED | PLAIN,
 	  ATTRS(NAMED("f"), { AMQ_A_ATTACHMENT, .nest = sample_trap }) },
+	{ "attach at ingress", AMQ_CMD_ATTACH, PLAIN,
+	  ATTRS(NAMED("f"), { AMQ_A_ATTACHMENT, .nest = sample_ingress }) },
 	{ "detach", AMQ_CMD_DETACH, ATTACHED,
 	  ATTRS(NAMED("f"), { AMQ_A_DEV, .text = "eth0" }) },
 	{}

@@ -3,7 +3,8 @@
  * Sends UDP packets into the network that network.bash builds, and prints
  * DELIVERED/SENT for each FLOW. Their destination port must be 9.
  *
- *   traffic [-n COUNT] [-p] [-s SHAPE] [-i] [-w FILE] [-x COMMAND] FLOW...
+ *   traffic [-n COUNT] [-p] [-s SHAPE] [-t TAG]... [-o] [-i] [-w FILE]
+ *           [-x COMMAND] FLOW...
  *
  *   -n  the packets of each flow (default: 1)
  *   -p  each packet takes the next source port, and so is a flow of its own
@@ -11,6 +12,9 @@
  *       split:   in two fragments
  *       hidden:  in two IPv6 fragments, with the ports in the second
  *       mapped:  an IPv4 flow in IPv6, between ::ffff:a.b.c.d addresses
+ *       broken:  cut short anywhere, and with some bytes changed
+ *   -t  put a VLAN tag on the frames, inside any earlier one
+ *   -o  send from a socket of this namespace, to each flow's destination
  *   -i  receive in the namespace "inside", not in this one
  *   -w  also write the frames to a capture
  *   -x  send without pause for as long as the shell command runs
@@ -38,6 +42,7 @@
 #define BURST		32	/* fits the backlog, and the socket's buffer */
 #define UNIT		8	/* of extension headers, and of fragments */
 #define EXTENSIONS	4
+#define MAX_TAGS	8
 
 struct stream {
 	struct amq_flow flow;
@@ -50,7 +55,9 @@ struct datagram {
 };
 
 static struct stream streams[MAX_FLOWS];
-static int sender, barrier, receiver;
+static int sender, barrier, receiver, outbound;
+static uint16_t tags[MAX_TAGS][2];
+static unsigned int tag_count;
 static uint16_t next_id;
 static const char *shape = "";
 static pcap_dumper_t *capture;
@@ -76,16 +83,27 @@ static uint16_t add_words(uint32_t sum, const void *data, size_t len)
 	return sum;
 }
 
+/* Returns the new length. The seed is always the same. */
+static size_t break_frame(uint8_t *frame, size_t len)
+{
+	for (int changes = random() % 4; changes; changes--)
+		frame[2 * ETH_ALEN + random() % (len - 2 * ETH_ALEN)] = random() % 2 ? random() : 0;
+	return random() % 2 ? len : ETH_HLEN + random() % (len - ETH_HLEN);
+}
+
 static void send_frame(uint16_t type, const void *head, size_t head_len,
 		       const void *body, size_t len)
 {
-	const struct ethhdr eth = { { 2, [5] = 1 }, { 2, [5] = 1 }, htons(type) };
-	uint8_t frame[ETH_FRAME_LEN], *end = mempcpy(frame, &eth, sizeof(eth));
+	uint8_t frame[ETH_FRAME_LEN] = { 2, [5] = 1, 2, [11] = 1 }, *end = frame + 2 * ETH_ALEN;
 
+	type = htons(type);
+	end = mempcpy(mempcpy(end, tags, tag_count * sizeof(*tags)), &type, sizeof(type));
 	end = mempcpy(mempcpy(end, head, head_len), body, len);
-	len = end - frame;
-	must(send(sender, frame, len, 0), "send");
-	if (capture && type != ETH_P_802_EX1)
+	len = shape_is("broken") ? break_frame(frame, end - frame) : (size_t)(end - frame);
+	/* A veth says so when its peer has dropped a frame, or is down. */
+	if (send(sender, frame, len, 0) < 0 && !shape_is("broken"))
+		err(2, "send");
+	if (capture)
 		pcap_dump((u_char *)capture,
 			  &(struct pcap_pkthdr){ .caplen = len, .len = len }, frame);
 }
@@ -147,7 +165,7 @@ static void send_packet(struct stream *s)
 	d.udp.check = (uint16_t)~add_words(sum, &d, sizeof(d)) ?: 0xffff;
 
 	/* Zeros are padding options. */
-	if (!ipv4 && (shape_is("options") || shape_is("hidden")))
+	if (!ipv4 && (shape_is("options") || shape_is("broken") || shape_is("hidden")))
 		for (int left = EXTENSIONS; left--; size += UNIT)
 			body[size] = left ? IPPROTO_DSTOPTS : IPPROTO_UDP;
 	memcpy(body + size, &d, sizeof(d));
@@ -162,16 +180,31 @@ static void send_packet(struct stream *s)
 	s->sent++;
 }
 
+/* A packet that is dropped on its way out gives an error. */
+static void send_from_host(struct stream *s)
+{
+	struct sockaddr_in6 to = { AF_INET6, s->flow.dport };
+	uint64_t stream = s - streams;
+
+	memcpy(&to.sin6_addr, s->flow.dst, IPV6_LEN);
+	sendto(outbound, &stream, sizeof(stream), 0, (void *)&to, sizeof(to));
+	s->sent++;
+}
+
 /*
  * A CPU takes the frames of all veths from one queue. Once a frame that no
  * filter sees has come through, those before it have made one hop.
+ * A bridge leaves a frame for this address to its port.
  */
 static void collect(void)
 {
+	const struct ethhdr frame = {
+		{ 1, 0x80, 0xc2, [5] = 0xe }, { 2, [5] = 1 }, htons(ETH_P_802_EX1),
+	};
 	struct datagram d = {};
 
 	for (int hop = 0; hop < 2; hop++) {
-		send_frame(ETH_P_802_EX1, &d, sizeof(d), &d, 0);
+		must(send(sender, &frame, sizeof(frame), 0), "send");
 		must(recv(barrier, &d, sizeof(d), 0), "barrier");
 	}
 	while (recv(receiver, &d.stream, sizeof(d.stream), MSG_DONTWAIT) > 0)
@@ -201,6 +234,7 @@ static void open_sockets(bool inside)
 	barrier = open_link("wan", ETH_P_802_EX1);
 	must(setsockopt(barrier, SOL_SOCKET, SO_RCVTIMEO, &patience,
 			sizeof(patience)), "timeout");
+	outbound = must(socket(AF_INET6, SOCK_DGRAM, 0), "socket");
 	if (inside)
 		enter("/run/netns/inside");
 	receiver = must(socket(AF_INET6, SOCK_DGRAM, 0), "socket");
@@ -236,13 +270,13 @@ static int take_flow(const struct entry *entry, void *flow)
 
 int main(int argc, char **argv)
 {
-	bool inside = false, next_port = false;
+	bool inside = false, next_port = false, from_host = false;
 	const char *command = NULL, *path = NULL;
 	int option, flows, status = 0;
 	unsigned long count = 1;
 	pid_t child = 0;
 
-	while ((option = getopt(argc, argv, "n:ps:iw:x:")) != -1) {
+	while ((option = getopt(argc, argv, "n:ps:t:oiw:x:")) != -1) {
 		if (option == '?')
 			return 2;
 		count = option == 'n' ? strtoul(optarg, NULL, 10) : count;
@@ -251,6 +285,11 @@ int main(int argc, char **argv)
 		command = option == 'x' ? optarg : command;
 		next_port |= option == 'p';
 		inside |= option == 'i';
+		from_host |= option == 'o';
+		if (option == 't' && tag_count < MAX_TAGS) {
+			tags[tag_count][0] = htons(ETH_P_8021Q);
+			tags[tag_count++][1] = htons(atoi(optarg));
+		}
 	}
 	flows = argc - optind;
 	if (flows < 1 || flows > MAX_FLOWS)
@@ -273,7 +312,7 @@ int main(int argc, char **argv)
 	for (unsigned long n = 0; child || n < count * flows; n++) {
 		struct stream *s = &streams[n % flows];
 
-		send_packet(s);
+		(from_host ? send_from_host : send_packet)(s);
 		s->flow.sport = htons(ntohs(s->flow.sport) + next_port);
 		if (n % BURST < BURST - 1)
 			continue;

@@ -164,6 +164,15 @@ gre()
 	arrived 0
 }
 
+@test "the inner packet of a tunnel loses the outer one's mark from ingress" {
+	gre
+	amqctl load allowed - <<<198.51.100.9
+	amqctl attach allowed --hook ingress --dev wan --mark 1/1
+	watch 'meta l4proto gre meta mark 1 accept; meta mark != 0 drop; meta l4proto gre drop;'
+	sends 192.0.2.9 192.0.2.1
+	arrived 1
+}
+
 @test "a mark without a mask stays on the inner packet" {
 	gre
 	amqctl load allowed - <<<198.51.100.9
@@ -185,6 +194,30 @@ gre()
 	sends 198.51.100.9 198.51.100.1
 	arrived 1
 	counted f '1/1/0 1/1/0'
+}
+
+@test "in a VRF a pass holds for both devices, and what leaves is taken once" {
+	into_vrf wan
+	watch
+	amqctl batch <<-END
+	create f
+	create good
+	add f 198.51.100.9
+	add good 198.51.100.9
+	attach f --dev wan --drop
+	attach f --dev red --drop
+	END
+	for dev in wan red; do
+		amqctl attach good --dev $dev --pass
+		sends 198.51.100.9 198.51.100.1
+		arrived 1
+		counted good 1/1/0
+		amqctl detach good
+	done
+
+	amqctl batch <<<$'attach good --hook output --count\nattach good --hook output --dev red --count'
+	ping -q -c 1 -W 0.1 -I red 198.51.100.9 || :
+	counted good '1/1/0 1/1/0'
 }
 
 @test "a packet that IPsec decrypts in a VRF meets an attachment once" {

@@ -4,6 +4,7 @@
 
 load ../helpers
 load ../network
+load ../hooks
 
 setup()
 {
@@ -14,8 +15,7 @@ setup()
 
 teardown()
 {
-	nft flush ruleset
-	common_teardown
+	clear_network
 }
 
 drops_the_listed()
@@ -64,6 +64,51 @@ drops_the_listed()
 	amqctl load bad bad.txt
 	follow packets 'Dropping new connections'
 	drops_the_listed
+}
+
+@test "a router drops a list on its way in, past a flowtable, and spares its partners" {
+	echo 2001:db8::1 >partners.txt
+	amqctl load bad bad.txt
+	offload_flows
+	follow packets 'A router'
+	delivers '0/1 1/1 1/1 1/1' -i "${FORWARDED[@]}"
+	[[ $(dmesg | tail -n 1) == *'amq bad: IN=wan '*'SRC=192.0.2.1 '* ]]
+
+	# Of two packets on their way out, that to the partner is passed, and the other dropped.
+	ip -n inside -batch - <<<$'route replace default dev inside\nroute replace ::/0 dev inside'
+	ip netns exec inside bash -c 'echo >/dev/udp/192.0.2.1/7; echo >/dev/udp/2001:db8::1/7'
+	[[ $(amqctl list partners bad) == *'lan, dst, pass: 1 of '*'lan, dst, drop: 1 of '* ]]
+}
+
+@test "a bridge drops a list both ways" {
+	amqctl load bad bad.txt
+	amqctl add bad 2001:db8:2::2
+	bridge_them
+	follow packets 'A bridge'
+	delivers '0/1 1/1 0/1 1/1 0/1' -i "${FORWARDED[@]}" 'udp [2001:db8::2]:1 [2001:db8:2::2]:9'
+}
+
+@test "outbound packets are blocked" {
+	amqctl load bad bad.txt
+	amqctl add bad 203.0.113.2 2001:db8:2::2
+	follow packets 'Blocking outbound too'
+	drops_the_listed
+	delivers '0/1 1/1 0/1 1/1' -o -i "${OUTBOUND[@]}"
+}
+
+@test "SSH is open to one country alone, and other ports to all" {
+	cp bad.txt country.txt
+	follow packets 'SSH from one country'
+	delivers '1/1 1/1 1/1 1/1' "${SOURCES[@]}"
+	nft "$(nft list ruleset | sed '1s/^/flush ruleset;/; s/tcp dport 22/udp dport 9/')"
+	delivers '1/1 0/1 1/1 0/1' "${SOURCES[@]}"
+}
+
+@test "a flood is dropped in XDP" {
+	amqctl load bad bad.txt
+	follow packets 'A flood'
+	drops_the_listed
+	delivers 0/1 'udp 203.0.113.77:1 198.51.100.1:9'
 }
 
 @test "first-seen logs and counts each conversation once" {

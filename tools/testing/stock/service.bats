@@ -35,6 +35,7 @@ unload()
 	[[ ! -d /sys/module/amq ]] || while read -r name; do
 		amqctl detach -- "$name"
 	done < <(amqctl list --json | jq -r '.[] | select(.attachments[0]).name')
+	[[ ! -d /sys/module/amq_bpf ]] || eventually rmmod amq_bpf
 	[[ ! -d /sys/module/xt_amq ]] || eventually rmmod xt_amq
 	[[ ! -d /sys/module/amq ]] || eventually rmmod amq
 }
@@ -198,4 +199,36 @@ action()
 	amqctl keys f2b-ssh --json | jq -e 'map(.expires) |
 		(.[0] - now - 2592000 | fabs) < 100 and .[1:] == [null, null]'
 	[[ $(amqctl exempt f2b-ssh) == 198.51.100.1 ]]
+}
+
+@test "attachments at every hook come back, and XDP waits for its device" {
+	local before
+
+	ip -batch - <<<$'link add one type veth\nlink add two type veth'
+	amqctl batch <<-END 2>/dev/null
+	create f
+	create rough --kind block
+	attach f --hook output --match either --log --mark 1/1
+	attach f --hook ingress --dev one --invert --drop
+	attach rough --hook ingress --dev one --pass --force
+	attach f --hook xdp --dev one --drop
+	attach f --hook xdp --dev two --generic --count
+	END
+	before=$(filters)
+	unit Stop
+	reload
+	ip link set two name late
+	(sleep 3; ip link set late name two) 3>&- &
+	unit Start
+	[[ $(filters) == "$before" && $before == *'"native"'*'"generic"'* ]]
+
+	# One that never comes is reported, and stays saved without setting anything aside.
+	reload
+	ip link del two
+	run -1 unit Start
+	[[ $output == *'f is NOT ATTACHED to two'* ]]
+	amqctl detach f --hook output
+	unit Stop
+	ip link del one
+	[[ $(<state/f.conf) == *'--dev two'* && $(<state/f.conf) != *output* && ! -e state/unrestored ]]
 }

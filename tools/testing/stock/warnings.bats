@@ -69,3 +69,40 @@ setup()
 	iptables-legacy -F
 	warns 'at its capacity' amqctl attach small --first-seen --count
 }
+
+@test "an allowlist warns of what it cuts off, at attach and at each change" {
+	ip -batch - <<<$'link add near up type veth\naddress add 10.1.2.3/24 dev near'
+	printf '%s\n' 192.0.2.0/24 10.1.2.0/24 >allowed
+	amqctl load f - <<<198.51.100.0/24
+	warns 'drops link-local*neighbour discovery*0.0.0.0*DHCP*duplicate*10.1.2.0/24 on near*SSH' \
+		amqctl attach f --invert --drop
+	warns 'marks*255.255.255.255*DHCP*ff02::/16' amqctl attach f --match dst --invert --mark 1/1
+	amqctl detach f
+	amqctl exempt f --add fe80::/10 0.0.0.0 ::
+	amqctl load f allowed
+	quietly amqctl attach f --invert --drop
+	quietly amqctl add f 172.16.0.1
+	quietly amqctl del f 172.16.0.1
+	warns 'SSH client' amqctl del f 192.0.2.9
+	warns '10.1.2.0/24' amqctl load f - <<<$'192.0.2.0/24\n198.51.100.0/24'
+	quietly amqctl load f allowed
+	warns 'DHCP' amqctl exempt f --del 0.0.0.0
+	warns '10.1.2.0/24*SSH client' amqctl flush f
+	run -1 amqctl why 192.0.2.9
+	[[ $output == *'f does not list that address, and an inverted'* ]]
+
+	# A port has only its link-local address.
+	ip -batch - <<<$'link add port up type veth\naddress add fe80::1/64 dev port'
+	warns '10.1.2.0/24 on near' amqctl attach f --hook ingress --dev port --invert --drop
+	amqctl load f allowed
+	warns "host's address 10.1.2.3" amqctl attach f --match either --invert --drop
+	amqctl create flows --key flow
+	warns 'every flow*DHCP' amqctl attach flows --invert --mark 1/1
+	ip -batch - <<<$'link del near\nlink del port'
+}
+
+@test "a blocklist of destinations warns of broadcast and multicast" {
+	amqctl load f - <<<$'224.0.0.0/3\nff00::/8'
+	quietly amqctl attach f --drop
+	warns '255.255.255.255*ff02::/16' amqctl attach f --hook output --drop
+}
