@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The choice and the keying of a table's hash. */
-#include <linux/siphash.h>
-
 #include "hash.h"
 
 static bool is_extra(enum amq_hash hash)
@@ -48,11 +46,9 @@ void amq_hasher_destroy(struct amq_hasher *h)
 
 u64 amq_hash_other(const struct amq_hasher *h, const void *key, size_t len)
 {
-	const siphash_key_t secret = { { h->key[0], h->key[1] } };
-
 	if (IS_ENABLED(CONFIG_AMQ_EXTRA_HASHES) && is_extra(h->hash))
 		return amq_hash_extra(h, key, len);
-	return siphash(key, len, &secret);
+	return siphash(key, len, &h->secret);
 }
 
 static __always_inline void hash_fast_keys(const struct amq_hasher *h,

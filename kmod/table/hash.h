@@ -2,6 +2,8 @@
 #ifndef AMQ_TABLE_HASH_H
 #define AMQ_TABLE_HASH_H
 
+#include <linux/siphash.h>
+
 #include "key.h"
 
 struct crypto_shash;
@@ -9,7 +11,10 @@ struct crypto_shash;
 struct amq_hasher {
 	enum amq_hash hash;
 	u64 seed;
-	u64 key[4];			/* the seed, stretched */
+	union {
+		u64 key[4];		/* the seed, stretched */
+		siphash_key_t secret;
+	};
 	struct crypto_shash *digest;	/* of md5 and sha1 */
 };
 
@@ -83,6 +88,14 @@ static __always_inline u64 amq_hash(const struct amq_hasher *h,
 	if (likely(h->hash == AMQ_HASH_FAST))
 		return amq_hash_fast(h, key, len);
 	return amq_hash_other(h, key, len);
+}
+
+/* The same for a key of four bytes, which SipHash then takes in one go. */
+static __always_inline u64 amq_hash_4(const struct amq_hasher *h, const void *key)
+{
+	if (h->hash == AMQ_HASH_SIPHASH)
+		return siphash_1u32(get_unaligned_le32(key), &h->secret);
+	return amq_hash(h, key, 4);
 }
 
 /* Maps @x evenly onto [0, n), so that no table needs a power of two. */

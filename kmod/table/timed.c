@@ -163,12 +163,6 @@ static __always_inline u32 find_key(const struct amq_table *t, const u8 *key, si
 
 		like |= (get_unaligned_le32(theirs + len - 4) == end) << i;
 	}
-	/* Nor does the usual case branch on whether the key is there. */
-	if (len == 4 && likely(!(like & (like - 1)))) {
-		i = __builtin_ctz(like | BIT(2 * SLOTS - 1));
-		*s = (struct slot){ buckets[i / SLOTS], i % SLOTS };
-		return stamp_of(*s) / 2 * (like >> i & ~(stamp_of(*s) ^ is_prefix));
-	}
 	for (; like; like &= like - 1) {
 		i = __builtin_ctz(like);
 		*s = (struct slot){ buckets[i / SLOTS], i % SLOTS };
@@ -234,13 +228,53 @@ static __always_inline bool contains(const struct amq_table *t, const void *key,
 	return found || find_prefix(t, key, len, &prefix_len);
 }
 
-bool amq_timed_contains(const struct amq_table *t, const void *key, size_t len)
+static noinline bool contains_any(const struct amq_table *t, const void *key, size_t len)
 {
 	if (len == 4)
 		return contains(t, key, 4);
 	if (len == 16)
 		return contains(t, key, 16);
 	return contains(t, key, sizeof(struct amq_flow));
+}
+
+/*
+ * The stamp of a slot that has @key, or 0. A lookup waits for memory, and the fewer
+ * instructions it has, the sooner the processor gets to the next one's loads.
+ */
+static __always_inline u32 ipv4_stamp(const struct amq_table *t, u32 key, u64 hash)
+{
+	u8 *buckets[] = { bucket_for(t, 4, hash >> 32), bucket_for(t, 4, hash) };
+	u32 i, stamp = 0;
+
+#pragma GCC unroll 16
+	for (i = 0; i < 2 * SLOTS; i++) {
+		struct slot s = { buckets[i / SLOTS], i % SLOTS };
+		u32 theirs = stamp_of(s);
+
+		/* Or GCC would load it only after a branch. */
+		OPTIMIZER_HIDE_VAR(theirs);
+		stamp = get_unaligned_le32(key_of(s, 4)) == key ? theirs : stamp;
+		OPTIMIZER_HIDE_VAR(stamp);
+	}
+	return stamp;
+}
+
+bool amq_timed_contains(const struct amq_table *t, const void *key, size_t len)
+{
+	const struct timed_state *state = t->state;
+	unsigned int seq;
+	u32 stamp;
+	u64 hash;
+
+	/* A prefix may have the same key as an address, and an empty slot has that of 0.0.0.0. */
+	if (len != 4 || !get_unaligned_le32(key) || READ_ONCE(state->in_use[AMQ_IPV4][0]))
+		return contains_any(t, key, len);
+	hash = amq_hash_4(&t->hasher, key);
+	seq = raw_read_seqcount_begin(&t->seq);
+	stamp = ipv4_stamp(t, get_unaligned_le32(key), hash);
+	if (unlikely(read_seqcount_retry(&t->seq, seq) || stamp & 1))
+		return contains_any(t, key, len);
+	return stamp / 2 > now_of(t);
 }
 
 static void timed_contains(const struct amq_table *t, struct amq_keys keys, u8 *answers)
