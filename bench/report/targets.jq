@@ -41,6 +41,9 @@ def targets: "block, AVX-512" as $avx512 | [
 	target("hook, IPv6 country ranges, against an nftables set"; 8; hook("ipv6"; "nftables")),
 	target("hook, each of the three lists, against a BPF LPM trie"; 4;
 		hook("hosts", "ipv4", "ipv6"; "trie")),
+	target("kfunc, 120,000 hosts, against a BPF hash map"; 1.5; over("Kfunc/hosts"; "amq"; "hash")),
+	target("kfunc, each of the three lists, against a BPF LPM trie"; 4;
+		over("Kfunc/\("hosts", "ipv4", "ipv6")"; "amq"; "trie")),
 	target("one lookup among 1M IPv6 addresses under one /32, against the released code"; 3;
 		released("crowd"; "single")),
 	target("exact, one key, in L2, against the released code"; 1.6;

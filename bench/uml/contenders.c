@@ -4,6 +4,7 @@
 #include <linux/ip.h>
 #include <linux/module.h>
 #include <linux/netfilter/ipset/ip_set.h>
+#include <linux/vmalloc.h>
 
 #include "bench/keys.h"
 #include "include/amq.h"
@@ -57,6 +58,25 @@ static void ask_map(void *state, const void *keys, u32 count, u8 *answers)
 		*answers++ = !map->ops->map_peek_elem(map, addr++);
 }
 
+struct lines {
+	u64 *words;
+	u32 count;
+};
+
+/* The least that a table of two buckets could cost: two loads, and a hash of one multiply. */
+static void ask_lines(void *state, const void *keys, u32 count, u8 *answers)
+{
+	const struct lines *lines = state;
+	const u32 *addr = keys;
+
+	while (count--) {
+		u64 hash = *addr++ * 0x9e3779b97f4a7c15ULL;
+
+		*answers++ = lines->words[8 * reciprocal_scale(hash, lines->count)] ^
+			     lines->words[8 * reciprocal_scale(hash >> 32, lines->count)];
+	}
+}
+
 /* Races @peer against the filter that is named @name. */
 static int race_with(const char *name, enum key_form form, struct contender peer)
 {
@@ -69,9 +89,11 @@ static int race_with(const char *name, enum key_form form, struct contender peer
 		.rounds = 21,
 	};
 	struct amq *amq = amq_get(&init_net, name, AMQ_KEY_IP, AMQ_READ);
+	struct lines lines = {};
 	struct contender field[] = {
 		{ "amq", amq, .accuracy = peer.accuracy, .lookup = ask_amq },
 		peer,
+		{ "two-load limit", &lines, .accuracy = BLIND, .lookup = ask_lines },
 	};
 	struct amq_info info;
 	int err;
@@ -80,7 +102,10 @@ static int race_with(const char *name, enum key_form form, struct contender peer
 		return PTR_ERR(amq);
 	amq_info(amq, &info);
 	field[0].bytes = info.bytes;
-	err = race_run(&race, field, ARRAY_SIZE(field));
+	if (info.kind == AMQ_KIND_TIMED)
+		lines = (struct lines){ vzalloc(info.bytes), info.bytes / 64 };
+	err = race_run(&race, field, ARRAY_SIZE(field) - !lines.words);
+	vfree(lines.words);
 	amq_put(amq);
 	return err;
 }

@@ -4,13 +4,10 @@
  * namespace with one device, and drops the listed sources there. The packet is
  * only shown to the hook, and goes nowhere.
  */
-#include <linux/bpf.h>
-#include <linux/kernel_read_file.h>
 #include <linux/module.h>
 #include <linux/netdevice.h>
 #include <linux/netfilter.h>
 #include <linux/udp.h>
-#include <linux/vmalloc.h>
 #include <net/ip.h>
 #include <net/ipv6.h>
 
@@ -30,7 +27,6 @@ struct port {
 	struct nf_hook_ops ops;	/* has a hook if this module gives the verdicts */
 };
 
-/* This kernel is built with -fno-builtin, which would make each memcpy() a call. */
 static __always_inline void show(const struct port *port, u8 family, void *source,
 				 size_t len, const u8 *keys, u32 packets, u8 *dropped)
 {
@@ -64,20 +60,10 @@ static void show_ipv6(void *state, const void *keys, u32 packets, u8 *dropped)
 static unsigned int ask_trie(void *priv, struct sk_buff *skb,
 			     const struct nf_hook_state *state)
 {
-	struct bpf_map *map = priv;
-	struct {
-		u32 bits;
-		u8 addr[16];
-	} key;
+	bool found = state->pf == NFPROTO_IPV4 ? trie_has(priv, &ip_hdr(skb)->saddr, 4) :
+						 trie_has(priv, &ipv6_hdr(skb)->saddr, 16);
 
-	if (state->pf == NFPROTO_IPV4) {
-		key.bits = 32;
-		__builtin_memcpy(key.addr, &ip_hdr(skb)->saddr, 4);
-	} else {
-		key.bits = 128;
-		__builtin_memcpy(key.addr, &ipv6_hdr(skb)->saddr, 16);
-	}
-	return map->ops->map_lookup_elem(map, &key) ? NF_DROP : NF_ACCEPT;
+	return found ? NF_DROP : NF_ACCEPT;
 }
 
 /* The least that a set could cost: half of the packets go, and nothing is looked up. */
@@ -157,16 +143,17 @@ static void port_close(const struct port *port)
 		put_net(port->net);
 }
 
-static int race_ports(const struct race *race)
+int race_hook(const struct race *race)
 {
 	static struct contender field[MOST_CONTENDERS];
 	static struct port ports[MOST_CONTENDERS];
 	struct bpf_map *map = bpf_map_get(MAP_FD);
 	bool ipv6 = race_key_len(race) == 16;
-	int i, err = 0;
+	int i, err;
 
 	if (IS_ERR(map))
 		return PTR_ERR(map);
+	err = count == names ? 0 : -EINVAL;
 	for (i = 0; i < count && !err; i++) {
 		bool coin = !strcmp(contenders[i], "coin");
 
@@ -185,28 +172,4 @@ static int race_ports(const struct race *race)
 		port_close(&ports[i]);
 	bpf_map_put(map);
 	return err;
-}
-
-int race_hook(const char *name, const char *pool_path)
-{
-	struct race race = {
-		.name = name,
-		.form = KEYS_POOL,
-		.percent = 50,
-		.queries = 40000,
-		.rounds = 21,
-	};
-	void *pool = NULL;
-	ssize_t ret;
-
-	if (count != names)
-		return -EINVAL;
-	ret = kernel_read_file_from_path(pool_path, 0, &pool, INT_MAX, &race.pool_size,
-					 READING_UNKNOWN);
-	if (ret < 0)
-		return ret;
-	race.pool = pool;
-	ret = race_ports(&race);
-	vfree(pool);
-	return ret;
 }
