@@ -9,7 +9,7 @@
 #include "packet/attach.h"
 
 #ifndef __bpf_kfunc
-#define __bpf_kfunc __used noinline
+#define __bpf_kfunc __used
 #endif
 
 /* XDP counts on softirqs being off, and takes no rcu_read_lock() of its own. */

@@ -6,9 +6,6 @@
 
 unsigned int amq_hooks_id __read_mostly;
 
-#define for_each_list(list, hooks) \
-	for (list = (hooks)->lists; list < (hooks)->lists + AMQ_HOOKS; list++)
-
 /* The bits that an attachment keeps clear on the packets that it does not match. */
 static u32 own_marks(const struct amq_attachment *a)
 {
@@ -68,15 +65,15 @@ static void tidy(struct net *net, struct amq_hooks *hooks)
 {
 	u32 marks[AMQ_HOOKS] = {}, count = 0;
 	const struct amq_attachment *a;
-	const struct list_head *list;
 	unsigned long needed = 0;
 	enum amq_stage stage;
+	enum amq_hook hook;
 
 	lockdep_assert_held(&hooks->mutex);
-	for_each_list(list, hooks) {
-		list_for_each_entry(a, list, node) {
+	for (hook = 0; hook < AMQ_HOOKS; hook++) {
+		list_for_each_entry(a, &hooks->lists[hook], node) {
 			count++;
-			marks[a->params.hook] |= own_marks(a);
+			marks[hook] |= own_marks(a);
 			for (stage = 0; stage < AMQ_STAGES; stage++)
 				needed |= needs(a, stage) ? BIT(stage) : 0;
 		}
@@ -98,6 +95,11 @@ static bool adds(const struct amq_attachment *a)
 	return a->params.action == AMQ_ACTION_ADD;
 }
 
+static bool passes(const struct amq_attachment *a)
+{
+	return a->verdict == AMQ_PASS;
+}
+
 static struct amq_attachment *like(struct list_head *list, const struct amq_attachment *new)
 {
 	struct amq_attachment *a;
@@ -113,12 +115,12 @@ static void insert(struct list_head *list, struct amq_attachment *new, struct am
 	struct amq_attachment *next;
 
 	/* Each packet meets one of the two, never both. */
-	if (old && (old->verdict == AMQ_PASS) == (new->verdict == AMQ_PASS)) {
+	if (old && passes(old) == passes(new)) {
 		list_replace_rcu(&old->node, &new->node);
 		return;
 	}
 	list_for_each_entry(next, list, node)
-		if (new->verdict == AMQ_PASS && next->verdict != AMQ_PASS)
+		if (passes(new) && !passes(next))
 			break;
 	list_add_tail_rcu(&new->node, &next->node);
 	if (!old)
@@ -170,13 +172,13 @@ int amq_hook_detach(struct net *net, const struct amq_filter *f, unsigned long w
 {
 	struct amq_hooks *hooks = amq_hooks_of(net);
 	struct amq_attachment *a, *next;
-	struct list_head *list;
+	enum amq_hook hook;
 	LIST_HEAD(retired);
 
 	mutex_lock(&hooks->mutex);
-	for_each_list(list, hooks) {
-		list_for_each_entry_safe(a, next, list, node) {
-			if (!is_of(a, f, dev) || !(which & BIT(a->params.hook)))
+	for (hook = 0; hook < AMQ_HOOKS; hook++) {
+		list_for_each_entry_safe(a, next, &hooks->lists[hook], node) {
+			if (!is_of(a, f, dev) || !(which & BIT(hook)))
 				continue;
 			list_del_rcu(&a->node);
 			list_add(&a->retired, &retired);
@@ -226,12 +228,12 @@ int amq_hook_walk(struct net *net, const struct amq_filter *f,
 		  amq_attachment_fn *visit, void *ctx)
 {
 	const struct amq_hooks *hooks = amq_hooks_of(net);
-	const struct list_head *list;
+	enum amq_hook hook;
 	int ret = 0;
 
 	rcu_read_lock();
-	for_each_list(list, hooks)
-		ret = ret ?: walk_list(list, f, visit, ctx);
+	for (hook = 0; hook < AMQ_HOOKS && !ret; hook++)
+		ret = walk_list(&hooks->lists[hook], f, visit, ctx);
 	rcu_read_unlock();
 	return ret;
 }
@@ -239,10 +241,10 @@ int amq_hook_walk(struct net *net, const struct amq_filter *f,
 static int __net_init hooks_net_init(struct net *net)
 {
 	struct amq_hooks *hooks = amq_hooks_of(net);
-	struct list_head *list;
+	enum amq_hook hook;
 
-	for_each_list(list, hooks)
-		INIT_LIST_HEAD(list);
+	for (hook = 0; hook < AMQ_HOOKS; hook++)
+		INIT_LIST_HEAD(&hooks->lists[hook]);
 	INIT_LIST_HEAD(&hooks->ports);
 	mutex_init(&hooks->mutex);
 	return 0;
@@ -259,10 +261,10 @@ static void __net_exit hooks_net_exit(struct net *net)
 {
 	struct amq_hooks *hooks = amq_hooks_of(net);
 	struct amq_attachment *a, *next;
-	struct list_head *list;
+	enum amq_hook hook;
 
-	for_each_list(list, hooks)
-		list_for_each_entry_safe(a, next, list, node)
+	for (hook = 0; hook < AMQ_HOOKS; hook++)
+		list_for_each_entry_safe(a, next, &hooks->lists[hook], node)
 			amq_attachment_free(a);
 	mutex_destroy(&hooks->mutex);
 }

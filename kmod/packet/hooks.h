@@ -25,7 +25,7 @@ enum amq_stage { AMQ_STAGE_EARLY, AMQ_STAGE_LATE, AMQ_STAGE_OUTPUT, AMQ_STAGES }
  * @count: of all attachments
  * @stages: each has a hook function while it is registered
  * @ports: the devices whose ingress is hooked
- * @mutex: covers the rest. It is taken under RTNL, but under no other lock of amq's.
+ * @mutex: it is taken under RTNL, but under no other lock of amq's.
  */
 struct amq_hooks {
 	struct list_head lists[AMQ_HOOKS];
@@ -34,7 +34,7 @@ struct amq_hooks {
 	unsigned int count;
 	struct nf_hook_ops stages[AMQ_STAGES];
 	struct list_head ports;
-	struct mutex mutex;
+	struct mutex mutex;	/* for changes to the rest */
 };
 
 extern unsigned int amq_hooks_id;

@@ -33,7 +33,8 @@ static const struct needed in_blocklists[] = {
 
 /* An allowlist lacks nearly everything, so only the host's own networks are added. */
 static const struct needed in_allowlists[] = {
-	{ "fe80::", 64, BOTH, "link-local addresses in fe80::/10, which neighbour discovery and DHCPv6 need" },
+	{ "fe80::", 64, BOTH,
+	  "link-local addresses in fe80::/10, which neighbour discovery and DHCPv6 need" },
 	{ "0.0.0.0", 0, SOURCE, "0.0.0.0, which DHCP needs" },
 	{ "::", 0, SOURCE, "::, which duplicate address detection needs" },
 	{ "255.255.255.255", 0, DESTINATION, "255.255.255.255, which DHCP needs" },
@@ -229,7 +230,8 @@ static void check_own_address(struct check *check, const struct ifaddrs *i, size
 	check->count++;
 	if (!check->quietly)
 		warning("%s lists or exempts this host's address %s, so --match either --invert lets all of its packets through; use src or dst",
-			check->info->name, inet_ntop(i->ifa_addr->sa_family, own, text, sizeof(text)));
+			check->info->name,
+			inet_ntop(i->ifa_addr->sa_family, own, text, sizeof(text)));
 }
 
 static void check_network(struct check *check, const struct ifaddrs *i, bool either)
@@ -245,7 +247,8 @@ static void check_network(struct check *check, const struct ifaddrs *i, bool eit
 	inet_ntop(i->ifa_addr->sa_family, first, network, sizeof(network));
 	snprintf(what, sizeof(what), "neighbours in %s/%u on %s, which %s needs%s", network, bits,
 		 i->ifa_name, len == 4 ? "DHCP" : "neighbour discovery",
-		 either ? " (but under --match either, exempting the host itself spares everything)" : "");
+		 !either ? "" :
+		 " (but under --match either, exempting the host itself spares everything)");
 	check_needed(check, &(struct needed){ network, bits, BOTH, what });
 	if (either)
 		check_own_address(check, i, len);

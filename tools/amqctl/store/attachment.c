@@ -36,14 +36,18 @@ int attachment_parse(struct nlattr *nest, struct attachment *a)
 	return 0;
 }
 
+static bool adds(const struct attachment *a)
+{
+	return a->action == AMQ_ACTION_ADD;
+}
+
 const struct attachment *attachment_like(const struct filter_info *info,
 					 const struct attachment *a)
 {
 	const struct attachment *old;
 
 	for (old = info->attachments; old < info->attachments + info->attachment_count; old++)
-		if (old->hook == a->hook && !strcmp(old->dev, a->dev) &&
-		    (old->action == AMQ_ACTION_ADD) == (a->action == AMQ_ACTION_ADD))
+		if (old->hook == a->hook && !strcmp(old->dev, a->dev) && adds(old) == adds(a))
 			return old;
 	return NULL;
 }

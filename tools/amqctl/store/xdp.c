@@ -44,8 +44,8 @@ static int pass_on(enum libbpf_print_level level, const char *format, va_list ar
 
 static struct resident resident_of(const char *dev)
 {
-	struct resident r = { .index = if_nametoindex(dev), .fd = -1 };
 	LIBBPF_OPTS(bpf_xdp_query_opts, query);
+	struct resident r = { .index = if_nametoindex(dev), .fd = -1 };
 	struct bpf_prog_info info = {};
 	__u32 size = sizeof(info);
 
@@ -144,7 +144,7 @@ static int load_call(int module_fd, int kfunc)
 	return bpf_prog_load(BPF_PROG_TYPE_XDP, PROGRAM, "GPL", program, 2, &opts);
 }
 
-static int load(void)
+static int load_program(void)
 {
 	__u32 id;
 	int fd, module_fd = open_module(&id);
@@ -165,16 +165,16 @@ static int load(void)
 int xdp_install(const char *dev, bool generic)
 {
 	struct resident r = resident_of(dev);
+	__u32 flags = XDP_FLAGS_UPDATE_IF_NOEXIST | (generic ? XDP_FLAGS_SKB_MODE : 0);
 	int err, fd;
 
 	release(&r);
 	if (r.is_ours)
 		return 0;
-	fd = load();
+	fd = load_program();
 	if (fd < 0)
 		return -1;
-	err = bpf_xdp_attach(r.index, fd,
-			     XDP_FLAGS_UPDATE_IF_NOEXIST | (generic ? XDP_FLAGS_SKB_MODE : 0), NULL);
+	err = bpf_xdp_attach(r.index, fd, flags, NULL);
 	close(fd);
 	if (err)
 		return fail("%s refuses the XDP program: %s; try %s--hook ingress", dev,
@@ -184,10 +184,11 @@ int xdp_install(const char *dev, bool generic)
 
 int xdp_remove(const char *dev)
 {
+	LIBBPF_OPTS(bpf_xdp_attach_opts, only);
 	struct resident r = resident_of(dev);
-	LIBBPF_OPTS(bpf_xdp_attach_opts, only, .old_prog_fd = r.fd);
 	int err = 0;
 
+	only.old_prog_fd = r.fd;
 	if (r.is_ours)
 		err = bpf_xdp_detach(r.index, r.mode == XDP_GENERIC ? XDP_FLAGS_SKB_MODE :
 								      XDP_FLAGS_DRV_MODE, &only);

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # The xdp hook on a veth, and the kfuncs through the sample.
-# shellcheck disable=SC2034,SC2030,SC2031 # for hooks.bash
+# shellcheck disable=SC2034,SC2030,SC2031,SC2153 # for hooks.bash
 
 load ../helpers
 load ../network
