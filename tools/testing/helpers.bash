@@ -67,6 +67,16 @@ eventually()
 	"$@"
 }
 
+# Unload the modules that would keep amq loaded.
+unload_dependents()
+{
+	local module
+
+	for module in amq_bpf xt_amq; do
+		[[ ! -d /sys/module/$module ]] || eventually rmmod $module || return
+	done
+}
+
 # refused TEXT CMD...: CMD exits with 2 and says TEXT, in any case, on stderr.
 refused()
 {

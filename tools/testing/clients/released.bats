@@ -22,7 +22,7 @@ teardown()
 # use_module [FILE]: load that in place of the present one.
 use_module()
 {
-	[[ ! -d /sys/module/xt_amq ]] || rmmod xt_amq
+	unload_dependents
 	eventually rmmod amq
 	if (($#)); then insmod "$1"; else modprobe xt_amq; fi
 }

@@ -84,7 +84,8 @@ load ../helpers
 @test "the module loads on first use, and its absence is explained" {
 	local loader
 
-	modprobe -r xt_amq amq
+	unload_dependents
+	eventually rmmod amq
 	read -r loader </proc/sys/kernel/modprobe
 	echo /bin/false >/proc/sys/kernel/modprobe
 	run -2 amqctl list

@@ -141,7 +141,7 @@ load ../network
 @test "an attachment keeps the module from being unloaded" {
 	amqctl create f
 	amqctl attach f --drop
-	rmmod xt_amq
+	unload_dependents
 	run ! rmmod amq
 	amqctl detach f
 	rmmod amq

@@ -35,8 +35,7 @@ unload()
 	[[ ! -d /sys/module/amq ]] || while read -r name; do
 		amqctl detach -- "$name"
 	done < <(amqctl list --json | jq -r '.[] | select(.attachments[0]).name')
-	[[ ! -d /sys/module/amq_bpf ]] || eventually rmmod amq_bpf
-	[[ ! -d /sys/module/xt_amq ]] || eventually rmmod xt_amq
+	unload_dependents
 	[[ ! -d /sys/module/amq ]] || eventually rmmod amq
 }
 
