@@ -560,18 +560,37 @@ bool amq_timed_next(const struct amq_table *t, u64 *cursor, struct amq_entry *e)
 	return true;
 }
 
+/* Lookups rely on an empty slot having no key, and on an entry's hash leading to it alone. */
+static bool slot_valid(const struct amq_table *t, struct slot s, size_t len)
+{
+	const u8 *key = key_of(s, len);
+	bool is_zero = prefix_len_of(key, len) < 0, is_prefix = stamp_of(s) & 1;
+	struct slot found;
+
+	if (!stamp_of(s))
+		return is_zero;
+	if (is_prefix && (len > 16 || is_zero))
+		return false;
+	return find_key(t, key, len, is_prefix, amq_hash(&t->hasher, key, len), &found) &&
+	       key_of(found, len) == key;
+}
+
 /* Counts the lengths in use as well. */
 static bool timed_verify(const struct amq_table *t)
 {
-	u64 cursor = 0, count = 0;
+	u64 n = 0, count = 0;
 	struct slot s;
 	size_t len;
 
-	for (; next_slot(t, &cursor, &s, &len); count++) {
-		if (stamp_of(s) == 1 ||
-		    (stamp_of(s) & 1 && (len > 16 || prefix_len_of(key_of(s, len), len) < 0)))
-			return false;
-		count_length(t, s, len, 1);
+	while ((s.bucket = nth_bucket(t, n++, &len))) {
+		for (s.i = 0; s.i < SLOTS; s.i++) {
+			if (!slot_valid(t, s, len))
+				return false;
+			count_length(t, s, len, 1);
+			count += !!stamp_of(s);
+		}
+		if (!(n % SWEPT_BUCKETS))
+			cond_resched();
 	}
 	return count == t->head.count[0];
 }

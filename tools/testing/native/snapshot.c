@@ -167,6 +167,39 @@ static void an_impossible_bucket_is_refused(void **state)
 	assert_false(takes_word(AMQ_KIND_EXACT, 0, 1, 1));
 }
 
+/* Whether a timed table is taken once a ban's key is also in the next slot, with @stamp. */
+static bool takes_copy(u32 flipped, u32 stamp)
+{
+	struct amq_set *set = set_new(shape_of(AMQ_KIND_TIMED, 0, 1));
+	struct amq_entry ban = { { 192, 0, 2, 7 }, 4, 32, AMQ_ENTRY_ADD };
+	struct specimen s = { .size = amq_snapshot_size(set) };
+	struct amq_table *t = table_of(set);
+	u8 *key;
+
+	assert_ok(amq_set_entry(set, &ban));
+	key = memmem(t->data, t->size, ban.key, 4);
+	put_unaligned_be32(get_unaligned_be32(key) ^ flipped, key + 4);
+	put_unaligned_le32(stamp, key + 4 - 32);
+	t->head.count[0] += !!stamp;
+	amq_snapshot_encode(set, s.data);
+	set_free(set);
+	return is_taken(&s);
+}
+
+static void a_ban_that_a_lookup_would_miss_is_refused(void **state)
+{
+	unsigned int taken = 0;
+
+	assert_true(takes_copy(0xc0000207, 0));
+	assert_false(takes_copy(1, 0));
+	assert_false(takes_copy(0, 2));
+
+	/* Some other keys belong in this bucket, and some do not. */
+	for (u32 flipped = 1; flipped <= 100; flipped++)
+		taken += takes_copy(flipped, 2);
+	assert_in_range(taken, 1, 99);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -177,6 +210,7 @@ int main(void)
 		cmocka_unit_test(an_impossible_field_is_refused_by_name),
 		cmocka_unit_test(an_impossible_bucket_is_refused),
 		cmocka_unit_test(format_2_is_held_to_the_same),
+		cmocka_unit_test(a_ban_that_a_lookup_would_miss_is_refused),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
