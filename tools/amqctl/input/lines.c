@@ -47,7 +47,7 @@ static ssize_t read_gzip(struct lines *in, void *out)
 	z_stream *z = &in->gzip;
 
 	for (z->next_out = out, z->avail_out = CHUNK; z->avail_out;) {
-		ssize_t n = z->avail_in ?: read_file(in, z->next_in = in->packed);
+		ssize_t n = (ssize_t)z->avail_in ?: read_file(in, z->next_in = in->packed);
 		int status;
 
 		if (n < 0 || (!n && !in->in_member))

@@ -10,12 +10,12 @@
 #define LEVELS	3
 #define FOR_EVER U32_MAX
 
-static time_t clock_now = 1700000000;
+static u32 clock_now = 1700000000;
 
 /* This stands in for the C library's. */
 time_t time(time_t *out)
 {
-	return out ? *out = clock_now : clock_now;
+	return out ? *out = clock_now : (time_t)clock_now;
 }
 
 static u32 expiry[AMQ_FAMILIES][LEVELS][HOSTS];
