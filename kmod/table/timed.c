@@ -239,24 +239,27 @@ static noinline bool contains_any(const struct amq_table *t, const void *key, si
 
 /*
  * The stamp of a slot that has @key, or 0. A lookup waits for memory, and the fewer
- * instructions it has, the sooner the processor gets to the next one's loads.
+ * loads wait with it, the sooner the processor gets to the next lookup. So this picks
+ * among the stamps' addresses, and loads only one.
  */
 static __always_inline u32 ipv4_stamp(const struct amq_table *t, u32 key, u64 hash)
 {
 	u8 *buckets[] = { bucket_for(t, 4, hash >> 32), bucket_for(t, 4, hash) };
-	u32 i, stamp = 0;
+	static const __le32 none;
+	const void *stamp = &none;
+	u32 i;
 
 #pragma GCC unroll 16
 	for (i = 0; i < 2 * SLOTS; i++) {
 		struct slot s = { buckets[i / SLOTS], i % SLOTS };
-		u32 theirs = stamp_of(s);
+		const void *theirs = s.bucket + sizeof(__le32) * s.i;
 
-		/* Or GCC would load it only after a branch. */
+		/* Or GCC would branch. */
 		OPTIMIZER_HIDE_VAR(theirs);
 		stamp = get_unaligned_le32(key_of(s, 4)) == key ? theirs : stamp;
 		OPTIMIZER_HIDE_VAR(stamp);
 	}
-	return stamp;
+	return get_unaligned_le32(stamp);
 }
 
 bool amq_timed_contains(const struct amq_table *t, const void *key, size_t len)
