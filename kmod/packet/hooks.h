@@ -8,6 +8,7 @@
 #define AMQ_PACKET_HOOKS_H
 
 #include <linux/rculist.h>
+#include <net/net_namespace.h>
 #include <net/netns/generic.h>
 
 #include "attachment.h"
