@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Debian's sshguard, CrowdSec bouncer and fail2ban, as they are unpacked in $DAEMONS.
+# Debian's sshguard and CrowdSec bouncer, unpacked in $DAEMONS, and fail2ban, in $FAIL2BAN.
 
 load ../helpers
 load ../network
@@ -114,7 +114,7 @@ decide()
 @test "fail2ban's bans have its ban time, and end though it is killed" {
 	local since
 
-	export PYTHONPATH=$DAEMONS/usr/lib/python3/dist-packages
+	export PYTHONPATH=$FAIL2BAN/usr/lib/python3/dist-packages
 	install -D "$TOP/tools/packaging/fail2ban.conf" etc/action.d/amq.conf
 	cat >etc/fail2ban.conf <<-END
 	[Definition]
@@ -141,7 +141,7 @@ decide()
 	END
 	touch failures
 	amqctl load f2b-ever - <<<192.0.2.2
-	start python3 "$DAEMONS/usr/bin/fail2ban-server" -f -c "$PWD/etc" start
+	start python3 "$FAIL2BAN/usr/bin/fail2ban-server" -f -c "$PWD/etc" start
 	patiently has f2b-ever kind=timed
 	echo 'ever 2001:db8::1' >>failures
 	patiently delivers '1/1 1/1 0/1 1/1' "${SOURCES[@]}"

@@ -30,7 +30,7 @@ transcript()
 		printf 'error: %s' "${errors[@]}"
 		echo
 	done | sed -E 's/0x[0-9a-f]{8}/N/; s/(memory: |memsize>)[0-9]+/\1N/
-		s/(timeout[ >])(5[0-9][0-9]|600)\b/\1ABOUT600/'
+		s/(timeout[ >])(5[0-9][0-9]|600)\b/\1ABOUT600/; s/ipset v7\.[0-9]+/ipset v7.N/'
 }
 
 agree()
