@@ -118,9 +118,14 @@ static u8 *nth_bucket(const struct amq_table *t, u64 n, size_t *len)
 	return bucket_at(t, *len, n < shape->cells ? n : n - shape->cells);
 }
 
+static __always_inline u8 *stamp_at(struct slot s)
+{
+	return s.bucket + sizeof(__le32) * s.i;
+}
+
 static __always_inline u32 stamp_of(struct slot s)
 {
-	return get_unaligned_le32(s.bucket + sizeof(__le32) * s.i);
+	return get_unaligned_le32(stamp_at(s));
 }
 
 static __always_inline u8 *key_of(struct slot s, size_t len)
@@ -252,7 +257,7 @@ static __always_inline u32 ipv4_stamp(const struct amq_table *t, u32 key, u64 ha
 #pragma GCC unroll 16
 	for (i = 0; i < 2 * SLOTS; i++) {
 		struct slot s = { buckets[i / SLOTS], i % SLOTS };
-		const void *theirs = s.bucket + sizeof(__le32) * s.i;
+		const void *theirs = stamp_at(s);
 
 		/* Or GCC would branch. */
 		OPTIMIZER_HIDE_VAR(theirs);
@@ -317,7 +322,7 @@ static void slot_write(struct amq_table *t, struct slot s, const u8 *key, size_t
 
 	local_irq_save(flags);
 	raw_write_seqcount_begin(&t->seq);
-	put_unaligned_le32(stamp, s.bucket + sizeof(__le32) * s.i);
+	put_unaligned_le32(stamp, stamp_at(s));
 	if (stamp)
 		memcpy(key_of(s, len), key, len);
 	else
