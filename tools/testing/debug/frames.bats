@@ -45,6 +45,8 @@ teardown()
 }
 
 # The frames go to a VLAN and on into a veth, so that traffic's own link stays.
+# The veth comes up last: attaching patches the kernel's XDP dispatcher, which
+# QEMU can get wrong while the other CPU runs it (see docs/contributing.md).
 @test "devices and namespaces go under traffic, with their attachments and programs" {
 	cat >churn <<-END
 	for last in 'link del near' 'netns del far'; do
@@ -56,12 +58,12 @@ teardown()
 			link set near master br0
 			link set wan.10 type bridge_slave learning off
 			link set wan.10 address 02:00:00:00:00:02'
-		ip -n far link set there up
 		ip netns exec far amqctl batch <<<'create f
 			attach f --hook ingress --dev there --invert --log --mark 1/1
 			attach f --hook ingress --dev wan.10 --count
 			attach f --hook xdp --dev there --count
 			attach f --hook output --count' 2>/dev/null
+		ip -n far link set there up
 		until ip netns exec far amqctl list f | grep -q 'xdp.* of [1-9][0-9]'; do :; done
 		ip link set wan.10 netns far up
 		ip link del br0
