@@ -154,6 +154,23 @@ out:
 	return err;
 }
 
+static __always_inline bool counted(const struct amq_filter *f, bool found)
+{
+	this_cpu_inc(f->counters->answers[found]);
+	return found;
+}
+
+/* An IPv4 address is looked up and counted in one stack frame. */
+bool amq_filter_find_4(const struct amq_filter *f, const void *key)
+{
+	return counted(f, __amq_set_find(&f->set, key, 4));
+}
+
+bool amq_filter_find_any(const struct amq_filter *f, const void *key, size_t len)
+{
+	return counted(f, amq_set_find(&f->set, key, len));
+}
+
 /* Answers and counts keys of a valid length. Returns how many were found. */
 unsigned int amq_filter_lookup(struct amq_filter *f, struct amq_keys keys,
 			       u8 *answers)

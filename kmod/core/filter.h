@@ -66,14 +66,14 @@ struct amq_details {
 	u32 strangers;
 };
 
+bool amq_filter_find_4(const struct amq_filter *f, const void *key);
+bool amq_filter_find_any(const struct amq_filter *f, const void *key, size_t len);
+
 /* These two take a key as amq_set_find() does, and count it. */
 static __always_inline bool amq_filter_find(const struct amq_filter *f,
 					    const void *key, size_t len)
 {
-	bool found = amq_set_find(&f->set, key, len);
-
-	this_cpu_inc(f->counters->answers[found]);
-	return found;
+	return len == 4 ? amq_filter_find_4(f, key) : amq_filter_find_any(f, key, len);
 }
 
 static inline int amq_filter_test_and_add(struct amq_filter *f, const void *key,

@@ -213,25 +213,14 @@ static bool all_canonical(const struct amq_table *t, struct amq_keys keys)
 	return !t->head.shape.symmetric;
 }
 
-static __always_inline enum amq_answer find(const struct amq_set *set, const void *key,
-					    size_t len)
-{
-	enum amq_answer answer;
-
-	rcu_read_lock();
-	answer = amq_contents_find(rcu_dereference(set->contents), key, len);
-	rcu_read_unlock();
-	return answer;
-}
-
 enum amq_answer amq_set_find_4(const struct amq_set *set, const void *key)
 {
-	return find(set, key, 4);
+	return __amq_set_find(set, key, 4);
 }
 
 enum amq_answer amq_set_find_8(const struct amq_set *set, const void *key)
 {
-	return find(set, key, 8);
+	return __amq_set_find(set, key, 8);
 }
 
 /* The room for a flow costs a stack protector, so it has a function to itself. */

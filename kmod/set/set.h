@@ -92,6 +92,18 @@ static __always_inline enum amq_answer amq_contents_find(const struct amq_conten
 	return answer;
 }
 
+/* amq_set_find() without the call, for a constant @len that is not a flow's. */
+static __always_inline enum amq_answer __amq_set_find(const struct amq_set *set,
+						      const void *key, size_t len)
+{
+	enum amq_answer answer;
+
+	rcu_read_lock();
+	answer = amq_contents_find(rcu_dereference(set->contents), key, len);
+	rcu_read_unlock();
+	return answer;
+}
+
 enum amq_answer amq_set_find_4(const struct amq_set *set, const void *key);
 enum amq_answer amq_set_find_8(const struct amq_set *set, const void *key);
 enum amq_answer amq_set_find_any(const struct amq_set *set, const void *key, size_t len);
