@@ -53,7 +53,7 @@ enum amq_flags {
  * struct amq_params - the shape of a new filter
  * @kind: the kind of table
  * @key_type: the type of its keys
- * @hash: 0 for the default: SipHash in window and timed, otherwise the fast hash
+ * @hash: 0 for the default: SipHash in a window, otherwise the fast hash
  * @capacity: the keys that must fit; in a window, those of one lifetime
  * @bits: the tag width of cuckoo (8, 12, 16, 32) and semisort (9, 13, 17), or
  *	the bits a key of block, bloom and each generation of a window; 0 for

@@ -154,14 +154,11 @@ static u32 checksum(const u8 *data, size_t size)
 	return ~crc;
 }
 
-/* The spare table of a window is not stored. */
 static size_t stored_size(const struct amq_shape *shape)
 {
-	size_t size = amq_shape_size(shape);
+	const struct amq_table_ops *ops = amq_kind_ops(shape->kind);
 
-	if (amq_kind_ops(shape->kind)->age)
-		return size / AMQ_RING_TABLES * AMQ_GENERATIONS;
-	return size;
+	return ops->stored ? ops->stored(shape) : ops->size(shape);
 }
 
 bool amq_snapshot_has_magic(const void *data, size_t size)

@@ -90,14 +90,6 @@ static __always_inline u64 amq_hash(const struct amq_hasher *h,
 	return amq_hash_other(h, key, len);
 }
 
-/* The same for a key of four bytes, which SipHash then takes in one go. */
-static __always_inline u64 amq_hash_4(const struct amq_hasher *h, const void *key)
-{
-	if (h->hash == AMQ_HASH_SIPHASH)
-		return siphash_1u32(get_unaligned_le32(key), &h->secret);
-	return amq_hash(h, key, 4);
-}
-
 /* Maps @x evenly onto [0, n), so that no table needs a power of two. */
 static __always_inline u32 amq_scale(u32 x, u32 n)
 {

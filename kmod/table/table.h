@@ -120,6 +120,7 @@ struct amq_totals {
  * @fit: sets the geometry from the capacity and @bits, which is not checked
  * @valid: whether the kind can have this geometry
  * @size: the bytes of such a table in memory
+ * @stored: optional; those that a snapshot has, if they are fewer
  * @init: optional; prepares a new table
  * @verify: optional; whether bytes from a snapshot agree with the head
  * @add: optional; adds keys in order, and counts in @done those that went in
@@ -149,6 +150,7 @@ struct amq_table_ops {
 	void (*fit)(struct amq_shape *shape, unsigned int bits);
 	bool (*valid)(const struct amq_shape *shape);
 	u64 (*size)(const struct amq_shape *shape);
+	u64 (*stored)(const struct amq_shape *shape);
 	int (*init)(struct amq_table *t);
 	bool (*verify)(const struct amq_table *t);
 	int (*add)(struct amq_table *t, struct amq_keys keys, unsigned int *done);

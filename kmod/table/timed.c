@@ -7,18 +7,29 @@
  * after those. A stamp is twice the second at which the entry is gone, plus 1 for a
  * prefix. An expired slot is a free slot, so only the count needs a sweep.
  *
+ * After the buckets comes a tag for each slot: a byte of its key's hash. A lookup reads
+ * only the slots whose tag is like its own. So an absent key, which most are, seldom
+ * waits for more than the tags, and those are few enough to stay in the cache.
+ *
  * A prefix is its address with one bit set just after it: 192.0.2.0/24 is
  * 192.0.2.128. A lookup probes once for each length that is in use.
  *
  * Senders must leave a slot free in each bucket. Otherwise a flood could fill the
  * table again each time that an operator's add had doubled it.
+ *
+ * Someone who knows the seed can aim keys at two buckets, and so have adds refused. That
+ * is all: an answer is exact and reads sixteen slots at most for each length, senders
+ * never make the table grow, and timed_grow() will not double one that is mostly empty.
+ * So the default hash need not be SipHash.
  */
 #include <linux/bitops.h>
 #include <linux/err.h>
 #include <linux/irqflags.h>
+#include <linux/jiffies.h>
 #include <linux/ktime.h>
 #include <linux/math64.h>
 
+#include "buckets.h"
 #include "lookup.h"
 #include "timed.h"
 
@@ -27,8 +38,11 @@
 #define LENGTHS		128	/* a prefix is shorter than its address */
 #define SWEPT_BUCKETS	256
 
-/* The lengths in use, for each part; and what the writer keeps. */
+/* The tags and the lengths in use, for each part; and what the writer keeps. */
 struct timed_state {
+	u8 *tags[AMQ_FAMILIES];
+	unsigned long tick;	/* the jiffy in which a lookup last read the clock */
+	u32 now;		/* and what it read */
 	u32 in_use[AMQ_FAMILIES][LENGTHS / 32];
 	u32 entries[AMQ_FAMILIES][LENGTHS];
 	u32 soonest;		/* no entry is gone before this */
@@ -101,10 +115,14 @@ static __always_inline u8 *bucket_at(const struct amq_table *t, size_t len, u32 
 	return t->data + start + n * bucket_size(len);
 }
 
+static __always_inline u32 cell_for(const struct amq_table *t, size_t len, u32 hash)
+{
+	return amq_scale(hash, len == 16 ? t->head.shape.cells2 : t->head.shape.cells);
+}
+
 static __always_inline u8 *bucket_for(const struct amq_table *t, size_t len, u32 hash)
 {
-	return bucket_at(t, len, amq_scale(hash, len == 16 ? t->head.shape.cells2 :
-							     t->head.shape.cells));
+	return bucket_at(t, len, cell_for(t, len, hash));
 }
 
 /* Counts the buckets of both parts in one run. Gives NULL after the last. */
@@ -133,12 +151,33 @@ static __always_inline u8 *key_of(struct slot s, size_t len)
 	return s.bucket + SLOTS * sizeof(__le32) + len * s.i;
 }
 
+static __always_inline u8 *tags_at(const struct amq_table *t, size_t len, size_t n)
+{
+	return ((const struct timed_state *)t->state)->tags[part_of(len)] + SLOTS * n;
+}
+
+static u8 *tag_at(const struct amq_table *t, struct slot s, size_t len)
+{
+	return tags_at(t, len, (s.bucket - bucket_at(t, len, 0)) / bucket_size(len)) + s.i;
+}
+
 /* Where the last set bit of a prefix's key is; or -1 if it has none. */
 static int prefix_len_of(const u8 *key, size_t len)
 {
 	while (len && !key[len - 1])
 		len--;
 	return len ? 8 * (int)len - 1 - __builtin_ctz(key[len - 1]) : -1;
+}
+
+/* Sends for the buckets, so that a key that is there does not wait for its tag first. */
+static __always_inline void fetch_buckets(const struct amq_table *t, size_t len, u64 hash)
+{
+	size_t at;
+
+	for (at = 0; at < bucket_size(len); at += 64) {
+		amq_prefetch(bucket_for(t, len, hash) + at);
+		amq_prefetch(bucket_for(t, len, hash >> 32) + at);
+	}
 }
 
 static __always_inline void item_init(const struct amq_table *t, struct item *item,
@@ -152,27 +191,36 @@ static __always_inline void item_init(const struct amq_table *t, struct item *it
 		item->key[prefix_len / 8] |= 0x80 >> prefix_len % 8;
 	}
 	item->hash = amq_hash(&t->hasher, item->key, len);
+	fetch_buckets(t, len, item->hash);
+}
+
+/* Sets bit 8i + 7 for each slot i of the bucket that has @tag, and now and then for another. */
+static __always_inline u64 tags_like(const struct amq_table *t, size_t len, u32 hash, u8 tag)
+{
+	u64 tags = get_unaligned_le64(tags_at(t, len, cell_for(t, len, hash)));
+	const u64 ones = U64_MAX / U8_MAX;
+
+	return amq_zero_lane(tags ^ tag * ones, ones, ones << 7);
+}
+
+/* The slots that could have the key. Odd bits are for the bucket of the hash's high half. */
+static __always_inline u64 candidates(const struct amq_table *t, size_t len, u64 hash)
+{
+	return tags_like(t, len, hash, hash) >> 1 | tags_like(t, len, hash >> 32, hash);
 }
 
 /* Finds the key's slot, even if it has expired, and returns its expiry or 0. */
 static __always_inline u32 find_key(const struct amq_table *t, const u8 *key, size_t len,
 				    bool is_prefix, u64 hash, struct slot *s)
 {
-	u8 *buckets[] = { bucket_for(t, len, hash >> 32), bucket_for(t, len, hash) };
-	u32 i, like = 0, end = get_unaligned_le32(key + len - 4);
+	u64 like;
+	u32 bit;
 
-	/* Without branches, so that the loads of the two buckets overlap. */
-#pragma GCC unroll 16
-	for (i = 0; i < 2 * SLOTS; i++) {
-		const u8 *theirs = key_of((struct slot){ buckets[i / SLOTS], i % SLOTS }, len);
-
-		like |= (get_unaligned_le32(theirs + len - 4) == end) << i;
-	}
-	for (; like; like &= like - 1) {
-		i = __builtin_ctz(like);
-		*s = (struct slot){ buckets[i / SLOTS], i % SLOTS };
+	for (like = candidates(t, len, hash); like; like &= like - 1) {
+		bit = __ffs64(like);
+		*s = (struct slot){ bucket_for(t, len, bit % 2 ? hash >> 32 : hash), bit / 8 };
 		if (stamp_of(*s) && (stamp_of(*s) & 1) == is_prefix &&
-		    (len == 4 || !memcmp(key_of(*s, len), key, len)))
+		    !memcmp(key_of(*s, len), key, len))
 			return stamp_of(*s) / 2;
 	}
 	return 0;
@@ -224,13 +272,14 @@ static noinline u32 find_prefix(const struct amq_table *t, const void *key, size
 
 static __always_inline bool contains(const struct amq_table *t, const void *key, size_t len)
 {
-	bool found = read_expiry(t, key, len, false, amq_hash(&t->hasher, key, len)) > now_of(t);
-	const struct timed_state *state = t->state;
+	u64 hash = amq_hash(&t->hasher, key, len);
 	unsigned int prefix_len = 8 * len;
+	u32 expiry;
 
-	if (len != 16 && !READ_ONCE(state->in_use[AMQ_IPV4][0]))
-		return found;
-	return found || find_prefix(t, key, len, &prefix_len);
+	fetch_buckets(t, len, hash);
+	expiry = read_expiry(t, key, len, false, hash);
+	return (expiry && expiry > now_of(t)) ||
+	       (len <= 16 && find_prefix(t, key, len, &prefix_len));
 }
 
 static noinline bool contains_any(const struct amq_table *t, const void *key, size_t len)
@@ -243,46 +292,64 @@ static noinline bool contains_any(const struct amq_table *t, const void *key, si
 }
 
 /*
- * The stamp of a slot that has @key, or 0. A lookup waits for memory, and the fewer
- * loads wait with it, the sooner the processor gets to the next lookup. So this picks
- * among the stamps' addresses, and loads only one.
+ * The first lookup in each jiffy reads the clock for the others. If two race, the
+ * earlier reading may last for that jiffy, which ends no entry early.
  */
-static __always_inline u32 ipv4_stamp(const struct amq_table *t, u32 key, u64 hash)
+static noinline bool contains_after_tick(const struct amq_table *t, const void *key)
 {
-	u8 *buckets[] = { bucket_for(t, 4, hash >> 32), bucket_for(t, 4, hash) };
-	static const __le32 none;
-	const void *stamp = &none;
-	u32 i;
+	struct timed_state *state = t->state;
+	unsigned long tick = jiffies;
 
-#pragma GCC unroll 16
-	for (i = 0; i < 2 * SLOTS; i++) {
-		struct slot s = { buckets[i / SLOTS], i % SLOTS };
-		const void *theirs = stamp_at(s);
-
-		/* Or GCC would branch. */
-		OPTIMIZER_HIDE_VAR(theirs);
-		stamp = get_unaligned_le32(key_of(s, 4)) == key ? theirs : stamp;
-		OPTIMIZER_HIDE_VAR(stamp);
-	}
-	return get_unaligned_le32(stamp);
+	WRITE_ONCE(state->now, now_of(t));
+	/* Pairs with amq_timed_contains(). */
+	smp_store_release(&state->tick, tick);
+	return contains_any(t, key, 4);
 }
 
+/*
+ * The stamp of the first slot of @like if it has the address, or else 0. A branch on
+ * that could not be predicted, so with no such slot this reads one of bucket 0.
+ */
+static __always_inline u32 ipv4_stamp(const struct amq_table *t, u32 key, u64 hash, u64 like)
+{
+	u32 low = cell_for(t, 4, hash), high = cell_for(t, 4, hash >> 32);
+	u32 bit = __ffs64(like | BIT_ULL(63)), n = bit % 2 ? high : low;
+	struct slot s;
+
+	/* Or GCC would branch. */
+	OPTIMIZER_HIDE_VAR(n);
+	n = like ? n : 0;
+	OPTIMIZER_HIDE_VAR(n);
+	s = (struct slot){ bucket_at(t, 4, n), bit / 8 };
+	return stamp_of(s) & -(get_unaligned_le32(key_of(s, 4)) == key);
+}
+
+/*
+ * The usual lookup has no call and no loop. The shorter it is, the sooner the processor
+ * starts on the next, while this one waits for memory. If it meets a prefix that has
+ * just been added, the answer is still right: a prefix covers its own key.
+ */
 bool amq_timed_contains(const struct amq_table *t, const void *key, size_t len)
 {
 	const struct timed_state *state = t->state;
 	unsigned int seq;
+	u64 hash, like;
 	u32 stamp;
-	u64 hash;
 
-	/* A prefix may have the same key as an address, and an empty slot has that of 0.0.0.0. */
-	if (len != 4 || !get_unaligned_le32(key) || READ_ONCE(state->in_use[AMQ_IPV4][0]))
+	if (len != 4 || t->hasher.hash != AMQ_HASH_FAST || READ_ONCE(state->in_use[AMQ_IPV4][0]))
 		return contains_any(t, key, len);
-	hash = amq_hash_4(&t->hasher, key);
-	seq = raw_read_seqcount_begin(&t->seq);
-	stamp = ipv4_stamp(t, get_unaligned_le32(key), hash);
-	if (unlikely(read_seqcount_retry(&t->seq, seq) || stamp & 1))
-		return contains_any(t, key, len);
-	return stamp / 2 > now_of(t);
+	/* Pairs with contains_after_tick(). */
+	if (unlikely(smp_load_acquire(&state->tick) != jiffies))
+		return contains_after_tick(t, key);
+
+	seq = raw_seqcount_begin(&t->seq);
+	hash = amq_hash_fast(&t->hasher, key, 4);
+	like = candidates(t, 4, hash);
+	fetch_buckets(t, 4, hash);
+	stamp = ipv4_stamp(t, get_unaligned_le32(key), hash, like);
+	if (unlikely(like & (like - 1) || read_seqcount_retry(&t->seq, seq)))
+		return contains_any(t, key, 4);
+	return stamp / 2 > READ_ONCE(state->now);
 }
 
 static void timed_contains(const struct amq_table *t, struct amq_keys keys, u8 *answers)
@@ -310,7 +377,8 @@ static void count_length(const struct amq_table *t, struct slot s, size_t len, i
 }
 
 /* A @stamp of 0 empties the slot. @key must not be the slot's own. */
-static void slot_write(struct amq_table *t, struct slot s, const u8 *key, size_t len, u32 stamp)
+static void slot_write(struct amq_table *t, struct slot s, const u8 *key, size_t len, u32 stamp,
+		       u8 tag)
 {
 	struct timed_state *state = t->state;
 	u8 old[SLOTS * sizeof(__le32) + sizeof(struct amq_flow)];
@@ -322,6 +390,7 @@ static void slot_write(struct amq_table *t, struct slot s, const u8 *key, size_t
 
 	local_irq_save(flags);
 	raw_write_seqcount_begin(&t->seq);
+	*tag_at(t, s, len) = tag;
 	put_unaligned_le32(stamp, stamp_at(s));
 	if (stamp)
 		memcpy(key_of(s, len), key, len);
@@ -368,7 +437,7 @@ static bool move_one(struct amq_table *t, struct slot *s, size_t len, u32 now, u
 		if (to.bucket == s->bucket)
 			to.bucket = bucket_for(t, len, hash >> 32);
 		if (to.bucket != s->bucket && free_slots(&to, now) > spare) {
-			slot_write(t, to, key_of(*s, len), len, stamp_of(*s));
+			slot_write(t, to, key_of(*s, len), len, stamp_of(*s), hash);
 			return true;
 		}
 	}
@@ -410,12 +479,12 @@ static int store(struct amq_table *t, const struct item *item, u32 expiry, u32 s
 		return -ENOSPC;
 	/* A key's expired slot may be the spare one, which a sender must not take. */
 	if (old && spare && old <= now_of(t)) {
-		slot_write(t, s, NULL, item->len, 0);
+		slot_write(t, s, NULL, item->len, 0, 0);
 		old = 0;
 	}
 	if (!old && !make_room(t, item, spare, &s))
 		return -ENOSPC;
-	slot_write(t, s, item->key, item->len, 2 * expiry + item->is_prefix);
+	slot_write(t, s, item->key, item->len, 2 * expiry + item->is_prefix, item->hash);
 	return 0;
 }
 
@@ -427,7 +496,7 @@ static int erase(struct amq_table *t, const struct item *item)
 		return -ENOENT;
 	if (t->frozen)
 		return -EBUSY;
-	slot_write(t, s, NULL, item->len, 0);
+	slot_write(t, s, NULL, item->len, 0, 0);
 	return 0;
 }
 
@@ -528,7 +597,7 @@ static bool timed_sweep(struct amq_table *t)
 			if (expiry > now)
 				state->soonest = min(state->soonest, expiry);
 			else if (expiry)
-				slot_write(t, s, NULL, len, 0);
+				slot_write(t, s, NULL, len, 0, 0);
 		}
 	} while (s.bucket && state->swept % SWEPT_BUCKETS);
 	if (!s.bucket)
@@ -568,22 +637,28 @@ bool amq_timed_next(const struct amq_table *t, u64 *cursor, struct amq_entry *e)
 	return true;
 }
 
-/* Lookups rely on an empty slot having no key, and on an entry's hash leading to it alone. */
-static bool slot_valid(const struct amq_table *t, struct slot s, size_t len)
+/* Gives an entry its tag. Its hash must lead to it, and to no entry that has one already. */
+static bool tag_slot(const struct amq_table *t, struct slot s, size_t len)
 {
 	const u8 *key = key_of(s, len);
 	bool is_zero = prefix_len_of(key, len) < 0, is_prefix = stamp_of(s) & 1;
+	u8 *tag = tag_at(t, s, len);
 	struct slot found;
+	u64 hash;
 
 	if (!stamp_of(s))
 		return is_zero;
 	if (is_prefix && (len > 16 || is_zero))
 		return false;
-	return find_key(t, key, len, is_prefix, amq_hash(&t->hasher, key, len), &found) &&
-	       key_of(found, len) == key;
+	hash = amq_hash(&t->hasher, key, len);
+	*tag = ~hash;
+	if (find_key(t, key, len, is_prefix, hash, &found))
+		return false;
+	*tag = hash;
+	return find_key(t, key, len, is_prefix, hash, &found);
 }
 
-/* Counts the lengths in use as well. */
+/* Makes the tags, and counts the lengths in use, as well. */
 static bool timed_verify(const struct amq_table *t)
 {
 	u64 n = 0, count = 0;
@@ -592,7 +667,7 @@ static bool timed_verify(const struct amq_table *t)
 
 	while ((s.bucket = nth_bucket(t, n++, &len))) {
 		for (s.i = 0; s.i < SLOTS; s.i++) {
-			if (!slot_valid(t, s, len))
+			if (!tag_slot(t, s, len))
 				return false;
 			count_length(t, s, len, 1);
 			count += !!stamp_of(s);
@@ -603,35 +678,34 @@ static bool timed_verify(const struct amq_table *t)
 	return count == t->head.count[0];
 }
 
-/* The part for keys of @len doubles. The other is copied as it is. */
+/*
+ * The part for keys of @len doubles. Bucket n becomes 2n and 2n + 1, so each entry can
+ * keep its half of the hash and its slot. Keys that find no room in a table that is
+ * not a quarter full were aimed, and could go on doubling it.
+ */
 static struct amq_table *timed_grow(const struct amq_table *t, size_t len, const char **why)
 {
 	struct amq_shape shape = t->head.shape;
+	u32 *cells = len == 16 ? &shape.cells2 : &shape.cells;
 	struct amq_table *large;
-	u64 cursor = 0;
-	struct item item;
+	u64 hash, cursor = 0;
 	struct slot s;
+	u32 half;
 
-	*(len == 16 ? &shape.cells2 : &shape.cells) *= 2;
+	if (t->head.count[0] < *cells * (SLOTS / 4))
+		return ERR_PTR(amq_refuse(why, -ENOSPC,
+					  "too many keys share two buckets: the filter needs a new seed"));
+	*cells *= 2;
 	large = amq_table_new(&shape, why);
 	if (IS_ERR(large))
 		return large;
 	large->skew = t->skew;
 
-	while (next_slot(t, &cursor, &s, &item.len)) {
-		if (item.len != len) {
-			size_t at = s.bucket - bucket_at(t, item.len, 0);
-
-			slot_write(large, (struct slot){ bucket_at(large, item.len, 0) + at, s.i },
-				   key_of(s, item.len), item.len, stamp_of(s));
-			continue;
-		}
-		item_init(t, &item, key_of(s, len), len, 8 * len);
-		item.is_prefix = stamp_of(s) & 1;
-		if (store(large, &item, stamp_of(s) / 2, 0)) {
-			amq_table_free(large);
-			return ERR_PTR(amq_refuse(why, -ENOSPC, "the table is full"));
-		}
+	while (next_slot(t, &cursor, &s, &len)) {
+		hash = amq_hash(&t->hasher, key_of(s, len), len);
+		half = bucket_for(t, len, hash) == s.bucket ? hash : hash >> 32;
+		slot_write(large, (struct slot){ bucket_for(large, len, half), s.i },
+			   key_of(s, len), len, stamp_of(s), hash);
 	}
 	return large;
 }
@@ -671,28 +745,40 @@ static bool timed_valid(const struct amq_shape *shape)
 	       prefix[AMQ_IPV6] && prefix[AMQ_IPV6] <= 128;
 }
 
-static u64 timed_size(const struct amq_shape *shape)
+static u64 timed_stored(const struct amq_shape *shape)
 {
 	return (u64)shape->cells * bucket_size(amq_key_types[shape->key_type].shortest) +
 	       (u64)shape->cells2 * bucket_size(16);
 }
 
+static u64 timed_size(const struct amq_shape *shape)
+{
+	return timed_stored(shape) + SLOTS * ((u64)shape->cells + shape->cells2);
+}
+
 static int timed_init(struct amq_table *t)
 {
+	struct timed_state *state = amq_alloc(sizeof(*state));
+
+	if (!state)
+		return -ENOMEM;
+	state->tags[AMQ_IPV4] = t->data + timed_stored(&t->head.shape);
+	state->tags[AMQ_IPV6] = state->tags[AMQ_IPV4] + SLOTS * t->head.shape.cells;
+	state->tick = jiffies - 1;
+	t->state = state;
 	t->skew = 1 - ktime_get_boottime_seconds();
-	t->state = amq_alloc(sizeof(struct timed_state));
-	return t->state ? 0 : -ENOMEM;
+	return 0;
 }
 
 const struct amq_table_ops amq_timed_ops = {
 	.exact		= true,
 	.fills_up	= true,
 	.takes_floods	= true,
-	.hash		= AMQ_HASH_SIPHASH,
 	.check		= timed_check,
 	.fit		= timed_fit,
 	.valid		= timed_valid,
 	.size		= timed_size,
+	.stored		= timed_stored,
 	.init		= timed_init,
 	.verify		= timed_verify,
 	.add		= timed_add,

@@ -23,6 +23,12 @@ static u64 window_size(const struct amq_shape *shape)
 	return amq_block_ops.size(shape) * AMQ_RING_TABLES;
 }
 
+/* The spare table is not stored. */
+static u64 window_stored(const struct amq_shape *shape)
+{
+	return amq_block_ops.size(shape) * AMQ_GENERATIONS;
+}
+
 /* The key's block in the table that is @n places round the ring. */
 static __always_inline struct amq_block *ring_block(const struct amq_table *t,
 						    u32 n, struct amq_position pos)
@@ -116,6 +122,7 @@ const struct amq_table_ops amq_window_ops = {
 	.fit		= window_fit,
 	.valid		= window_valid,
 	.size		= window_size,
+	.stored		= window_stored,
 	.add		= window_add,
 	.contains	= window_contains,
 	.age		= window_rotate,

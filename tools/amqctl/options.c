@@ -36,8 +36,8 @@ static const struct {
 		"block, bloom and window" },
 	[OPT_HASH] = { "--hash", "HASH",
 		"fast, siphash, multiply-shift, jenkins, murmur3,\n"
-		"superfast, md5, sha1 or null (fast; for window and\n"
-		"timed, siphash)" },
+		"superfast, md5, sha1 or null (fast; for window,\n"
+		"siphash)" },
 	[OPT_SEED] = { "--seed", "N", "the key of the hash (random)" },
 	[OPT_MIN_HASHES] = { "--min-hashes", "N", "bloom: the fewest hashes" },
 	[OPT_MAX_HASHES] = { "--max-hashes", "N", "bloom: the most hashes" },

@@ -109,7 +109,7 @@ static int create(struct ipset *s, struct filter *f, const struct ipset_header *
 	struct amq_shape shape = {
 		.kind		= kind_with_entries(),
 		.key_type	= AMQ_KEY_IP,
-		.hash		= AMQ_HASH_SIPHASH,
+		.hash		= AMQ_HASH_FAST,
 		.seed		= (u64)randombytes_random() << 32 | h->initval,
 		.capacity	= PACKET_ROOM,
 		.lifetime	= h->timeout,

@@ -19,12 +19,4 @@ static inline u64 siphash(const void *data, size_t len, const siphash_key_t *key
 	return get_unaligned_le64(out);
 }
 
-static inline u64 siphash_1u32(u32 value, const siphash_key_t *key)
-{
-	u8 bytes[4];
-
-	put_unaligned_le32(value, bytes);
-	return siphash(bytes, sizeof(bytes), key);
-}
-
 #endif

@@ -24,7 +24,7 @@ lasts()
 	local start=$EPOCHSECONDS
 
 	amqctl create "${S}f" --timeout 1h
-	has "${S}f" kind=timed hash=siphash timeout=3600
+	has "${S}f" kind=timed hash=fast timeout=3600
 	amqctl add "${S}f" 192.0.2.7 2001:db8::/64
 	amqctl add "${S}f" 192.0.2.7 --timeout 10m
 	amqctl add "${S}f" 192.0.2.9-192.0.2.11 --timeout 0

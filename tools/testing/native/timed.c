@@ -20,28 +20,30 @@ time_t time(time_t *out)
 
 static u32 expiry[AMQ_FAMILIES][LEVELS][HOSTS];
 
+/* Host 0 has the key of an empty slot. */
 static struct amq_entry entry_of(enum amq_family family, u32 level, u32 host)
 {
-	struct amq_entry e = { .key = { 198, 18 }, .key_len = amq_addr_len(family) };
+	struct amq_entry e = { .key_len = amq_addr_len(family) };
 
 	put_unaligned_be16(host >> 3 * level << 3 * level, e.key + e.key_len - 2);
 	e.prefix_len = 8 * e.key_len - 3 * level;
 	return e;
 }
 
-static struct amq_set *timed_new(u32 capacity)
+static struct amq_set *timed_new(u32 capacity, enum amq_hash hash)
 {
 	struct amq_shape shape = sample_shape(AMQ_KIND_TIMED, capacity);
 
+	shape.hash = hash;
 	shape.lifetime = 100;
 	assert_ok(amq_shape_fit(&shape, 0, &why));
 	return set_new(shape);
 }
 
-static void edit(struct amq_set *set)
+static void edit(struct amq_set *set, u32 levels)
 {
 	u32 family = random_below(AMQ_FAMILIES);
-	u32 level = random_below(40) ? 0 : random_below(LEVELS);
+	u32 level = random_below(40) ? 0 : random_below(levels);
 	u32 host = random_below(HOSTS), *mine = &expiry[family][level][host >> 3 * level];
 	struct amq_entry e = entry_of(family, level, host);
 	bool there = *mine > clock_now;
@@ -105,16 +107,21 @@ static void compare(struct amq_set *set, bool sweep)
 	}
 }
 
-static void a_timed_set_agrees_with_the_model(void **state)
+static void agrees_with_the_model(enum amq_hash hash, u32 levels)
 {
-	struct amq_set *set = timed_new(1);
+	struct amq_set *set = timed_new(1, hash);
 	size_t size, first_size = table_of(set)->size;
 	u32 round, step;
 	u8 *saved;
 
+	memset(expiry, 0, sizeof(expiry));
 	for (round = 0; round < 400; round++) {
-		for (step = 0; step < 300; step++)
-			(step % 4 ? edit : add_as_packet)(set);
+		for (step = 0; step < 300; step++) {
+			if (step % 4)
+				edit(set, levels);
+			else
+				add_as_packet(set);
+		}
 		saved = random_below(8) ? NULL : save(set, &size);
 		clock_now += random_below(30);
 		if (saved)
@@ -124,6 +131,18 @@ static void a_timed_set_agrees_with_the_model(void **state)
 	}
 	assert_true(table_of(set)->size > 16 * first_size);
 	set_free(set);
+}
+
+static void a_timed_set_agrees_with_the_model(void **state)
+{
+	agrees_with_the_model(AMQ_HASH_FAST, LEVELS);
+	agrees_with_the_model(AMQ_HASH_SIPHASH, LEVELS);
+}
+
+/* Its IPv4 lookups take a path of their own. */
+static void a_set_without_prefixes_agrees_with_the_model(void **state)
+{
+	agrees_with_the_model(AMQ_HASH_FAST, 1);
 }
 
 static u32 flood(struct amq_set *set, size_t len, u32 first, u32 count)
@@ -146,7 +165,7 @@ static void a_flood_matches_no_stranger_and_its_room_comes_back(void **state)
 	u32 capacity, round;
 
 	for (capacity = 1; capacity <= 100000; capacity *= 10) {
-		struct amq_set *set = timed_new(capacity);
+		struct amq_set *set = timed_new(capacity, AMQ_HASH_FAST);
 		size_t size = table_of(set)->size;
 		struct amq_entry ban = entry_of(AMQ_IPV4, 0, 0);
 		unsigned int done;
@@ -167,11 +186,74 @@ static void a_flood_matches_no_stranger_and_its_room_comes_back(void **state)
 	}
 }
 
+static void senders_in_sequence_have_the_whole_capacity(void **state)
+{
+	/* The length of the key, and where the sequence counts: IPv4, IPv6, and its /64. */
+	static const u8 sequences[][2] = { { 4, 0 }, { 16, 12 }, { 16, 4 } };
+	const u32 capacity = 100000;
+
+	for_each_item(sequence, sequences) {
+		struct amq_set *set = timed_new(capacity, AMQ_HASH_FAST);
+		u8 key[16] = { 0x20, 0x01, 0x0d, 0xb8 };
+
+		for (u32 i = 0; i < capacity; i++) {
+			put_unaligned_be32(i, key + (*sequence)[1]);
+			assert_ok(amq_set_test_and_add(set, key, (*sequence)[0]));
+		}
+		set_free(set);
+	}
+}
+
+/* With the seed: the next key whose buckets are both in the first 256th of any table. */
+static struct amq_entry aim(const struct amq_set *set, size_t len)
+{
+	struct amq_entry e = { .key_len = len, .prefix_len = 8 * len, .op = AMQ_ENTRY_ADD };
+	static u32 number = 1 << 24;
+
+	do {
+		sample_keys(e.key, len, number++, 1);
+	} while (amq_hash(&table_of(set)->hasher, e.key, len) & 0xff000000ff000000);
+	return e;
+}
+
+static void aimed_keys_get_adds_refused_and_do_no_more(void **state)
+{
+	for (size_t len = 4; len <= 16; len += 12) {
+		struct amq_set *set = timed_new(1000, AMQ_HASH_FAST);
+		size_t size = table_of(set)->size;
+		struct amq_entry e, bans[40];
+		unsigned int i, done, taken = 0;
+
+		for (i = 0; i < 20; i++) {
+			e = aim(set, len);
+			taken += !amq_set_test_and_add(set, e.key, len);
+		}
+		assert_int_equal(taken, 7);
+		assert_int_equal(flood(set, len, 0, 500), 500);
+		assert_int_equal(table_of(set)->size, size);
+
+		/* The operator's own adds double the table once, and then it is too empty. */
+		for (i = 0; i < ARRAY_SIZE(bans); i++)
+			bans[i] = aim(set, len);
+		assert_refused(amq_set_entries(set, bans, ARRAY_SIZE(bans), &done, &why), -ENOSPC,
+			       "new seed");
+		assert_in_range(table_of(set)->size, size + 1, 2 * size);
+		for (i = 0; i < ARRAY_SIZE(bans); i++)
+			assert_int_equal(!!amq_set_lookup(set, bans[i].key, len), i < done);
+		assert_int_equal(flood(set, len, 500, 500), 500);
+		assert_int_equal(found(set, SAMPLE_ABSENT, 100000), 0);
+		set_free(set);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_timed_set_agrees_with_the_model),
+		cmocka_unit_test(a_set_without_prefixes_agrees_with_the_model),
 		cmocka_unit_test(a_flood_matches_no_stranger_and_its_room_comes_back),
+		cmocka_unit_test(senders_in_sequence_have_the_whole_capacity),
+		cmocka_unit_test(aimed_keys_get_adds_refused_and_do_no_more),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
