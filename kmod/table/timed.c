@@ -332,6 +332,7 @@ static __always_inline u32 ipv4_stamp(const struct amq_table *t, u32 key, u64 ha
 bool amq_timed_contains(const struct amq_table *t, const void *key, size_t len)
 {
 	const struct timed_state *state = t->state;
+	unsigned long read_at, tick;
 	unsigned int seq;
 	u64 hash, like;
 	u32 stamp;
@@ -339,7 +340,9 @@ bool amq_timed_contains(const struct amq_table *t, const void *key, size_t len)
 	if (len != 4 || t->hasher.hash != AMQ_HASH_FAST || READ_ONCE(state->in_use[AMQ_IPV4][0]))
 		return contains_any(t, key, len);
 	/* Pairs with contains_after_tick(). */
-	if (unlikely(smp_load_acquire(&state->tick) != jiffies))
+	read_at = smp_load_acquire(&state->tick);
+	tick = jiffies;
+	if (unlikely(read_at != tick))
 		return contains_after_tick(t, key);
 
 	seq = raw_seqcount_begin(&t->seq);
@@ -694,7 +697,7 @@ static struct amq_table *timed_grow(const struct amq_table *t, size_t len, const
 
 	if (t->head.count[0] < *cells * (SLOTS / 4))
 		return ERR_PTR(amq_refuse(why, -ENOSPC,
-					  "too many keys share two buckets: the filter needs a new seed"));
+					  "too many keys collide: give the filter a new seed"));
 	*cells *= 2;
 	large = amq_table_new(&shape, why);
 	if (IS_ERR(large))
