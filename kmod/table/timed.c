@@ -17,10 +17,10 @@
  * Senders must leave a slot free in each bucket. Otherwise a flood could fill the
  * table again each time that an operator's add had doubled it.
  *
- * Someone who knows the seed can aim keys at two buckets, and so have adds refused. That
- * is all: an answer is exact and reads sixteen slots at most for each length, senders
- * never make the table grow, and timed_grow() will not double one that is mostly empty.
- * So the default hash need not be SipHash.
+ * Someone who knows the seed can aim keys at two buckets, and so have adds refused or the
+ * table doubled early. But an answer is exact and reads sixteen slots at most for each
+ * length, senders never make the table grow, and timed_grow() will not double one that
+ * is mostly empty. So the default hash need not be SipHash.
  */
 #include <linux/bitops.h>
 #include <linux/err.h>
