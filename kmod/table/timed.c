@@ -22,52 +22,17 @@
  * length, senders never make the table grow, and timed_grow() will not double one that
  * is mostly empty. So the default hash need not be SipHash.
  */
-#include <linux/bitops.h>
 #include <linux/err.h>
 #include <linux/irqflags.h>
 #include <linux/jiffies.h>
-#include <linux/ktime.h>
 #include <linux/math64.h>
 
-#include "buckets.h"
 #include "lookup.h"
 #include "timed.h"
+#include "timed_slots.h"
 
-#define SLOTS		8
 #define NEVER		(U32_MAX / 2)
-#define LENGTHS		128	/* a prefix is shorter than its address */
 #define SWEPT_BUCKETS	256
-
-/* The tags and the lengths in use, for each part; and what the writer keeps. */
-struct timed_state {
-	u8 *tags[AMQ_FAMILIES];
-	unsigned long tick;	/* the jiffy in which a lookup last read the clock */
-	u32 now;		/* and what it read */
-	u32 in_use[AMQ_FAMILIES][LENGTHS / 32];
-	u32 entries[AMQ_FAMILIES][LENGTHS];
-	u32 soonest;		/* no entry is gone before this */
-	u32 crowded[AMQ_FAMILIES]; /* when a sender last found no room to be made */
-	u64 swept;		/* buckets, of a sweep under way */
-};
-
-/* A key as a slot has it. */
-struct item {
-	u8 key[sizeof(struct amq_flow)];
-	size_t len;
-	bool is_prefix;
-	u64 hash;
-};
-
-struct slot {
-	u8 *bucket;
-	unsigned int i;
-};
-
-/* A clock that cannot be set. It reads 1 when the table is made. */
-static u32 now_of(const struct amq_table *t)
-{
-	return ktime_get_boottime_seconds() + t->skew;
-}
 
 s64 amq_timed_epoch(const struct amq_table *t)
 {
@@ -97,34 +62,6 @@ static u32 unix_time(const struct amq_table *t, u32 expiry)
 	return expiry == NEVER ? 0 : max_t(s64, amq_timed_epoch(t) + expiry, 1);
 }
 
-static __always_inline size_t bucket_size(size_t len)
-{
-	return SLOTS * (sizeof(__le32) + len);
-}
-
-/* Flows have the first part, as IPv4 does. */
-static __always_inline enum amq_family part_of(size_t len)
-{
-	return len == 16 ? AMQ_IPV6 : AMQ_IPV4;
-}
-
-static __always_inline u8 *bucket_at(const struct amq_table *t, size_t len, u32 n)
-{
-	size_t start = len == 16 ? t->head.shape.cells * bucket_size(4) : 0;
-
-	return t->data + start + n * bucket_size(len);
-}
-
-static __always_inline u32 cell_for(const struct amq_table *t, size_t len, u32 hash)
-{
-	return amq_scale(hash, len == 16 ? t->head.shape.cells2 : t->head.shape.cells);
-}
-
-static __always_inline u8 *bucket_for(const struct amq_table *t, size_t len, u32 hash)
-{
-	return bucket_at(t, len, cell_for(t, len, hash));
-}
-
 /* Counts the buckets of both parts in one run. Gives NULL after the last. */
 static u8 *nth_bucket(const struct amq_table *t, u64 n, size_t *len)
 {
@@ -134,26 +71,6 @@ static u8 *nth_bucket(const struct amq_table *t, u64 n, size_t *len)
 	if (n >= (u64)shape->cells + shape->cells2)
 		return NULL;
 	return bucket_at(t, *len, n < shape->cells ? n : n - shape->cells);
-}
-
-static __always_inline u8 *stamp_at(struct slot s)
-{
-	return s.bucket + sizeof(__le32) * s.i;
-}
-
-static __always_inline u32 stamp_of(struct slot s)
-{
-	return get_unaligned_le32(stamp_at(s));
-}
-
-static __always_inline u8 *key_of(struct slot s, size_t len)
-{
-	return s.bucket + SLOTS * sizeof(__le32) + len * s.i;
-}
-
-static __always_inline u8 *tags_at(const struct amq_table *t, size_t len, size_t n)
-{
-	return ((const struct timed_state *)t->state)->tags[part_of(len)] + SLOTS * n;
 }
 
 static u8 *tag_at(const struct amq_table *t, struct slot s, size_t len)
@@ -167,192 +84,6 @@ static int prefix_len_of(const u8 *key, size_t len)
 	while (len && !key[len - 1])
 		len--;
 	return len ? 8 * (int)len - 1 - __builtin_ctz(key[len - 1]) : -1;
-}
-
-/* Sends for the buckets, so that a key that is there does not wait for its tag first. */
-static __always_inline void fetch_buckets(const struct amq_table *t, size_t len, u64 hash)
-{
-	size_t at;
-
-	for (at = 0; at < bucket_size(len); at += 64) {
-		amq_prefetch(bucket_for(t, len, hash) + at);
-		amq_prefetch(bucket_for(t, len, hash >> 32) + at);
-	}
-}
-
-static __always_inline void item_init(const struct amq_table *t, struct item *item,
-				      const void *key, size_t len, unsigned int prefix_len)
-{
-	memcpy(item->key, key, len);
-	item->len = len;
-	item->is_prefix = len <= 16 && prefix_len < 8 * len;
-	if (item->is_prefix) {
-		amq_addr_fill(item->key, len, prefix_len, 0);
-		item->key[prefix_len / 8] |= 0x80 >> prefix_len % 8;
-	}
-	item->hash = amq_hash(&t->hasher, item->key, len);
-	fetch_buckets(t, len, item->hash);
-}
-
-/* Sets bit 8i + 7 for each slot i of the bucket that has @tag, and now and then for another. */
-static __always_inline u64 tags_like(const struct amq_table *t, size_t len, u32 hash, u8 tag)
-{
-	u64 tags = get_unaligned_le64(tags_at(t, len, cell_for(t, len, hash)));
-	const u64 ones = U64_MAX / U8_MAX;
-
-	return amq_zero_lane(tags ^ tag * ones, ones, ones << 7);
-}
-
-/* The slots that could have the key. Odd bits are for the bucket of the hash's high half. */
-static __always_inline u64 candidates(const struct amq_table *t, size_t len, u64 hash)
-{
-	return tags_like(t, len, hash, hash) >> 1 | tags_like(t, len, hash >> 32, hash);
-}
-
-/* Finds the key's slot, even if it has expired, and returns its expiry or 0. */
-static __always_inline u32 find_key(const struct amq_table *t, const u8 *key, size_t len,
-				    bool is_prefix, u64 hash, struct slot *s)
-{
-	u64 like;
-	u32 bit;
-
-	for (like = candidates(t, len, hash); like; like &= like - 1) {
-		bit = __ffs64(like);
-		*s = (struct slot){ bucket_for(t, len, bit % 2 ? hash >> 32 : hash), bit / 8 };
-		if (stamp_of(*s) && (stamp_of(*s) & 1) == is_prefix &&
-		    !memcmp(key_of(*s, len), key, len))
-			return stamp_of(*s) / 2;
-	}
-	return 0;
-}
-
-/* For readers, who retry as in the cuckoo kinds. Pairs with slot_write(). */
-static __always_inline u32 read_expiry(const struct amq_table *t, const u8 *key, size_t len,
-				       bool is_prefix, u64 hash)
-{
-	unsigned int seq;
-	struct slot s;
-	u32 expiry;
-
-	do {
-		seq = raw_read_seqcount_begin(&t->seq);
-		expiry = find_key(t, key, len, is_prefix, hash, &s);
-	} while (read_seqcount_retry(&t->seq, seq));
-	return expiry;
-}
-
-static u32 expiry_of(const struct amq_table *t, const struct item *item)
-{
-	return read_expiry(t, item->key, item->len, item->is_prefix, item->hash);
-}
-
-/* Looks for the longest live prefix that is shorter than @prefix_len. */
-static noinline u32 find_prefix(const struct amq_table *t, const void *key, size_t len,
-				unsigned int *prefix_len)
-{
-	const struct timed_state *state = t->state;
-	u32 expiry, lengths, below = *prefix_len;
-	struct item item;
-	int word;
-
-	for (word = LENGTHS / 32 - 1; word >= 0; word--) {
-		lengths = READ_ONCE(state->in_use[part_of(len)][word]);
-		for (; lengths; lengths &= ~BIT(*prefix_len % 32)) {
-			*prefix_len = 32 * word + fls(lengths) - 1;
-			if (*prefix_len >= below)
-				continue;
-			item_init(t, &item, key, len, *prefix_len);
-			expiry = expiry_of(t, &item);
-			if (expiry && expiry > now_of(t))
-				return expiry;
-		}
-	}
-	return 0;
-}
-
-static __always_inline bool contains(const struct amq_table *t, const void *key, size_t len)
-{
-	u64 hash = amq_hash(&t->hasher, key, len);
-	unsigned int prefix_len = 8 * len;
-	u32 expiry;
-
-	fetch_buckets(t, len, hash);
-	expiry = read_expiry(t, key, len, false, hash);
-	return (expiry && expiry > now_of(t)) ||
-	       (len <= 16 && find_prefix(t, key, len, &prefix_len));
-}
-
-static noinline bool contains_any(const struct amq_table *t, const void *key, size_t len)
-{
-	if (len == 4)
-		return contains(t, key, 4);
-	if (len == 16)
-		return contains(t, key, 16);
-	return contains(t, key, sizeof(struct amq_flow));
-}
-
-/*
- * The first lookup in each jiffy reads the clock for the others. If two race, the
- * earlier reading may last for that jiffy, which ends no entry early.
- */
-static noinline bool contains_after_tick(const struct amq_table *t, const void *key)
-{
-	struct timed_state *state = t->state;
-	unsigned long tick = jiffies;
-
-	WRITE_ONCE(state->now, now_of(t));
-	/* Pairs with amq_timed_contains(). */
-	smp_store_release(&state->tick, tick);
-	return contains_any(t, key, 4);
-}
-
-/*
- * The stamp of the first slot of @like if it has the address, or else 0. A branch on
- * that could not be predicted, so with no such slot this reads one of bucket 0.
- */
-static __always_inline u32 ipv4_stamp(const struct amq_table *t, u32 key, u64 hash, u64 like)
-{
-	u32 low = cell_for(t, 4, hash), high = cell_for(t, 4, hash >> 32);
-	u32 bit = __ffs64(like | BIT_ULL(63)), n = bit % 2 ? high : low;
-	struct slot s;
-
-	/* Or GCC would branch. */
-	OPTIMIZER_HIDE_VAR(n);
-	n = like ? n : 0;
-	OPTIMIZER_HIDE_VAR(n);
-	s = (struct slot){ bucket_at(t, 4, n), bit / 8 };
-	return stamp_of(s) & -(get_unaligned_le32(key_of(s, 4)) == key);
-}
-
-/*
- * The usual lookup has no call and no loop. The shorter it is, the sooner the processor
- * starts on the next, while this one waits for memory. If it meets a prefix that has
- * just been added, the answer is still right: a prefix covers its own key.
- */
-bool amq_timed_contains(const struct amq_table *t, const void *key, size_t len)
-{
-	const struct timed_state *state = t->state;
-	unsigned long read_at, tick;
-	unsigned int seq;
-	u64 hash, like;
-	u32 stamp;
-
-	if (len != 4 || t->hasher.hash != AMQ_HASH_FAST || READ_ONCE(state->in_use[AMQ_IPV4][0]))
-		return contains_any(t, key, len);
-	/* Pairs with contains_after_tick(). */
-	read_at = smp_load_acquire(&state->tick);
-	tick = jiffies;
-	if (unlikely(read_at != tick))
-		return contains_after_tick(t, key);
-
-	seq = raw_seqcount_begin(&t->seq);
-	hash = amq_hash_fast(&t->hasher, key, 4);
-	like = candidates(t, 4, hash);
-	fetch_buckets(t, 4, hash);
-	stamp = ipv4_stamp(t, get_unaligned_le32(key), hash, like);
-	if (unlikely(like & (like - 1) || read_seqcount_retry(&t->seq, seq)))
-		return contains_any(t, key, 4);
-	return stamp / 2 > READ_ONCE(state->now);
 }
 
 static void timed_contains(const struct amq_table *t, struct amq_keys keys, u8 *answers)
@@ -532,11 +263,11 @@ static int timed_entry(struct amq_table *t, struct amq_entry *e)
 	int ret = 0;
 
 	item_init(t, &item, e->key, e->key_len, prefix_len);
-	expiry = expiry_of(t, &item);
+	expiry = amq_timed_expiry(t, &item);
 	if (expiry <= now_of(t))
 		expiry = 0;
 	if (!expiry && e->op == AMQ_ENTRY_FIND)
-		expiry = find_prefix(t, e->key, e->key_len, &prefix_len);
+		expiry = amq_timed_find_prefix(t, e->key, e->key_len, &prefix_len);
 	e->found = !!expiry;
 
 	if (e->op == AMQ_ENTRY_ADD || (e->op == AMQ_ENTRY_ADD_NEW && !e->found)) {
@@ -568,7 +299,7 @@ static bool timed_is_fresh(const struct amq_table *t, const void *key, size_t le
 
 	sender_item(t, &item, key, len);
 	*hash = item.hash;
-	return expiry_of(t, &item) >= expiry_after(t, AMQ_DEFAULT_TIMEOUT);
+	return amq_timed_expiry(t, &item) >= expiry_after(t, AMQ_DEFAULT_TIMEOUT);
 }
 
 /* It lengthens an entry's life, and never shortens it. */
@@ -578,7 +309,7 @@ static int timed_renew(struct amq_table *t, const void *key, size_t len, u64 has
 	struct item item;
 
 	sender_item(t, &item, key, len);
-	old = expiry_of(t, &item);
+	old = amq_timed_expiry(t, &item);
 	return old >= expiry ? 1 : store(t, &item, expiry, 1) ?: old > now_of(t);
 }
 
