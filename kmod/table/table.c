@@ -267,5 +267,9 @@ size_t amq_table_clear_piece(struct amq_table *t, size_t at)
 	local_irq_restore(flags);
 	if (!at)
 		memset(t->head.count, 0, sizeof(t->head.count));
+	/* Or a sweep between two pieces would take keys off a count that is already 0. */
+	t->frozen = at + len < t->size;
+	if (!t->frozen && t->ops->cleared)
+		t->ops->cleared(t);
 	return at + len;
 }

@@ -70,7 +70,7 @@ struct amq_head {
  * @ops: the kind
  * @size: the bytes of @data
  * @skew: timed: its clock, less the seconds since boot
- * @frozen: it is being copied, and refuses every change
+ * @frozen: timed: it is being copied or cleared, and refuses every other change
  * @mirror: kinds that fill up: a copy under way, which gets every write as well
  * @state: the kind's own, for kvfree()
  * @memory: the allocation that holds @data
@@ -135,6 +135,7 @@ struct amq_totals {
  * @renew: with @is_fresh; adds that key, and returns as amq_set_test_and_add()
  * @entry: optional; applies a valid entry. Returns 0, 1 to stop, or -ENOSPC.
  * @sweep: optional; counts out some expired keys, and says whether to go on
+ * @cleared: optional; forgets what it has noted about keys, now that @data is zero
  *
  * @add and @contains take one chunk of keys. @list, @grow and @compress need a
  * table that nobody is writing. Single lookups are not here: an indirect call
@@ -165,6 +166,7 @@ struct amq_table_ops {
 	int (*renew)(struct amq_table *t, const void *key, size_t len, u64 hash);
 	int (*entry)(struct amq_table *t, struct amq_entry *entry);
 	bool (*sweep)(struct amq_table *t);
+	void (*cleared)(struct amq_table *t);
 };
 
 extern const struct amq_table_ops amq_block_ops, amq_bloom_ops, amq_cuckoo_ops,

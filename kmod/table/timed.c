@@ -339,6 +339,14 @@ static bool timed_sweep(struct amq_table *t)
 	return s.bucket;
 }
 
+static void timed_cleared(struct amq_table *t)
+{
+	struct timed_state *state = t->state;
+
+	memset(state->in_use, 0, sizeof(state->in_use));
+	memset(state->entries, 0, sizeof(state->entries));
+}
+
 /* Moves @cursor on to the next slot that has an entry, live or not. */
 static bool next_slot(const struct amq_table *t, u64 *cursor, struct slot *s, size_t *len)
 {
@@ -523,4 +531,5 @@ const struct amq_table_ops amq_timed_ops = {
 	.renew		= timed_renew,
 	.entry		= timed_entry,
 	.sweep		= timed_sweep,
+	.cleared	= timed_cleared,
 };

@@ -4,6 +4,7 @@
 
 #include "fixture.h"
 #include "table/timed.h"
+#include "table/timed_slots.h"
 
 /* Entries are the prefixes of three lengths over this many addresses of each family. */
 #define HOSTS	2048
@@ -246,6 +247,39 @@ static void aimed_keys_get_adds_refused_and_do_no_more(void **state)
 	}
 }
 
+/* This is a flush with no memory for a second table. Listing a filter sweeps it. */
+static void a_table_that_is_swept_while_it_is_cleared_ends_up_empty(void **state)
+{
+	struct amq_set *set = timed_new(100000, AMQ_HASH_FAST);
+	struct amq_entry prefix = entry_of(AMQ_IPV4, 1, 0);
+	struct amq_table *t = table_of(set);
+	const struct timed_state *notes = t->state;
+	size_t size;
+	u8 *saved;
+
+	prefix.op = AMQ_ENTRY_ADD;
+	assert_ok(amq_set_entry(set, &prefix));
+	assert_int_equal(flood(set, 4, 0, 1000), 1000);
+	clock_now += 101;
+	for (size_t at = 0; at < t->size; amq_set_sweep(set))
+		at = amq_table_clear_piece(t, at);
+	assert_int_equal(count_of(set), 0);
+
+	/* A length that seemed to be in use would slow every lookup. */
+	assert_int_equal(notes->in_use[AMQ_IPV4][0], 0);
+	assert_ok(amq_set_entry(set, &prefix));
+	prefix.op = AMQ_ENTRY_DEL;
+	assert_ok(amq_set_entry(set, &prefix));
+	assert_int_equal(notes->in_use[AMQ_IPV4][0], 0);
+
+	assert_int_equal(flood(set, 4, 0, 10), 10);
+	saved = save(set, &size);
+	assert_ok(amq_set_commit(set, AMQ_OP_RESTORE, saved, size, &why));
+	assert_int_equal(count_of(set), 10);
+	free(saved);
+	set_free(set);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -254,6 +288,7 @@ int main(void)
 		cmocka_unit_test(a_flood_matches_no_stranger_and_its_room_comes_back),
 		cmocka_unit_test(senders_in_sequence_have_the_whole_capacity),
 		cmocka_unit_test(aimed_keys_get_adds_refused_and_do_no_more),
+		cmocka_unit_test(a_table_that_is_swept_while_it_is_cleared_ends_up_empty),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

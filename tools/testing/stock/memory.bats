@@ -36,6 +36,16 @@ short_of_memory()
 	done
 }
 
+@test "a timed filter that is flushed in place takes bans again, and saves them" {
+	amqctl create f --kind timed --capacity 1M
+	amqctl add f 192.0.2.1 198.51.100.0/24 2001:db8::1
+	short_of_memory amqctl flush f
+	amqctl add f 203.0.113.1
+	amqctl save f saved
+	answers ./saved 'no no no yes' 192.0.2.1 198.51.100.1 2001:db8::1 203.0.113.1
+	has f count=1
+}
+
 @test "one edit needs little memory, however large the filter" {
 	awk 'BEGIN { print "192.0.2.1"; for (i = 0; i < 300000; i++)
 		printf "2001:db8:%x:%x::1\n", i / 65536, i % 65536 }' | amqctl load f -
