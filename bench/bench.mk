@@ -56,34 +56,4 @@ $(BENCH)/workload: $(call objects,bench/workload.c)
 
 bench-programs: $(addprefix $(BENCH)/,native with_map edits workload) $(BUILD)/amqctl
 
-# The released tree becomes one object, in which only its adapter is global.
-ifdef RELEASED
-RELEASED_OBJECTS := $(patsubst $(RELEASED)/%.c,$(BENCH)/old/%.o, \
-	$(wildcard $(RELEASED)/kmod/table/*.c) $(RELEASED)/tools/include/shim.c)
-RELEASED_CC = $(CC) $(filter-out -I%,$(AMQ_CFLAGS)) $(BENCH_FLAGS) \
-	$(addprefix -I$(RELEASED)/,. kmod uapi tools/include)
-
-$(BENCH)/old/%.o: BENCH_FLAGS = $(BENCH_MODULE_FLAGS)
-$(BENCH)/obj/bench/released/tree.o: BENCH_FLAGS = $(BENCH_MODULE_FLAGS)
-$(BENCH)/old/kmod/table/avx2.o: BENCH_FLAGS = $(BENCH_MODULE_FLAGS) $(AVX2_FLAGS)
-$(BENCH)/old/kmod/table/avx512.o: BENCH_FLAGS = $(BENCH_MODULE_FLAGS) $(AVX512_FLAGS)
-$(BENCH)/old/tools/include/shim.o: BENCH_FLAGS = $(CFLAGS)
-
-$(BENCH)/old/%.o: $(RELEASED)/%.c
-	@mkdir -p $(@D)
-	$(RELEASED_CC) -c -o $@ $<
-
-$(BENCH)/old/tree.o: bench/released/tree.c bench/released/tree.h
-	@mkdir -p $(@D)
-	$(RELEASED_CC) -DRELEASED -c -o $@ $<
-
-$(BENCH)/old.o: $(BENCH)/old/tree.o $(RELEASED_OBJECTS)
-	$(LD) -r -o $@ $^
-	objcopy --keep-global-symbol=released_tree $@
-
-$(BENCH)/released: $(BENCH)/old.o $(BENCH_TABLES) $(addprefix $(BENCH)/obj/bench/, \
-		released/main.o released/tree.o race.o native/amq.o native/support.o) $(LIBRARY)
-	$(CC) -no-pie -Wl,--wrap=calloc -o $@ $^ $(AMQ_LIBS)
-endif
-
 -include $(shell find $(BENCH)/obj -name '*.d' 2>/dev/null)

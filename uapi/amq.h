@@ -29,15 +29,12 @@
  *
  * AMQ_CMD_CREATE: NAME, SHAPE. Makes an empty filter.
  *
- * AMQ_CMD_GET: NAME, or else NLM_F_DUMP; [EVERYTHING]. Replies for each filter with
+ * AMQ_CMD_GET: NAME, or else NLM_F_DUMP. Replies for each filter with
  * NAME, HEADER, BYTES, RANGES, EXEMPTIONS, BACKEND, LOOKUPS, HITS,
  * VECTOR_LOOKUPS, LOADED, STRANGERS, REFUSED, ID, [HAS_WRITER], [HAS_RULE] and an ATTACHMENT
  * for each attachment. Clients must ignore attributes that they do not know. A
  * dump goes in order of creation, and shows once each filter that exists
- * throughout. Without EVERYTHING, it leaves out the kinds after
- * AMQ_LAST_BASIC_KIND, and any reply leaves out each attachment that has an
- * action after AMQ_ACTION_MARK, AMQ_MATCH_EITHER, or an attribute after
- * AMQ_ATTACH_A_POSITION.
+ * throughout.
  *
  * AMQ_CMD_FLUSH: NAME. Empties a filter, and keeps its exemptions.
  *
@@ -111,7 +108,7 @@
 #include "amq_snapshot.h"
 
 #define AMQ_GENL_NAME		"amq"
-#define AMQ_GENL_VERSION	1
+#define AMQ_GENL_VERSION	2
 
 /* A name is printable ASCII without spaces or slashes. */
 #define AMQ_MAX_NAME_LEN	63
@@ -133,9 +130,6 @@ static inline int amq_name_allows(__u8 c)
  * it is past half its capacity.
  */
 #define AMQ_STRANGERS		4096
-
-/* The kinds up to this one are known to every client. */
-#define AMQ_LAST_BASIC_KIND	AMQ_KIND_WINDOW
 
 enum amq_cmd {
 	AMQ_CMD_UNSPEC,
@@ -188,7 +182,7 @@ enum amq_attr {
 	AMQ_A_HAS_WRITER,	/* flag: packets or a module add to the filter */
 	AMQ_A_HAS_RULE,		/* flag: an iptables rule holds it */
 	AMQ_A_STRANGERS,	/* u32: how many of AMQ_STRANGERS matched */
-	AMQ_A_EVERYTHING,	/* flag: the client can take what it does not know */
+	AMQ_A_EVERYTHING,	/* flag: AMQ_CMD_GET takes it, and it has no effect */
 	AMQ_A_ENTRIES,		/* binary: an array of struct amq_entry */
 	AMQ_A_REASONS,		/* binary: an array of struct amq_reason */
 	AMQ_A_REFUSED,		/* u64: the adds from packets that found no room */

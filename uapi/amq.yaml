@@ -2,6 +2,7 @@
 ---
 name: amq
 protocol: genetlink-legacy
+version: 2
 uapi-header: amq/uapi/amq.h
 doc: Membership filters. The comments of the headers say what each message does.
 
@@ -324,6 +325,7 @@ attribute-sets:
         type: u32
       -
         name: everything
+        doc: Has no effect.
         type: flag
       -
         name: entries

@@ -64,14 +64,6 @@ def kfunc_table: table("From a BPF program"; ["list", "", "ns", "times amq's"];
 	under("Kfunc/") | .key as $list | .value.amq["M/s"] as $amq | .value | to_entries[]
 	| [$list, .key, (.value | 1000 / cell("M/s"), (ratios($amq; .["M/s"]) | median))]);
 
-def released_table: . as $all | table("New over released, in speed and in bytes";
-	["", "single, ns", "single", "batch", "single adds", "batch adds", "bytes"];
-	under("Released/") | .key as $name
-	| [$name, 1000 / (.value["new, single"] | cell("M/s")),
-	   ($all | released($name; "single", "batch") | median),
-	   (.value | ("single adds, M/s", "batch adds, M/s", "bytes") as $column
-	    | ratios(.new[$column]; .released[$column]) | middle)]);
-
 def edits_table: ["add, ns", "del, ns", "add alone, ns", "del alone, ns"] as $columns
 	| table("One edit"; ["", "entries"] + $columns;
 		under("Edits/") | .key as $what | .value | to_entries[]
@@ -86,7 +78,7 @@ def dpdk_table: table("cuckoo-16 batch, 62M keys"; ["against", "ratio", "middle 
 	beside(large; "cuckoo-16"; "rte_member") | values | ["rte_member", median, spread]);
 
 def tables:
-	hook_table, kfunc_table, released_table, edits_table,
+	hook_table, kfunc_table, edits_table,
 	plain("100,000 adds"; "Batch"), fuse_table,
 	sweep, dpdk_table, plain("Two threads"; "Threads"), in_kernel, bulk_table, full_table,
 	plain("Partow's first example"; "Partow 1"),

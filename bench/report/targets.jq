@@ -21,7 +21,6 @@ def bulk($table; $ours): beside($table; $ours; "Boost.Bloom, bulk");
 def single($table; $ours): beside($table; $ours; "Boost.Bloom, single");
 
 def hook($list; $peer): over("Hook/\($list)"; "amq"; $peer);
-def released($table; $way): over("Released/\($table)"; "new, \($way)"; "released, \($way)");
 
 def edit($what; $entries; $op): .["Edits/\($what)"]["\($entries)"]["\($op), ns"];
 def range_edits: "IPv6 address", "IPv4 prefix", "IPv4 prefix among addresses";
@@ -44,14 +43,6 @@ def targets: "block, AVX-512" as $avx512 | [
 	target("kfunc, 120,000 hosts, against a BPF hash map"; 1.5; over("Kfunc/hosts"; "amq"; "hash")),
 	target("kfunc, each of the three lists, against a BPF LPM trie"; 4;
 		over("Kfunc/\("hosts", "ipv4", "ipv6")"; "amq"; "trie")),
-	target("one lookup among 1M IPv6 addresses under one /32, against the released code"; 3;
-		released("crowd"; "single")),
-	target("exact, one key, in L2, against the released code"; 1.6;
-		released("exact, 100000"; "single")),
-	target("cuckoo-12, one key, in L2, against the released code"; 1.6;
-		released("cuckoo-12, 100000"; "single")),
-	ceiling("memory of ranges, over the released code's"; 1.1;
-		.["Released/\("ipv4", "ipv6", "crowd")"] | ratios(.new.bytes; .released.bytes)),
 	ceiling("one range edit, cost at 2M entries over cost at 200,000"; 1.5;
 		range_edits as $what | ("add", "del") as $op
 		| ratios(edit($what; 2000000; $op); edit($what; 200000; $op))),

@@ -149,28 +149,13 @@ static int put_count(struct sk_buff *skb, int type, u64 count)
 	return nla_put_u64_64bit(skb, type, count, AMQ_ATTACH_A_PAD);
 }
 
-struct listing {
-	struct sk_buff *skb;
-	bool everything;
-};
-
-static bool every_client_knows(const struct amq_attach_params *p)
-{
-	return p->hook == AMQ_HOOK_PREROUTING && p->action <= AMQ_ACTION_MARK &&
-	       p->match <= AMQ_MATCH_FLOW && !p->invert && !p->log;
-}
-
 /* Keep AMQ_ATTACHMENT_SIZE in step with this. */
 static int put_attachment(const struct amq_attach_params *p, u32 position,
 			  const struct amq_attach_counts *counts, void *ctx)
 {
-	const struct listing *listing = ctx;
-	struct sk_buff *skb = listing->skb;
-	struct nlattr *nest;
+	struct sk_buff *skb = ctx;
+	struct nlattr *nest = nla_nest_start(skb, AMQ_A_ATTACHMENT);
 
-	if (!listing->everything && !every_client_knows(p))
-		return 0;
-	nest = nla_nest_start(skb, AMQ_A_ATTACHMENT);
 	if (!nest ||
 	    (p->dev[0] && nla_put_string(skb, AMQ_ATTACH_A_DEV, p->dev)) ||
 	    nla_put_u32(skb, AMQ_ATTACH_A_MATCH, p->match) ||
@@ -194,7 +179,7 @@ static int put_attachment(const struct amq_attach_params *p, u32 position,
 }
 
 int amq_nl_put_attachments(struct sk_buff *skb, struct net *net,
-			   const struct amq_filter *f, bool everything)
+			   const struct amq_filter *f)
 {
-	return amq_hook_walk(net, f, put_attachment, &(struct listing){ skb, everything });
+	return amq_hook_walk(net, f, put_attachment, skb);
 }

@@ -21,7 +21,6 @@ struct description {
 	struct sk_buff *skb;
 	struct net *net;
 	struct netlink_callback *dump;
-	bool everything;
 };
 
 static int put_filter(struct amq_filter *f, void *ctx)
@@ -33,8 +32,6 @@ static int put_filter(struct amq_filter *f, void *ctx)
 	struct amq_info info;
 
 	amq_filter_describe(f, &info, &details);
-	if (d->dump && !d->everything && info.kind > AMQ_LAST_BASIC_KIND)
-		return -ENOENT;
 	header = nla_reserve(skb, AMQ_A_HEADER, sizeof(struct amq_snapshot_header));
 	if (!header)
 		return -EMSGSIZE;
@@ -56,12 +53,12 @@ static int put_filter(struct amq_filter *f, void *ctx)
 			      AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_LOADED, details.loaded, AMQ_A_PAD))
 		return -EMSGSIZE;
-	return amq_nl_put_attachments(skb, d->net, f, d->everything);
+	return amq_nl_put_attachments(skb, d->net, f);
 }
 
 int amq_nl_get(struct amq_request *req)
 {
-	struct description d = { .net = req->net, .everything = req->attrs[AMQ_A_EVERYTHING] };
+	struct description d = { .net = req->net };
 	int err;
 
 	d.skb = amq_reply_new(req, description_size(req->net));
@@ -91,7 +88,7 @@ static int dump_filter(struct amq_filter *f, void *ctx)
 		genlmsg_cancel(d->skb, header);
 	else
 		genlmsg_end(d->skb, header);
-	return err == -ENOENT ? 0 : err;
+	return err;
 }
 
 int amq_nl_dump_start(struct netlink_callback *cb)
@@ -111,7 +108,6 @@ int amq_nl_dump(struct sk_buff *skb, struct netlink_callback *cb)
 		NL_SET_ERR_MSG(cb->extack, "a dump takes no name");
 		return -EINVAL;
 	}
-	d.everything = nlmsg_find_attr(cb->nlh, GENL_HDRLEN, AMQ_A_EVERYTHING);
 	err = amq_names_walk(d.net, &cursor, dump_filter, &d);
 	cb->args[0] = cursor;
 	cb->min_dump_alloc = description_size(d.net);

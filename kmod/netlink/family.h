@@ -73,7 +73,7 @@ extern const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1];
 int amq_nl_attach(struct amq_request *req);
 int amq_nl_detach(struct amq_request *req);
 int amq_nl_put_attachments(struct sk_buff *skb, struct net *net,
-			   const struct amq_filter *f, bool everything);
+			   const struct amq_filter *f);
 
 /* In keys.c. */
 int amq_nl_test(struct amq_request *req);

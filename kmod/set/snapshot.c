@@ -23,7 +23,7 @@
 /* Format 1 is written wherever it will do, so that every release can read it. */
 static bool is_tagged(const struct amq_shape *shape)
 {
-	return shape->kind > AMQ_LAST_BASIC_KIND;
+	return shape->kind > AMQ_KIND_WINDOW;
 }
 
 static u32 version_of(const struct amq_shape *shape)

@@ -15,10 +15,3 @@ const char *const hook_words[] = { "prerouting", "output", "ingress", "xdp", NUL
 const char *const xdp_words[] = { "off", "native", "generic", NULL };
 const char *const backend_words[] = { "scalar", "avx2", "avx512", "neon", NULL };
 const char *const answer_words[] = { "no", "maybe", "yes", NULL };
-
-const char *word_for(const char *const *words, unsigned int value)
-{
-	for (; *words && value; value--)
-		words++;
-	return *words ?: "unknown";
-}

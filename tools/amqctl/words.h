@@ -13,7 +13,4 @@ extern const char *const xdp_words[];
 extern const char *const backend_words[];
 extern const char *const answer_words[];
 
-/* "unknown" for a value that only a newer module has. */
-const char *word_for(const char *const *words, unsigned int value);
-
 #endif

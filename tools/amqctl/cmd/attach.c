@@ -133,7 +133,7 @@ static void warn_of_surprises(const struct filter_info *info, const struct attac
 	if (old && (old->match != a->match || old->first_seen != a->first_seen ||
 		    old->invert != a->invert))
 		warning("this replaces the attachment of %s with --match %s%s%s; a filter has one for each hook and device",
-			info->name, word_for(match_words, old->match),
+			info->name, match_words[old->match],
 			old->first_seen ? " --first-seen" : "",
 			old->invert ? " --invert" : a->invert ? " and no --invert" : "");
 	if ((a->first_seen || a->action == AMQ_ACTION_ADD) && !head->shape.lifetime &&
@@ -189,17 +189,15 @@ int cmd_detach(const struct options *opts, struct filter *f, struct filter *othe
 {
 	enum amq_hook hook = opts->value[OPT_HOOK];
 
-	return check_in_kernel(f) ?: filter_open(f, FILTER_OPAQUE) ?:
+	return check_in_kernel(f) ?: filter_open(f, FILTER_READ) ?:
 	       attachment_remove(f, opts->given & OPT(HOOK) ? &hook : NULL, opts->dev);
 }
 
 /* This is no part of list, whose output is the same after a reboot. */
 int cmd_id(const struct options *opts, struct filter *f, struct filter *other)
 {
-	if (check_in_kernel(f) || filter_open(f, FILTER_OPAQUE))
+	if (check_in_kernel(f) || filter_open(f, FILTER_READ))
 		return -1;
-	if (!f->info.id)
-		return fail("the loaded module is too old for that; reboot, or load the new one");
 	printf("%u\n", f->info.id);
 	return 0;
 }

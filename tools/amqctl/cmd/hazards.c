@@ -5,17 +5,6 @@
 #include "lockout.h"
 #include "shape/kinds.h"
 
-bool has_writer(const struct filter_info *info)
-{
-	unsigned int i;
-
-	/* An older module reports only its attachments. */
-	for (i = 0; i < info->attachment_count; i++)
-		if (info->attachments[i].first_seen)
-			return true;
-	return info->has_writer;
-}
-
 static bool harms_any(const struct filter_info *info)
 {
 	return harms(info, false) || harms(info, true);
@@ -192,7 +181,7 @@ static void warn_of_table(const struct filter_info *old, const struct amq_head *
 	    !amq_kind_ops(new->shape.kind)->exact)
 		warning("%s is no longer exact, and matches about %.0f innocent addresses in a million",
 			old->name, 1e6 * sizing_rate(new));
-	if (has_writer(old) && new->shape.capacity < old->head.shape.capacity)
+	if (old->has_writer && new->shape.capacity < old->head.shape.capacity)
 		warning("packets add to %s, and its capacity falls from %u to %u",
 			old->name, old->head.shape.capacity, new->shape.capacity);
 }

@@ -9,9 +9,6 @@
 #include "entries/keyset.h"
 #include "store/store.h"
 
-/* Whether packets or a module add to the filter. */
-bool has_writer(const struct filter_info *info);
-
 static inline bool is_in_use(const struct filter_info *info)
 {
 	return info->attachment_count || info->has_rule || info->has_writer;

@@ -42,9 +42,9 @@ static void print_shape(const struct amq_head *head)
 	if (shape->prefix[AMQ_IPV4])
 		printf(", packets add /%u and /%u", shape->prefix[AMQ_IPV4],
 		       shape->prefix[AMQ_IPV6]);
-	printf("\n" FIELD "%s%s\n", "key", word_for(key_words, shape->key_type),
+	printf("\n" FIELD "%s%s\n", "key", key_words[shape->key_type],
 	       shape->symmetric ? ", symmetric" : "");
-	printf(FIELD "%s, seed %llu\n", "hash", word_for(hash_words, shape->hash),
+	printf(FIELD "%s, seed %llu\n", "hash", hash_words[shape->hash],
 	       shape->seed);
 }
 
@@ -76,21 +76,21 @@ static void print_fill(const struct filter_info *info)
 	       100 * sizing_rate_when_full(head));
 	if (sizing_asked(&head->shape))
 		printf(", %.3g%% asked for", 100 * sizing_asked(&head->shape));
-	printf("\n" FIELD "%s\n", "backend", word_for(backend_words, info->backend));
+	printf("\n" FIELD "%s\n", "backend", backend_words[info->backend]);
 }
 
 static void print_attachment(const struct attachment *a)
 {
 	printf(FIELD, "attached");
 	if (a->hook == AMQ_HOOK_XDP && a->xdp != XDP_OFF)
-		printf("%s ", word_for(xdp_words, a->xdp));
+		printf("%s ", xdp_words[a->xdp]);
 	if (a->hook != AMQ_HOOK_PREROUTING)
-		printf("%s, ", word_for(hook_words, a->hook));
+		printf("%s, ", hook_words[a->hook]);
 	if (*a->dev)
 		put_escaped(stdout, a->dev, strlen(a->dev));
 	printf("%s, %s%s, %s", *a->dev ? "" : "all devices",
 	       a->first_seen ? "first-seen " : a->invert ? "unlisted " : "",
-	       word_for(match_words, a->match), word_for(action_words, a->action));
+	       match_words[a->match], action_words[a->action]);
 	if (a->action == AMQ_ACTION_MARK)
 		printf(" 0x%x/0x%x", a->mark, a->mask);
 	if (a->if_mask)
@@ -129,8 +129,7 @@ static void print_filter(const struct filter_info *info)
 	put_escaped(stdout, info->name, strlen(info->name));
 	putchar('\n');
 	print_shape(&info->head);
-	if (amq_kind_ops(info->head.shape.kind)->size)
-		print_fill(info);
+	print_fill(info);
 	if (info->in_kernel)
 		printf(FIELD "%llu, with %llu hits\n", "lookups", info->lookups, info->hits);
 	if (info->refused)
@@ -149,11 +148,11 @@ static int print_briefly(const struct filter_info *info, size_t count, void *ctx
 		put_escaped(stdout, info->name, strlen(info->name));
 		printf("%*s  %-8s %-5s %10llu keys %8u ranges %11llu bytes",
 		       width - (int)strlen(info->name), "", kind_name(info->head.shape.kind),
-		       word_for(key_words, info->head.shape.key_type), amq_head_count(&info->head),
+		       key_words[info->head.shape.key_type], amq_head_count(&info->head),
 		       info->ranges, info->bytes);
 		for (i = 0; i < info->attachment_count; i++)
 			printf("%s%s", i ? "," : "  ",
-			       word_for(action_words, info->attachments[i].action));
+			       action_words[info->attachments[i].action]);
 		puts(info->has_rule ? "  rule" : "");
 	}
 	return 0;
@@ -162,11 +161,11 @@ static int print_briefly(const struct filter_info *info, size_t count, void *ctx
 static json_t *attachment_json(const struct attachment *a)
 {
 	return json_pack("{ss,ss*,so,ss,ss,sI,sI,sb,sb,sb,so*,so*,sI,sI,sI,sI}",
-			 "hook", word_for(hook_words, a->hook),
-			 "xdp", a->hook == AMQ_HOOK_XDP ? word_for(xdp_words, a->xdp) : NULL,
+			 "hook", hook_words[a->hook],
+			 "xdp", a->hook == AMQ_HOOK_XDP ? xdp_words[a->xdp] : NULL,
 			 "dev", *a->dev ? json_text(a->dev) : json_null(),
-			 "match", word_for(match_words, a->match),
-			 "action", word_for(action_words, a->action),
+			 "match", match_words[a->match],
+			 "action", action_words[a->action],
 			 "mark", (json_int_t)a->mark, "mask", (json_int_t)a->mask,
 			 "first_seen", a->first_seen, "invert", a->invert, "log", a->log,
 			 "if_mark", a->if_mask ? json_integer(a->if_mark) : NULL,
@@ -214,8 +213,8 @@ static json_t *filter_json(const struct filter_info *info)
 
 	return json_pack("{so,ss,ss,ss,so,sI,sb,so*,so*,so*,so*,sI,sI,sI,sI,so*,so*,so*,so*,ss}",
 			 "name", json_text(info->name), "kind", kind_name(shape->kind),
-			 "key", word_for(key_words, shape->key_type),
-			 "hash", word_for(hash_words, shape->hash),
+			 "key", key_words[shape->key_type],
+			 "hash", hash_words[shape->hash],
 			 /* As a number, most readers would round it. */
 			 "seed", json_sprintf("%llu", shape->seed),
 			 "capacity", (json_int_t)shape->capacity, "symmetric", shape->symmetric,
@@ -225,13 +224,12 @@ static json_t *filter_json(const struct filter_info *info)
 			 "fpr_asked", asked ? json_real(asked) : NULL,
 			 "count", count, "ranges", (json_int_t)info->ranges,
 			 "exemptions", (json_int_t)info->exemptions, "bytes", info->bytes,
-			 "bits_per_key", count && ops->size ? json_real(bits_per_key(head)) : NULL,
+			 "bits_per_key", count ? json_real(bits_per_key(head)) : NULL,
 			 "load_factor", has_load_factor(shape) ?
 					json_real(load_factor(head)) : NULL,
-			 "fpr", ops->size ? json_real(filter_rate(info)) : NULL,
-			 "fpr_at_capacity",
-			 ops->size ? json_real(sizing_rate_when_full(head)) : NULL,
-			 "backend", word_for(backend_words, info->backend));
+			 "fpr", json_real(filter_rate(info)),
+			 "fpr_at_capacity", json_real(sizing_rate_when_full(head)),
+			 "backend", backend_words[info->backend]);
 }
 
 static int print_json(const struct filter_info *infos, size_t count, void *ctx)

@@ -38,7 +38,7 @@ static u32 least_capacity(const struct filter *f, const struct amq_shape *shape)
 {
 	const struct amq_shape *old = &f->info.head.shape;
 
-	if (has_writer(&f->info) || (expires(shape->kind) && expires(old->kind)))
+	if (f->info.has_writer || (expires(shape->kind) && expires(old->kind)))
 		return old->capacity;
 	if (expires(shape->kind))
 		return DEFAULT_CAPACITY;

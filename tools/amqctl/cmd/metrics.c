@@ -74,9 +74,9 @@ static void print_filter(enum metric m, const struct filter_info *info)
 	start_sample(m, info);
 	if (m == INFO) {
 		print_label(",", "kind", kind_name(shape->kind));
-		print_label(",", "key", word_for(key_words, shape->key_type));
-		print_label(",", "hash", word_for(hash_words, shape->hash));
-		print_label(",", "backend", word_for(backend_words, info->backend));
+		print_label(",", "key", key_words[shape->key_type]);
+		print_label(",", "hash", hash_words[shape->hash]);
+		print_label(",", "backend", backend_words[info->backend]);
 	}
 	if (m == RATE)
 		printf("} %g\n", filter_rate(info));
@@ -94,11 +94,9 @@ static void print_attachments(enum metric m, const struct filter_info *info)
 		if (m == RUNNING && a->hook != AMQ_HOOK_XDP)
 			continue;
 		start_sample(m, info);
-		/* A further label would make another series of what scripts know. */
-		if (a->hook != AMQ_HOOK_PREROUTING)
-			print_label(",", "hook", word_for(hook_words, a->hook));
+		print_label(",", "hook", hook_words[a->hook]);
 		print_label(",", "dev", a->dev);
-		print_label(",", "action", word_for(action_words, a->action));
+		print_label(",", "action", action_words[a->action]);
 		printf("} %llu\n", m == PACKETS ? a->packets : m == MATCHED ? a->matched :
 				   m == KEYLESS ? a->keyless : a->xdp != XDP_OFF);
 	}

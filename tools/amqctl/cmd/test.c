@@ -37,12 +37,12 @@ static int print_answer(const struct test *t, size_t n, const char *text, size_t
 
 	if (!t->json) {
 		put_escaped(stdout, text, len);
-		printf("\t%s\n", word_for(answer_words, answer));
+		printf("\t%s\n", answer_words[answer]);
 		return 0;
 	}
 	key = strndup(text, len);
 	err = json_print_element(n, json_pack("{so,ss}", "key", key ? json_text(key) : NULL,
-					      "answer", word_for(answer_words, answer)));
+					      "answer", answer_words[answer]));
 	free(key);
 	return err;
 }

@@ -29,7 +29,7 @@ static int take_address(const struct entry *entry, void *ctx)
 
 static int show(struct why *why, const struct filter_info *info, const struct amq_reason *reason)
 {
-	const char *answer = reason->exempt ? "exempt" : word_for(answer_words, reason->answer);
+	const char *answer = reason->exempt ? "exempt" : answer_words[reason->answer];
 	const struct entry bounds = {
 		reason->first, memcmp(reason->first, reason->last, why->len) ? reason->last : NULL,
 		why->len,
@@ -70,7 +70,7 @@ static int ask(const struct filter_info *info, size_t count, void *ctx)
 		if (!has_addresses(info))
 			continue;
 		/* One that has been destroyed since the dump lists nothing. */
-		err = filter_open(&f, FILTER_OPTIONAL | FILTER_OPAQUE);
+		err = filter_open(&f, FILTER_OPTIONAL);
 		if (!err && f.exists)
 			err = f.store->explain(&f, why->addr, why->addr, why->len, &reason);
 		if (!err && f.exists && (reason.answer || reason.exempt)) {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bits.h>
-#include <linux/err.h>
 #include <sodium/randombytes.h>
 
 #include "keyset.h"
@@ -271,9 +270,7 @@ int keyset_merge(struct keyset *set, const char *name)
 	struct amq_range_list head;
 	struct buffer list = {};
 	enum amq_family family;
-	struct amq_ranges *r;
-	const char *why;
-	ssize_t size;
+	int err;
 
 	if (buffer_reserve(&list, sizeof(head) + set->ranges[AMQ_IPV4].size +
 			   set->ranges[AMQ_IPV6].size))
@@ -286,12 +283,7 @@ int keyset_merge(struct keyset *set, const char *name)
 							   &set->distinct_ranges));
 	memcpy(list.data, &head, sizeof(head));
 
-	size = amq_range_list_check(list.data, list.size, &why);
-	r = size < 0 ? ERR_PTR(size) : amq_range_list_decode(list.data);
+	err = ranges_decode(name, &list, &set->merged);
 	free(list.data);
-	if (IS_ERR(r))
-		return refusal(name, PTR_ERR(r), &why);
-	amq_ranges_free(set->merged);
-	set->merged = r;
-	return 0;
+	return err;
 }

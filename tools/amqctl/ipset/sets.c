@@ -107,7 +107,7 @@ int ipset_each(struct ipset *s, const char *name, unsigned int mode, ipset_each_
 static int create(struct ipset *s, struct filter *f, const struct ipset_header *h)
 {
 	struct amq_shape shape = {
-		.kind		= kind_with_entries(),
+		.kind		= AMQ_KIND_TIMED,
 		.key_type	= AMQ_KEY_IP,
 		.hash		= AMQ_HASH_FAST,
 		.seed		= (u64)randombytes_random() << 32 | h->initval,

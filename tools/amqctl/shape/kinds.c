@@ -214,7 +214,6 @@ static const struct kind {
 	bool takes_bounds;
 	double default_rate;
 } kinds[KINDS] = {
-	[0]		    = { "unknown" },
 	[AMQ_KIND_BLOCK]    = { "block", blocks_rate, fit_blocks },
 	[AMQ_KIND_BLOOM]    = { "bloom", bloom_rate, fit_bloom, .takes_bounds = true },
 	[AMQ_KIND_CUCKOO]   = { "cuckoo", cuckoo_rate, fit_tags, { 8, 12, 16, 32 },
@@ -232,29 +231,19 @@ enum amq_kind kind_by_default(bool ages, bool exact)
 	return ages ? AMQ_KIND_WINDOW : exact ? AMQ_KIND_EXACT : AMQ_KIND_CUCKOO;
 }
 
-enum amq_kind kind_with_entries(void)
-{
-	return AMQ_KIND_TIMED;
-}
-
-static const struct kind *kind_of(enum amq_kind kind)
-{
-	return &kinds[kind < KINDS ? kind : 0];
-}
-
 const char *kind_name(enum amq_kind kind)
 {
-	return kind_of(kind)->name;
+	return kinds[kind].name;
 }
 
 bool kind_takes_bounds(enum amq_kind kind)
 {
-	return kind_of(kind)->takes_bounds;
+	return kinds[kind].takes_bounds;
 }
 
 static int fit_tags(struct amq_shape *shape, double rate)
 {
-	const struct kind *kind = kind_of(shape->kind);
+	const struct kind *kind = &kinds[shape->kind];
 	unsigned int bits = le16_to_cpu(shape->goal.bits);
 	const u8 *width;
 
@@ -272,25 +261,25 @@ static int fit_tags(struct amq_shape *shape, double rate)
 
 double sizing_rate(const struct amq_head *head)
 {
-	const struct kind *kind = kind_of(head->shape.kind);
+	const struct kind *kind = &kinds[head->shape.kind];
 
 	return kind->rate ? kind->rate(head) : 0;
 }
 
 double sizing_asked(const struct amq_shape *shape)
 {
-	if (!kind_of(shape->kind)->rate || shape->goal.bits)
+	if (!kinds[shape->kind].rate || shape->goal.bits)
 		return 0;
 	if (shape->goal.rate)
 		return (double)le64_to_cpu(shape->goal.rate) / AMQ_RATE_ONE;
 	if (kind_takes_bounds(shape->kind))
 		return 1.0 / max(shape->capacity, 2U);
-	return kind_of(shape->kind)->default_rate ?: DEFAULT_RATE;
+	return kinds[shape->kind].default_rate ?: DEFAULT_RATE;
 }
 
 int sizing_fit(struct amq_shape *shape)
 {
-	const struct kind *kind = kind_of(shape->kind);
+	const struct kind *kind = &kinds[shape->kind];
 	const char *why;
 
 	/* This vets the request. The geometry is only a start, and may be bad. */

@@ -10,13 +10,11 @@
 
 #define KINDS (AMQ_KIND_TIMED + 1)
 
-/* "unknown" for one that only a newer module has. */
 const char *kind_name(enum amq_kind kind);
 bool kind_takes_bounds(enum amq_kind kind);
 
 /* The first choice for keys that age, for exact addresses, and for the rest. */
 enum amq_kind kind_by_default(bool ages, bool exact);
-enum amq_kind kind_with_entries(void);
 
 /* The rate that a shape's goal asks for, or 0 if it asks for bits or none. */
 double sizing_asked(const struct amq_shape *shape);

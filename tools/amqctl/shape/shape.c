@@ -15,7 +15,7 @@ static enum amq_kind choose_kind(const struct options *opts,
 	if (opts->given & OPT(KIND))
 		return opts->value[OPT_KIND];
 	if (opts->given & OPT(TIMEOUT))
-		return kind_with_entries();
+		return AMQ_KIND_TIMED;
 	if (shape->kind && !(opts->given & OPT(LIFETIME)))
 		return shape->kind;
 	return kind_by_default(opts->given & OPT(LIFETIME),

@@ -81,7 +81,7 @@ static int send_attach(struct filter *f, const struct attachment *a)
 	if (a->hook != AMQ_HOOK_PREROUTING)
 		nla_put_u32(req.msg, AMQ_ATTACH_A_HOOK, a->hook);
 	nla_nest_end(req.msg, nest);
-	return request_finish(&req);
+	return request_finish(&req, NULL, NULL);
 }
 
 static int send_detach(struct filter *f, const enum amq_hook *hook, const char *dev)
@@ -92,12 +92,9 @@ static int send_detach(struct filter *f, const enum amq_hook *hook, const char *
 		return -1;
 	if (dev)
 		nla_put_string(req.msg, AMQ_A_DEV, dev);
-	/* A module that knows of no hooks has only this one. */
-	if (hook && *hook == AMQ_HOOK_PREROUTING)
-		request_optional(&req);
 	if (hook)
 		nla_put_u32(req.msg, AMQ_A_HOOK, *hook);
-	return request_finish(&req);
+	return request_finish(&req, NULL, NULL);
 }
 
 /* Keeps one amqctl from removing an XDP program that another has just come to need. */

@@ -171,6 +171,13 @@ static int file_entries(struct filter *f, struct amq_entry *entries, size_t coun
 	return refusal(f->name, err, &why);
 }
 
+static int file_explain(struct filter *f, const void *first, const void *last, size_t len,
+			struct amq_reason *reason)
+{
+	amq_set_explain(&f->set, first, last, len, reason);
+	return 0;
+}
+
 /* Callers pass only snapshots that they made, or that have been validated. */
 static int file_commit(struct filter *f, enum amq_op op, const struct buffer *data)
 {
@@ -245,7 +252,7 @@ const struct store file_store = {
 	.test		= file_test,
 	.edit		= file_edit,
 	.entries	= file_entries,
-	.explain	= contents_explain,
+	.explain	= file_explain,
 	.commit		= file_commit,
 	.save		= file_save,
 	.flush		= file_flush,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel store: each operation as requests of uapi/amq.h. */
-#include <linux/err.h>
 #include <linux/genetlink.h>
 
 #include "request.h"
@@ -41,9 +40,7 @@ static int on_description(struct nlattr **attrs, struct nlmsghdr *reply, void *c
 	info->attachments = (struct attachment *)all.data;
 	info->attachment_count = all.size / sizeof(a);
 
-	/* Of a kind that only a newer module has, the fields are taken on trust. */
-	if (amq_head_decode(nla_data(header), &info->head, &why) &&
-	    amq_kind_ops(info->head.shape.kind)->size)
+	if (amq_head_decode(nla_data(header), &info->head, &why))
 		return -1;
 	return info->name ? err : -1;
 }
@@ -56,12 +53,8 @@ static int describe(const struct filter *f, reply_fn *on_reply, void *ctx, bool 
 		return -1;
 	if (!f->name)
 		nlmsg_hdr(req.msg)->nlmsg_flags |= NLM_F_DUMP;
-	request_optional(&req);
-	nla_put_flag(req.msg, AMQ_A_EVERYTHING);
-	req.on_reply = on_reply;
-	req.ctx = ctx;
 	req.expected = ENOENT;
-	if (request_finish(&req))
+	if (request_finish(&req, on_reply, ctx))
 		return -1;
 	*exists = !req.error;
 	return 0;
@@ -103,7 +96,7 @@ static int kernel_create(struct filter *f, const struct amq_shape *shape,
 	amq_shape_encode(shape, &wire);
 	nla_put(req.msg, AMQ_A_SHAPE, sizeof(wire), &wire);
 	req.expected = may_exist ? EEXIST : 0;
-	return request_finish(&req);
+	return request_finish(&req, NULL, NULL);
 }
 
 /* What the replies to a run of keys come to. */
@@ -141,9 +134,7 @@ static int send_keys(struct filter *f, enum amq_cmd cmd, struct amq_keys keys,
 		nla_put_u32(req.msg, AMQ_A_KEY_LEN, keys.len);
 		nla_put(req.msg, AMQ_A_KEYS, out->asked * keys.len,
 			amq_key_at(keys, i));
-		req.on_reply = on_keys;
-		req.ctx = out;
-		if (request_finish(&req))
+		if (request_finish(&req, on_keys, out))
 			return -1;
 		if (cmd != AMQ_CMD_TEST)
 			progress("sending keys", i, keys.count);
@@ -199,14 +190,11 @@ static int kernel_entries(struct filter *f, struct amq_entry *entries, size_t co
 		if (request_start(&req, f, AMQ_CMD_ENTRIES))
 			return -1;
 		nla_put(req.msg, AMQ_A_ENTRIES, r.size, r.data);
-		req.on_reply = on_records;
-		req.ctx = &r;
-		err = request_finish(&req);
+		err = request_finish(&req, on_records, &r);
 	}
 	return err;
 }
 
-/* A module that lacks the command can still give a snapshot. */
 static int kernel_explain(struct filter *f, const void *first, const void *last, size_t len,
 			  struct amq_reason *reason)
 {
@@ -214,51 +202,28 @@ static int kernel_explain(struct filter *f, const void *first, const void *last,
 	struct request req;
 	u8 pair[2 * 16];
 
-	if (f->has_set)
-		return contents_explain(f, first, last, len, reason);
 	if (request_start(&req, f, AMQ_CMD_EXPLAIN))
 		return -1;
 	memcpy(mempcpy(pair, first, len), last, len);
 	nla_put_u32(req.msg, AMQ_A_KEY_LEN, len);
 	nla_put(req.msg, AMQ_A_KEYS, 2 * len, pair);
-	req.on_reply = on_records;
-	req.ctx = &r;
-	req.expected = EOPNOTSUPP;
-	if (request_finish(&req))
-		return -1;
-	return req.error ? contents_explain(f, first, last, len, reason) : 0;
-}
-
-/* Returns 0, -1, or 1 if the module wants an upload. */
-static int commit_at_once(struct filter *f, enum amq_op op, const struct buffer *data)
-{
-	struct request req;
-
-	if (request_start(&req, f, AMQ_CMD_COMMIT))
-		return -1;
-	nla_put_u32(req.msg, AMQ_A_OP, op);
-	request_optional(&req);
-	nla_put(req.msg, AMQ_A_DATA, data->size, data->data);
-	req.expected = ENODATA;
-	return request_finish(&req) ?: !!req.error;
+	return request_finish(&req, on_records, &r);
 }
 
 static int kernel_commit(struct filter *f, enum amq_op op, const struct buffer *data)
 {
-	int ret = data->size > AMQ_MAX_DATA || f->loaded ? 1 : commit_at_once(f, op, data);
+	bool uploads = data->size > AMQ_MAX_DATA;
 	struct request req;
 	size_t at;
 
-	if (ret <= 0)
-		return ret;
-	for (at = 0; at < data->size; at += AMQ_MAX_DATA) {
+	for (at = 0; uploads && at < data->size; at += AMQ_MAX_DATA) {
 		if (request_start(&req, f, AMQ_CMD_UPLOAD))
 			return -1;
 		if (!at)
 			nla_put_u32(req.msg, AMQ_A_SIZE, min(data->size, U32_MAX));
 		nla_put_u32(req.msg, AMQ_A_OFFSET, at);
 		nla_put(req.msg, AMQ_A_DATA, min(data->size - at, AMQ_MAX_DATA), data->data + at);
-		if (request_finish(&req))
+		if (request_finish(&req, NULL, NULL))
 			return -1;
 		progress("uploading", at, data->size);
 	}
@@ -266,15 +231,11 @@ static int kernel_commit(struct filter *f, enum amq_op op, const struct buffer *
 	if (request_start(&req, f, AMQ_CMD_COMMIT))
 		return -1;
 	nla_put_u32(req.msg, AMQ_A_OP, op);
-	if (f->loaded) {
-		request_optional(&req);
+	if (!uploads)
+		nla_put(req.msg, AMQ_A_DATA, data->size, data->data);
+	if (f->loaded)
 		nla_put_u64(req.msg, AMQ_A_LOADED, f->loaded);
-	}
-	if (request_finish(&req))
-		return -1;
-	if (f->loaded && !req.basic_len)
-		warning("%s: the loaded module is too old to keep a load time", f->name);
-	return 0;
+	return request_finish(&req, NULL, NULL);
 }
 
 /* The reply to a save sets the room, and each piece fills some of it. */
@@ -295,15 +256,11 @@ static int download(struct filter *f, struct buffer *snapshot, bool only_exempti
 	do {
 		if (request_start(&req, f, snapshot->room ? AMQ_CMD_DOWNLOAD : AMQ_CMD_SAVE))
 			return -1;
-		if (snapshot->room) {
+		if (snapshot->room)
 			nla_put_u32(req.msg, AMQ_A_OFFSET, snapshot->size);
-		} else if (only_exemptions) {
-			request_optional(&req);
+		else if (only_exemptions)
 			nla_put_u32(req.msg, AMQ_A_OP, AMQ_OP_EXEMPT);
-		}
-		req.on_reply = on_snapshot;
-		req.ctx = snapshot;
-		if (request_finish(&req))
+		if (request_finish(&req, on_snapshot, snapshot))
 			return -1;
 		progress("downloading", snapshot->size, snapshot->room);
 	} while (snapshot->size < snapshot->room);
@@ -315,25 +272,14 @@ static int kernel_save(struct filter *f, struct buffer *snapshot)
 	return download(f, snapshot, false);
 }
 
-/* An older module sends the whole snapshot all the same. */
 int kernel_exemptions(struct filter *f)
 {
-	struct buffer b = {};
-	int err = download(f, &b, true);
-	struct amq_ranges *r;
-	const char *why;
-	ssize_t size;
+	struct buffer list = {};
+	int err = download(f, &list, true);
 
-	if (!err && amq_snapshot_has_magic(b.data, b.size)) {
-		err = set_decode(f->name, b.data, b.size, &f->set);
-		f->has_set = !err;
-	} else if (!err) {
-		size = amq_range_list_check(b.data, b.size, &why);
-		r = size < 0 ? ERR_PTR(size) : amq_range_list_decode(b.data);
-		err = IS_ERR(r) ? refusal(f->name, PTR_ERR(r), &why) : 0;
-		f->exempt = err ? NULL : r;
-	}
-	free(b.data);
+	if (!err)
+		err = ranges_decode(f->name, &list, &f->exempt);
+	free(list.data);
 	return err;
 }
 
@@ -341,7 +287,7 @@ static int kernel_flush(struct filter *f)
 {
 	struct request req;
 
-	return request_start(&req, f, AMQ_CMD_FLUSH) ?: request_finish(&req);
+	return request_start(&req, f, AMQ_CMD_FLUSH) ?: request_finish(&req, NULL, NULL);
 }
 
 static int kernel_compress(struct filter *f, unsigned int percent)
@@ -349,14 +295,14 @@ static int kernel_compress(struct filter *f, unsigned int percent)
 	struct request req;
 
 	return request_start(&req, f, AMQ_CMD_COMPRESS) ?:
-	       nla_put_u32(req.msg, AMQ_A_PERCENT, percent) ?: request_finish(&req);
+	       nla_put_u32(req.msg, AMQ_A_PERCENT, percent) ?: request_finish(&req, NULL, NULL);
 }
 
 static int kernel_destroy(struct filter *f)
 {
 	struct request req;
 
-	return request_start(&req, f, AMQ_CMD_DESTROY) ?: request_finish(&req);
+	return request_start(&req, f, AMQ_CMD_DESTROY) ?: request_finish(&req, NULL, NULL);
 }
 
 static int two_names(enum amq_cmd cmd, struct filter *f, struct filter *other)
@@ -370,7 +316,7 @@ static int two_names(enum amq_cmd cmd, struct filter *f, struct filter *other)
 	snprintf(subject, sizeof(subject), "%s %s %s", f->name,
 		 cmd == AMQ_CMD_RENAME ? "to" : "and", other->name);
 	req.subject = subject;
-	return request_finish(&req);
+	return request_finish(&req, NULL, NULL);
 }
 
 static int kernel_rename(struct filter *from, struct filter *to)

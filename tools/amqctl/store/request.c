@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 
 #include "request.h"
-
-/* The first release's module says this, and points at no attribute. */
-#define MISPLACED "an attribute does not belong to this command"
 
 #define MESSAGE_SIZE (AMQ_MAX_DATA + 1024)
 
 struct exchange {
 	struct request *req;
+	reply_fn *on_reply;
+	void *ctx;
 	char text[256];		/* of the extended ack */
-	bool blames_attribute;
 	bool malformed;
 	bool over;
 };
@@ -23,33 +20,63 @@ void kernel_close(struct kernel *kernel)
 	*kernel = (struct kernel){};
 }
 
-static int connect_once(struct kernel *kernel, const char *name)
+static int message_start(struct request *req, struct kernel *kernel, int family, u8 cmd)
 {
-	struct nl_sock *sock;
-	const int on = 1;
-	int err;
+	*req = (struct request){ checked(nlmsg_alloc_size(MESSAGE_SIZE)), kernel, "the kernel" };
+	if (!req->msg)
+		return -1;
+	genlmsg_put(req->msg, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, 0, cmd, AMQ_GENL_VERSION);
+	return 0;
+}
 
-	if (kernel->family > 0)
+static int on_family(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx)
+{
+	struct kernel *kernel = ctx;
+
+	kernel->family = nla_get_u16(attrs[CTRL_ATTR_FAMILY_ID]);
+	kernel->version = nla_get_u32(attrs[CTRL_ATTR_VERSION]);
+	return 0;
+}
+
+int kernel_connect(struct kernel *kernel)
+{
+	struct request req;
+	const int on = 1;
+	int err, fd;
+
+	if (kernel->version)
 		return 0;
 	kernel_close(kernel);
-	sock = checked(nl_socket_alloc());
-	if (!sock)
+	kernel->sock = checked(nl_socket_alloc());
+	if (!kernel->sock)
 		return -1;
-	kernel->sock = sock;
-	err = genl_connect(sock);
+	err = genl_connect(kernel->sock);
 	if (err)
 		return fail("cannot open a netlink socket: %s", nl_geterror(err));
-	nl_socket_set_buffer_size(sock, 2 * MESSAGE_SIZE, 2 * MESSAGE_SIZE);
-	setsockopt(nl_socket_get_fd(sock), SOL_NETLINK, NETLINK_EXT_ACK, &on,
-		   sizeof(on));
-	setsockopt(nl_socket_get_fd(sock), SOL_NETLINK, NETLINK_CAP_ACK, &on,
-		   sizeof(on));
+	nl_socket_set_buffer_size(kernel->sock, 2 * MESSAGE_SIZE, 2 * MESSAGE_SIZE);
+	fd = nl_socket_get_fd(kernel->sock);
+	setsockopt(fd, SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on));
+	setsockopt(fd, SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
 
 	/* Asking for the family loads the module, if it is installed. */
-	kernel->family = genl_ctrl_resolve(sock, AMQ_GENL_NAME);
-	if (kernel->family < 0)
+	if (message_start(&req, kernel, GENL_ID_CTRL, CTRL_CMD_GETFAMILY))
+		return -1;
+	nla_put_string(req.msg, CTRL_ATTR_FAMILY_NAME, AMQ_GENL_NAME);
+	req.expected = ENOENT;
+	return request_finish(&req, on_family, kernel);
+}
+
+/* Another release's module may have filters that this one would miss or misread. */
+static int kernel_check(struct kernel *kernel, const char *name)
+{
+	if (kernel_connect(kernel))
+		return -1;
+	if (!kernel->version)
 		return fail("the amq module is not loaded: install it and run 'modprobe amq' as root, or use a snapshot file, such as ./%s",
 			    name ?: "NAME");
+	if (kernel->version != AMQ_GENL_VERSION)
+		return fail("the loaded amq module is %s than amqctl, so nothing was changed; run 'amq-state save' of the module's release, and reboot",
+			    kernel->version < AMQ_GENL_VERSION ? "older" : "newer");
 	return 0;
 }
 
@@ -62,14 +89,10 @@ int request_check_name(const char *name)
 
 int request_start(struct request *req, const struct filter *f, enum amq_cmd cmd)
 {
-	if (request_check_name(f->name) || connect_once(f->kernel, f->name))
+	if (request_check_name(f->name) || kernel_check(f->kernel, f->name) ||
+	    message_start(req, f->kernel, f->kernel->family, cmd))
 		return -1;
-	*req = (struct request){ checked(nlmsg_alloc_size(MESSAGE_SIZE)), f->kernel,
-				 f->name ?: "the kernel" };
-	if (!req->msg)
-		return -1;
-	genlmsg_put(req->msg, NL_AUTO_PORT, NL_AUTO_SEQ, f->kernel->family, 0, 0, cmd,
-		    AMQ_GENL_VERSION);
+	req->subject = f->name ?: req->subject;
 	if (f->name && cmd != AMQ_CMD_UPLOAD && cmd != AMQ_CMD_DOWNLOAD)
 		nla_put_string(req->msg, AMQ_A_NAME, f->name);
 	return 0;
@@ -81,8 +104,7 @@ static int on_valid(struct nl_msg *msg, void *ctx)
 	struct exchange *x = ctx;
 
 	if (genlmsg_parse(nlmsg_hdr(msg), 0, attrs, AMQ_A_MAX, NULL) ||
-	    !x->req->on_reply ||
-	    x->req->on_reply(attrs, nlmsg_hdr(msg), x->req->ctx))
+	    !x->on_reply || x->on_reply(attrs, nlmsg_hdr(msg), x->ctx))
 		x->malformed = true;
 	return NL_OK;
 }
@@ -106,7 +128,6 @@ static int on_error(struct sockaddr_nl *from, struct nlmsgerr *err, void *ctx)
 
 	if (text && nlh->nlmsg_flags & NLM_F_ACK_TLVS)
 		nla_strlcpy(x->text, text, sizeof(x->text));
-	x->blames_attribute = nlmsg_find_attr(nlh, sizeof(*err), NLMSGERR_ATTR_OFFS);
 	x->req->error = -err->error;
 	x->over = true;
 	return NL_SKIP;
@@ -124,7 +145,6 @@ static int exchange(struct exchange *x)
 	nl_cb_set(cb, NL_CB_ACK, NL_CB_CUSTOM, on_end, x);
 	nl_cb_set(cb, NL_CB_FINISH, NL_CB_CUSTOM, on_end, x);
 	nl_cb_err(cb, NL_CB_CUSTOM, on_error, x);
-	nlmsg_hdr(x->req->msg)->nlmsg_seq = NL_AUTO_SEQ;
 	err = nl_send_auto(sock, x->req->msg);
 	while (err >= 0 && !x->over)
 		err = nl_recvmsgs(sock, cb);
@@ -132,31 +152,20 @@ static int exchange(struct exchange *x)
 	return err;
 }
 
-int request_finish(struct request *req)
+int request_finish(struct request *req, reply_fn *on_reply, void *ctx)
 {
-	struct exchange x = { req };
+	struct exchange x = { req, on_reply, ctx };
 	const char *why = x.text;
 	int err = exchange(&x);
 
-	/* An unknown or misplaced attribute is refused before anything has happened. */
-	if (req->basic_len && (x.blames_attribute || !strcmp(x.text, MISPLACED))) {
-		nlmsg_hdr(req->msg)->nlmsg_len = req->basic_len;
-		req->basic_len = 0;
-		x = (struct exchange){ req };
-		err = exchange(&x);
-	}
 	nlmsg_free(req->msg);
-
 	if (err < 0)
 		return fail("%s: netlink failed: %s", req->subject, nl_geterror(err));
 	if (x.malformed)
-		return fail("%s: the module's reply makes no sense; is it newer than amqctl?",
-			    req->subject);
+		return fail("%s: the module's reply makes no sense", req->subject);
 	if (req->error == EPERM)
 		return fail("permission denied: filters in the kernel need CAP_NET_ADMIN; run amqctl as root, or use a snapshot file");
 	if (!*x.text)
 		why = strerror(req->error);
-	else if (x.blames_attribute)
-		why = "the loaded module is too old for that; reboot, or load the new one";
 	return req->error == req->expected ? 0 : refusal(req->subject, -req->error, &why);
 }

@@ -16,20 +16,14 @@ typedef int reply_fn(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx);
  * @msg: has room for any command's attributes, so adding them cannot fail
  * @kernel: where it goes
  * @subject: starts the error message
- * @on_reply: optional
- * @ctx: for @on_reply
  * @expected: an error number that is no failure
- * @basic_len: see request_optional(); 0 afterwards if the module was too old
  * @error: the error number that the kernel gave, or 0
  */
 struct request {
 	struct nl_msg *msg;
 	struct kernel *kernel;
 	const char *subject;
-	reply_fn *on_reply;
-	void *ctx;
 	int expected;
-	u32 basic_len;
 	int error;
 };
 
@@ -37,14 +31,8 @@ struct request {
 int request_start(struct request *req, const struct filter *f, enum amq_cmd cmd);
 int request_check_name(const char *name);
 
-/* What is added from now on is left out if the module does not know it. */
-static inline void request_optional(struct request *req)
-{
-	req->basic_len = nlmsg_hdr(req->msg)->nlmsg_len;
-}
-
-/* Sends it, takes the replies and frees it. Returns 0 or -1. */
-int request_finish(struct request *req);
+/* Sends it, gives any replies to @on_reply, and frees it. Returns 0 or -1. */
+int request_finish(struct request *req, reply_fn *on_reply, void *ctx);
 
 static inline u32 u32_of(struct nlattr *attr)
 {

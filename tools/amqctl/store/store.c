@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is the same for both stores. */
+#include <linux/err.h>
 #include <math.h>
 
 #include "set/snapshot.h"
@@ -59,8 +60,6 @@ int filter_open(struct filter *f, unsigned int mode)
 		return -1;
 	if (f->exists && type && shape->key_type != type)
 		return fail("%s: it was made anew meanwhile, with another key type", f->name);
-	if (f->exists && !amq_kind_ops(shape->kind)->size && !(mode & FILTER_OPAQUE))
-		return fail("%s: its kind is unknown; the module is newer than amqctl", f->name);
 	return 0;
 }
 
@@ -98,6 +97,20 @@ int set_decode(const char *name, const void *data, size_t size, struct amq_set *
 			     amq_set_init(set, &parts), &why);
 }
 
+/* Replaces @ranges, unless it fails. */
+int ranges_decode(const char *name, const struct buffer *list, struct amq_ranges **ranges)
+{
+	const char *why;
+	ssize_t size = amq_range_list_check(list->data, list->size, &why);
+	struct amq_ranges *r = size < 0 ? ERR_PTR(size) : amq_range_list_decode(list->data);
+
+	if (IS_ERR(r))
+		return refusal(name, PTR_ERR(r), &why);
+	amq_ranges_free(*ranges);
+	*ranges = r;
+	return 0;
+}
+
 int set_encode(struct amq_set *set, struct buffer *snapshot)
 {
 	size_t size = amq_snapshot_size(set);
@@ -124,15 +137,6 @@ int filter_exemptions(struct filter *f, struct amq_ranges **exempt)
 	if (f->info.exemptions && !f->has_set && !f->exempt && kernel_exemptions(f))
 		return -1;
 	*exempt = f->has_set ? amq_set_locked(&f->set)->exempt : f->exempt;
-	return 0;
-}
-
-int contents_explain(struct filter *f, const void *first, const void *last, size_t len,
-		     struct amq_reason *reason)
-{
-	if (!filter_contents(f))
-		return -1;
-	amq_set_explain(&f->set, first, last, len, reason);
 	return 0;
 }
 

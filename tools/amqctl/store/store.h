@@ -11,6 +11,7 @@
 struct kernel {
 	struct nl_sock *sock;
 	int family;
+	u32 version;	/* of the protocol, or 0 while there is no module */
 };
 
 struct filter_info {
@@ -37,16 +38,14 @@ struct filter_info {
 
 static inline bool has_addresses(const struct filter_info *info)
 {
-	enum amq_key_type type = info->head.shape.key_type;
-
-	return type < ARRAY_SIZE(amq_key_types) && amq_key_types[type].has_families;
+	return amq_key_types[info->head.shape.key_type].has_families;
 }
 
 enum filter_mode {
 	FILTER_READ	= 0,
 	FILTER_WRITE	= 1 << 0,	/* keeps other writers of a file out */
 	FILTER_OPTIONAL	= 1 << 1,	/* it need not exist */
-	FILTER_OPAQUE	= 1 << 2,	/* it may be damaged, or of an unknown kind */
+	FILTER_OPAQUE	= 1 << 2,	/* a file may be damaged */
 };
 
 struct filter {
@@ -107,10 +106,6 @@ const struct amq_contents *filter_contents(struct filter *f);
 int filter_exemptions(struct filter *f, struct amq_ranges **exempt);
 int kernel_exemptions(struct filter *f);
 
-/* The @explain of a store, on filter_contents(). */
-int contents_explain(struct filter *f, const void *first, const void *last, size_t len,
-		     struct amq_reason *reason);
-
 /* The false-positive rate at the present fill. */
 double filter_rate(const struct filter_info *info);
 
@@ -118,10 +113,12 @@ double filter_rate(const struct filter_info *info);
 typedef int show_fn(const struct filter_info *infos, size_t count, void *ctx);
 int filters_describe(struct kernel *kernel, char **names, show_fn *show, void *ctx);
 int kernel_dump(struct kernel *kernel, struct buffer *infos);
+int kernel_connect(struct kernel *kernel);
 void kernel_close(struct kernel *kernel);
 
 /* Between sets and snapshots. @name is for the error. */
 int set_decode(const char *name, const void *data, size_t size, struct amq_set *set);
+int ranges_decode(const char *name, const struct buffer *list, struct amq_ranges **ranges);
 int set_encode(struct amq_set *set, struct buffer *snapshot);
 
 /* Reports a refusal by the table code or the module, if @err is one. Returns 0 or -1. */

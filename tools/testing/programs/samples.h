@@ -199,8 +199,7 @@ static inline struct blob read_state(struct client *c)
 
 	c->ctx = open_memstream(&state.data, &state.size);
 	c->on_reply = record_filter;
-	succeeds(c, ask_with(c, AMQ_CMD_GET, NLM_F_DUMP,
-			     ATTRS({ AMQ_A_EVERYTHING, .data = "" })));
+	succeeds(c, ask_with(c, AMQ_CMD_GET, NLM_F_DUMP, ATTRS({})));
 	c->on_reply = NULL;
 	for (char name[] = "f"; *name <= 'g'; ++*name) {
 		if (ask(c, AMQ_CMD_SAVE, ATTRS(NAMED(name))) == ENOENT)
