@@ -29,7 +29,7 @@ amq-y += $(addprefix kmod/table/, algebra.o block.o bloom.o buckets.o cuckoo.o \
 amq-y += $(addprefix kmod/set/, edit.o ranges.o ranges_edit.o set.o snapshot.o)
 amq-y += $(addprefix kmod/core/, api.o filter.o hold.o names.o)
 amq-y += $(addprefix kmod/netlink/, attach.o describe.o family.o keys.o \
-	manage.o staging.o)
+	manage.o request.o staging.o)
 amq-y += $(addprefix kmod/packet/, attachment.o frame.o hooks.o key.o log.o \
 	ports.o routed.o skb.o)
 amq-$(CONFIG_AMQ_EXTRA_HASHES) += kmod/table/hash_extra.o

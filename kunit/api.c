@@ -11,9 +11,9 @@ static void every_kind_finds_what_was_added(struct kunit *test)
 	u8 *answers = zeroed(test, 2 * KEYS);
 	unsigned int i, hits;
 
-	for_each_item(k, sample_kinds) {
+	for_each_kind_that_adds(k) {
 		struct amq *amq = create(test, k->kind, k->bits, KEYS);
-		u8 hit = k->kind == AMQ_KIND_EXACT ? AMQ_YES : AMQ_MAYBE;
+		u8 hit = amq_kind_ops(k->kind)->exact ? AMQ_YES : AMQ_MAYBE;
 
 		ASSERT_OK(test, amq_add(amq, addrs, 4));
 		ASSERT_OK(test, amq_add_batch(amq, addrs + 1, 4, KEYS - 1, &i));
@@ -115,7 +115,7 @@ static void a_mapped_address_is_its_ipv4_address(struct kunit *test)
 	const __be32 mapped[] = { 0, 0, htonl(0xffff), htonl(TEST_NET) };
 	const __be32 other[] = { 0, 0, 0, htonl(TEST_NET) };
 
-	for_each_item(k, sample_kinds) {
+	for_each_kind_that_adds(k) {
 		struct amq *amq = create(test, k->kind, k->bits, 100);
 
 		ASSERT_OK(test, amq_add(amq, mapped, 16));
@@ -161,7 +161,7 @@ static void a_delete_takes_one_copy(struct kunit *test)
 {
 	const __be32 addr = address(0);
 
-	for_each_item(k, sample_kinds) {
+	for_each_kind_that_adds(k) {
 		struct amq *amq = create(test, k->kind, k->bits, 100);
 
 		fill(test, fill(test, amq, 0, 1), 0, 1);
@@ -169,7 +169,7 @@ static void a_delete_takes_one_copy(struct kunit *test)
 			KUNIT_EXPECT_EQ(test, amq_del(amq, &addr, 4), -EOPNOTSUPP);
 			continue;
 		}
-		if (k->kind != AMQ_KIND_EXACT)
+		if (!amq_kind_ops(k->kind)->exact)
 			ASSERT_OK(test, amq_del(amq, &addr, 4));
 		KUNIT_EXPECT_TRUE(test, amq_contains(amq, &addr, 4));
 		ASSERT_OK(test, amq_del(amq, &addr, 4));
@@ -184,7 +184,7 @@ static void a_batch_stops_at_a_full_table(struct kunit *test)
 	const __be32 *addrs = addresses(test, 0, KEYS);
 	unsigned int done;
 
-	for_each_item(k, sample_kinds) {
+	for_each_kind_that_adds(k) {
 		struct amq *amq;
 
 		if (!amq_kind_ops(k->kind)->fills_up)
@@ -196,6 +196,17 @@ static void a_batch_stops_at_a_full_table(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, info_of(amq->filter).count, done);
 		KUNIT_EXPECT_TRUE(test, amq_contains_all(amq, addrs, 4, done, NULL));
 	}
+}
+
+static void a_fuse_filter_takes_no_key(struct kunit *test)
+{
+	struct amq *amq = create(test, AMQ_KIND_FUSE, 16, 100);
+	const __be32 addr = address(0);
+
+	KUNIT_EXPECT_EQ(test, amq_add(amq, &addr, 4), -EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, amq_test_and_add(amq, &addr, 4), -EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, amq_del(amq, &addr, 4), -EOPNOTSUPP);
+	KUNIT_EXPECT_FALSE(test, amq_contains(amq, &addr, 4));
 }
 
 static void a_ninth_copy_is_refused(struct kunit *test)
@@ -212,7 +223,7 @@ static void test_and_add_adds_once(struct kunit *test)
 {
 	const __be32 addr = address(0);
 
-	for_each_item(k, sample_kinds) {
+	for_each_kind_that_adds(k) {
 		struct amq *amq = create(test, k->kind, k->bits, 100);
 
 		KUNIT_EXPECT_EQ(test, amq_test_and_add(amq, &addr, 4), 0);
@@ -264,6 +275,7 @@ static struct kunit_case api_cases[] = {
 	KUNIT_CASE(only_a_symmetric_filter_finds_the_reply),
 	KUNIT_CASE(a_delete_takes_one_copy),
 	KUNIT_CASE(a_batch_stops_at_a_full_table),
+	KUNIT_CASE(a_fuse_filter_takes_no_key),
 	KUNIT_CASE(a_ninth_copy_is_refused),
 	KUNIT_CASE(test_and_add_adds_once),
 	KUNIT_CASE(every_lookup_is_counted),

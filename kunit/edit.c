@@ -14,16 +14,18 @@ static void a_snapshot_of_each_kind_comes_back_the_same(struct kunit *test)
 {
 	struct amq_filter *copy = create(test, AMQ_KIND_BLOCK, 8, 1)->filter;
 
-	for_each_item(k, sample_kinds) {
+	for_each_kind_that_adds(k) {
 		struct amq *amq = create(test, k->kind, k->bits, 10 * KEYS);
 		struct amq_filter *f = fill(test, amq, 0, KEYS)->filter;
+		bool has_ranges = !amq_kind_ops(k->kind)->expires;
 
-		ASSERT_OK(test, commit_ipv4(f, AMQ_OP_ADD_RANGES, 1, 9));
+		KUNIT_ASSERT_EQ(test, commit_ipv4(f, AMQ_OP_ADD_RANGES, 1, 9),
+				has_ranges ? 0 : -EOPNOTSUPP);
 		ASSERT_OK(test, commit_filter(test, copy, AMQ_OP_RESTORE, f));
 		expect_same(test, save(test, copy), save(test, f));
 		KUNIT_EXPECT_EQ_MSG(test, found(test, copy, 0, KEYS), KEYS, "%s",
 				    k->name);
-		KUNIT_EXPECT_EQ(test, sample_ask_ipv4(&copy->set, 9), AMQ_YES);
+		KUNIT_EXPECT_EQ(test, sample_ask_ipv4(&copy->set, 9), AMQ_YES * has_ranges);
 	}
 }
 
@@ -32,7 +34,7 @@ static void a_damaged_snapshot_leaves_the_old_contents(struct kunit *test)
 	struct amq *amq = create(test, AMQ_KIND_CUCKOO, 12, KEYS);
 	struct saved empty = save(test, amq->filter);
 	struct saved full = save(test, fill(test, amq, 0, KEYS)->filter);
-	const char *why;
+	struct amq_why why;
 
 	empty.data[empty.size / 2] ^= 1;
 	KUNIT_EXPECT_EQ(test, amq_filter_commit(amq->filter, AMQ_OP_RESTORE,
@@ -82,7 +84,7 @@ static void compressing_keeps_every_key(struct kunit *test)
 {
 	static const unsigned int percents[] = { 1, 5, 50, 75 };
 	struct amq_filter *f = bits_of(test, AMQ_KIND_BLOOM, 0, KEYS);
-	const char *why;
+	struct amq_why why;
 
 	for_each_item(p, percents) {
 		u64 before = info_of(f).bytes;
@@ -100,7 +102,7 @@ static void an_exact_table_grows_unless_it_has_a_writer(struct kunit *test)
 	struct amq *amq = create(test, AMQ_KIND_EXACT, 0, 1);
 	struct amq_filter *f = amq->filter;
 	unsigned int done;
-	const char *why;
+	struct amq_why why;
 
 	KUNIT_EXPECT_EQ(test, locked(f, amq_set_insert(&f->set, keys, &done, &why)),
 			-ENOSPC);

@@ -24,7 +24,7 @@ static inline void put_action(void *amq)
 static inline void destroy_action(void *filter)
 {
 	struct amq_filter *f = filter;
-	const char *why;
+	struct amq_why why;
 
 	amq_names_change(&init_net, f->name, NULL, &why);
 	amq_filter_put(f);
@@ -187,7 +187,7 @@ static inline int commit_filter(struct kunit *test, struct amq_filter *to,
 				enum amq_op op, struct amq_filter *from)
 {
 	struct saved s = save(test, from);
-	const char *why;
+	struct amq_why why;
 
 	return amq_filter_commit(to, op, s.data, s.size, &why);
 }

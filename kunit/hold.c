@@ -12,7 +12,7 @@ static int try_create(const char *name, struct amq_params params,
 		      unsigned int flags)
 {
 	struct amq *amq = amq_create(&init_net, name, &params, flags);
-	const char *why;
+	struct amq_why why;
 
 	if (IS_ERR(amq))
 		return PTR_ERR(amq);
@@ -111,7 +111,7 @@ static void a_held_filter_keeps_its_name(struct kunit *test)
 {
 	struct amq_filter *f = unheld(test, AMQ_KIND_BLOCK, 8);
 	struct amq *amq = hold(test, f, AMQ_READ);
-	const char *why;
+	struct amq_why why;
 
 	KUNIT_EXPECT_EQ(test, amq_names_change(&init_net, f->name, NULL, &why),
 			-EBUSY);
@@ -134,13 +134,13 @@ static void a_refusal_names_the_holder(struct kunit *test)
 		{ AMQ_FOR_HOOK, "attachment" },
 	};
 	struct amq_filter *f = unheld(test, AMQ_KIND_BLOCK, 8);
-	const char *why;
+	struct amq_why why;
 
 	for_each_item(h, holders) {
 		struct amq *amq = hold(test, f, h->flags);
 
 		KUNIT_ASSERT_EQ(test, amq_filter_check_unheld(f, &why), -EBUSY);
-		KUNIT_EXPECT_NOT_NULL_MSG(test, strstr(why, h->word), "%s", why);
+		KUNIT_EXPECT_NOT_NULL_MSG(test, strstr(why.text, h->word), "%s", why.text);
 		release(test, amq);
 	}
 }
@@ -150,7 +150,7 @@ static void a_writer_forbids_compressing(struct kunit *test)
 	struct amq_filter *f = unheld(test, AMQ_KIND_BLOOM, 16);
 	struct amq *first = hold(test, f, AMQ_WRITE);
 	struct amq *second = hold(test, f, AMQ_PACKET_WRITE);
-	const char *why;
+	struct amq_why why;
 
 	hold(test, f, AMQ_READ);
 	release(test, first);
@@ -165,7 +165,7 @@ static void a_packet_writer_forbids_a_kind_that_fills_up(struct kunit *test)
 	struct amq_filter *cuckoo = unheld(test, AMQ_KIND_CUCKOO, 12);
 	struct amq_filter *bloom = unheld(test, AMQ_KIND_BLOOM, 8);
 	struct amq_filter *f = unheld(test, AMQ_KIND_BLOCK, 8);
-	const char *why;
+	struct amq_why why;
 
 	fill(test, hold(test, f, AMQ_PACKET_WRITE), 0, 1);
 	KUNIT_EXPECT_EQ(test, commit_filter(test, f, AMQ_OP_LOAD, cuckoo), -EBUSY);
@@ -179,7 +179,7 @@ static void the_key_type_never_changes(struct kunit *test)
 {
 	struct amq_params params = params_of(AMQ_KIND_BLOCK, 8, 10);
 	struct amq_filter *other, *f = unheld(test, AMQ_KIND_BLOCK, 8);
-	const char *why;
+	struct amq_why why;
 
 	params.key_type = AMQ_KEY_U64;
 	other = create_from(test, &params)->filter;
@@ -193,7 +193,7 @@ static void a_holder_sees_each_replacement(struct kunit *test)
 	struct amq_filter *full = unheld(test, AMQ_KIND_CUCKOO, 32);
 	struct amq *amq = create(test, AMQ_KIND_EXACT, 0, 10);
 	const __be32 addr = address(0);
-	const char *why;
+	struct amq_why why;
 
 	ASSERT_OK(test, commit_filter(test, amq->filter, AMQ_OP_LOAD, full));
 	KUNIT_EXPECT_TRUE(test, amq_contains(amq, &addr, 4));
@@ -222,7 +222,7 @@ static void a_long_edit_holds_up_only_the_writers_of_its_filter(struct kunit *te
 {
 	struct amq_filter *f = unheld(test, AMQ_KIND_BLOCK, 8);
 	struct waiter *w = zeroed(test, sizeof(*w));
-	const char *why;
+	struct amq_why why;
 
 	w->name = f->name;
 	INIT_WORK(&w->work, get_writer);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The limit on attachments. Tests with live traffic cover what they do. */
 #include "fixture.h"
-#include "netlink/family.h"
+#include "netlink/commands.h"
 #include "packet/attach.h"
 
 /* Attaches with all that a description can hold. */
@@ -11,7 +11,7 @@ static int attach(const struct amq_filter *f, int device)
 		.match = AMQ_MATCH_SRC, .action = AMQ_ACTION_MARK,
 		.hook = AMQ_HOOK_INGRESS, .invert = true, .log = true,
 	};
-	const char *why;
+	struct amq_why why;
 
 	snprintf(params.dev, sizeof(params.dev), "%015d", device);
 	return amq_hook_attach(&init_net, f->name, &params, &why);
@@ -22,7 +22,7 @@ static void attachments_stop_at_a_limit_that_a_reply_holds(struct kunit *test)
 	struct amq_filter *f = release(test, create(test, AMQ_KIND_BLOCK, 16, 1000));
 	const size_t size = AMQ_MAX_ATTACHMENTS * AMQ_ATTACHMENT_SIZE;
 	struct sk_buff *skb;
-	const char *why;
+	struct amq_why why;
 	int i;
 
 	for (i = 0; i < AMQ_MAX_ATTACHMENTS; i++)
@@ -32,7 +32,7 @@ static void attachments_stop_at_a_limit_that_a_reply_holds(struct kunit *test)
 
 	skb = alloc_skb(2 * size, GFP_KERNEL);
 	KUNIT_ASSERT_NOT_NULL(test, skb);
-	KUNIT_EXPECT_EQ(test, amq_nl_put_attachments(skb, &init_net, f, true), 0);
+	KUNIT_EXPECT_EQ(test, amq_nl_put_attachments(skb, &init_net, f), 0);
 	KUNIT_EXPECT_LE(test, skb->len, size);
 	KUNIT_EXPECT_GT(test, skb->len, size / 2);
 	kfree_skb(skb);

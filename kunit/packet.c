@@ -202,7 +202,7 @@ static void calls_tell_no_key_from_not_found(struct kunit *test)
 	const struct packet *p = packet_of(test, IPV4("5", "0014", "0000", "01"));
 	struct amq *amq = create(test, AMQ_KIND_BLOCK, 16, 1000);
 	struct sk_buff *skb = skb_of(test, p, p->len, p->len);
-	const char *why;
+	struct amq_why why;
 
 	KUNIT_EXPECT_EQ(test, amq_contains_skb(amq, skb, AMQ_MATCH_SRC), 0);
 	KUNIT_EXPECT_EQ(test, amq_test_and_add_skb(amq, skb, AMQ_MATCH_SRC), 0);

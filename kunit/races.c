@@ -149,7 +149,7 @@ static bool snapshot_has_all(const struct race *race, const void *data,
 {
 	struct amq_contents parts;
 	unsigned int i;
-	const char *why;
+	struct amq_why why;
 
 	if (amq_snapshot_decode(data, size, &parts, &why))
 		return false;
@@ -188,6 +188,8 @@ static const struct sample_kind tag_kinds[] = {
 	{ "cuckoo", AMQ_KIND_CUCKOO, 12 },
 	{ "semisort", AMQ_KIND_SEMISORT, 13 },
 	{ "exact", AMQ_KIND_EXACT, 0 },
+	/* IPv4, the fast hash and no prefix: the lookup that has no loop. */
+	{ "timed", AMQ_KIND_TIMED, 0 },
 };
 
 KUNIT_ARRAY_PARAM_DESC(tag_kinds, tag_kinds, name);
@@ -247,6 +249,7 @@ static void one_racer_finds_a_key_new(struct kunit *test)
 	static const struct sample_kind kinds[] = {
 		{ "cuckoo", AMQ_KIND_CUCKOO, 32 },
 		{ "window", AMQ_KIND_WINDOW, 128 },
+		{ "timed", AMQ_KIND_TIMED, 0 },
 	};
 
 	for_each_item(k, kinds) {

@@ -96,18 +96,22 @@ static void a_writer_forbids_deleting_a_wide_range(struct kunit *test)
 
 static void an_exempt_address_never_matches(struct kunit *test)
 {
-	const __be32 absent = htonl(TEST_NET + 2);
+	const __be32 absent = htonl(TEST_NET + 2), prefix = htonl(TEST_NET + 4);
 
-	for_each_item(k, sample_kinds) {
+	for_each_kind_that_adds(k) {
 		struct amq *amq = create(test, k->kind, k->bits, 1000);
+		bool expires = amq_kind_ops(k->kind)->expires;
 
 		add(test, amq, 0);
 		add(test, amq, 1);
-		edit(test, amq, AMQ_OP_ADD_RANGES, 4, 7);
+		if (expires)
+			ASSERT_OK(test, amq_add_timed(amq, &prefix, 4, 30, 0));
+		else
+			edit(test, amq, AMQ_OP_ADD_RANGES, 4, 7);
 		edit(test, amq, AMQ_OP_EXEMPT, 1, 5);
 		KUNIT_EXPECT_EQ_MSG(test, covered(test, amq), 0xc1, "%s", k->name);
 		KUNIT_EXPECT_EQ(test, amq_test_and_add(amq, &absent, 4), 1);
-		KUNIT_EXPECT_EQ(test, info_of(amq->filter).count, 2);
+		KUNIT_EXPECT_EQ(test, info_of(amq->filter).count, 2 + expires);
 	}
 }
 
@@ -116,7 +120,7 @@ static void exemptions_stay_with_the_name_until_a_restore(struct kunit *test)
 	struct amq *amq = create(test, AMQ_KIND_EXACT, 0, 100);
 	struct amq *other = create(test, AMQ_KIND_EXACT, 0, 100);
 	struct amq_filter *f = amq->filter;
-	const char *why;
+	struct amq_why why;
 
 	edit(test, amq, AMQ_OP_EXEMPT, 0, 3);
 	edit(test, other, AMQ_OP_EXEMPT, 4, 7);

@@ -30,11 +30,18 @@ static const struct sample_kind sample_kinds[] = {
 	{ "semisort-13", AMQ_KIND_SEMISORT, 13 },
 	{ "semisort-17", AMQ_KIND_SEMISORT, 17 },
 	{ "exact",	 AMQ_KIND_EXACT,    0 },
+	{ "fuse-16",	 AMQ_KIND_FUSE,     16 },
+	{ "timed",	 AMQ_KIND_TIMED,    0 },
 };
 
 #define for_each_item(item, array) \
 	for (typeof(&(array)[0]) item = (array); \
 	     item < (array) + ARRAY_SIZE(array); item++)
+
+/* Only amqctl can build a fuse table, so tests that add keys pass over it. */
+#define for_each_kind_that_adds(k) \
+	for_each_item(k, sample_kinds) \
+		if (amq_kind_ops(k->kind)->add)
 
 /* A filter of ip keys, yet to be sized. A window outlasts any test. */
 static inline struct amq_shape sample_shape(enum amq_kind kind, u32 capacity)
@@ -85,7 +92,7 @@ static inline int sample_commit_range(struct amq_set *set, enum amq_op op,
 {
 	const size_t head = sizeof(struct amq_range_list);
 	u8 list[sizeof(struct amq_range_list) + 2 * 16];
-	const char *why;
+	struct amq_why why;
 
 	put_unaligned_le32(len == 4, list);
 	put_unaligned_le32(len == 16, list + sizeof(__le32));

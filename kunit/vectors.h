@@ -92,7 +92,7 @@ static const struct permutation_vector {
 static inline u64 hash_computed(const struct hash_vector *v)
 {
 	struct amq_hasher hasher;
-	const char *why;
+	struct amq_why why;
 	u8 key[64];
 	u64 value;
 	size_t i;
@@ -122,7 +122,7 @@ static inline u32 permutation_computed(const struct permutation_vector *v)
 	u32 bucket, tag, value = 0;
 	struct amq_table *t;
 	unsigned int done;
-	const char *why;
+	struct amq_why why;
 
 	t = amq_table_new(&shape, &why);
 	if (IS_ERR(t))

@@ -116,7 +116,7 @@ static void a_window_ages_under_any_name(struct kunit *test)
 				    0, 1)->filter;
 	struct amq_filter *window = fill(test, window_new(test, 1), 0, 1)->filter;
 	const unsigned long deadline = jiffies + 10 * HZ;
-	const char *why;
+	struct amq_why why;
 
 	ASSERT_OK(test, commit_filter(test, a, AMQ_OP_LOAD, window));
 	ASSERT_OK(test, amq_filter_swap(b, window, &why));

@@ -7,7 +7,8 @@
  * the network namespace of its socket, and needs CAP_NET_ADMIN in the initial
  * user namespace. An attribute that a command does not take, or one given
  * twice, is refused. Every refusal by the family carries an extended-ack
- * message for people; programs should go by the error number:
+ * message for people. Programs should go by the error number, and by the ack's
+ * cookie, which if present is a __u32 of enum amq_cause:
  *
  *	ENOENT		no filter has the name
  *	EEXIST		the name is taken
@@ -27,12 +28,12 @@
  * Filters
  * -------
  *
- * AMQ_CMD_CREATE: NAME, SHAPE. Makes an empty filter.
+ * AMQ_CMD_CREATE: NAME, SHAPE, [NOTE]. Makes an empty filter.
  *
  * AMQ_CMD_GET: NAME, or else NLM_F_DUMP. Replies for each filter with
  * NAME, HEADER, BYTES, RANGES, EXEMPTIONS, BACKEND, LOOKUPS, HITS,
- * VECTOR_LOOKUPS, LOADED, STRANGERS, REFUSED, ID, [HAS_WRITER], [HAS_RULE] and an ATTACHMENT
- * for each attachment. Clients must ignore attributes that they do not know. A
+ * VECTOR_LOOKUPS, LOADED, STRANGERS, REFUSED, ID, [NOTE], [HAS_WRITER], [HAS_RULE]
+ * and an ATTACHMENT for each attachment. Clients must ignore attributes that they do not know. A
  * dump goes in order of creation, and shows once each filter that exists
  * throughout.
  *
@@ -131,6 +132,26 @@ static inline int amq_name_allows(__u8 c)
  */
 #define AMQ_STRANGERS		4096
 
+/* The causes of a refusal that a client may want to give advice on. */
+enum amq_cause {
+	AMQ_CAUSE_OTHER,
+	AMQ_CAUSE_FULL,			/* the table has no room, and cannot grow */
+	AMQ_CAUSE_NO_DELETE,		/* the kind cannot delete */
+	AMQ_CAUSE_NO_EDIT,		/* nor add */
+	AMQ_CAUSE_NO_TIMEOUTS,		/* its entries do not expire */
+	AMQ_CAUSE_NO_PACKET_ADD,	/* packets cannot add to it */
+	AMQ_CAUSE_NO_FIRST_SEEN,	/* they can, but it may refuse them */
+	AMQ_CAUSE_SEEDS_DIFFER,
+	AMQ_CAUSE_HELD_BY_ATTACHMENT,
+	AMQ_CAUSE_HELD_BY_RULE,
+	AMQ_CAUSE_ATTACHMENT_LIMIT,
+	AMQ_CAUSE_NOT_ATTACHED,		/* the filter has no attachment like that */
+	AMQ_CAUSE_DEVICE_NAME,		/* no device can have the name */
+	AMQ_CAUSE_DEVICE_ALIAS,		/* it is an alternative name */
+	AMQ_CAUSE_DEVICE_LOOPBACK,
+	AMQ_CAUSE_DEVICE_ENSLAVED,	/* it is a port of a bridge or bond */
+};
+
 enum amq_cmd {
 	AMQ_CMD_UNSPEC,
 	AMQ_CMD_CREATE,
@@ -188,6 +209,7 @@ enum amq_attr {
 	AMQ_A_REFUSED,		/* u64: the adds from packets that found no room */
 	AMQ_A_HOOK,		/* u32: enum amq_hook */
 	AMQ_A_ID,		/* u32: for BPF programs; never given to another filter */
+	AMQ_A_NOTE,		/* u64: a client's own, which goes with a timed table */
 	__AMQ_A_MAX
 };
 

@@ -343,6 +343,9 @@ attribute-sets:
       -
         name: id
         type: u32
+      -
+        name: note
+        type: u64
   -
     name: attach
     attributes:
@@ -407,7 +410,7 @@ operations:
       flags: [admin-perm]
       do:
         request:
-          attributes: [name, shape]
+          attributes: [name, shape, note]
     -
       name: get
       doc: Describe one filter, or all.
@@ -419,7 +422,7 @@ operations:
         reply: &description
           attributes: [name, header, bytes, ranges, exemptions, backend, lookups,
                        hits, vector-lookups, loaded, attachment, has-writer,
-                       has-rule, strangers, refused, id]
+                       has-rule, strangers, refused, id, note]
       dump:
         request:
           attributes: [everything]

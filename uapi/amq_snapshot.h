@@ -11,8 +11,10 @@
  *
  * Format 2, for the kinds after AMQ_KIND_WINDOW, puts a struct amq_section before
  * each part between the header and the checksum. Their tags are, in order, "tabl",
- * "rang" and "exem". A timed filter then has "time": a __le64, the Unix time at
- * which its table's clock read zero.
+ * "rang" and "exem". A timed filter then has these, each a __le64:
+ *
+ *	"time"	the Unix time at which its table's clock read zero
+ *	"note"	optional: see AMQ_A_NOTE
  *
  * docs/snapshot.md gives the layout of each kind of table, and the hashes.
  */
@@ -64,8 +66,8 @@ enum amq_hash {
 
 /**
  * struct amq_goal - what a table was sized for
- * @rate: the false-positive rate at capacity, in parts of %AMQ_RATE_ONE
- * @label: in timed, which has no rate: any note of a client, below 2^59
+ * @rate: the false-positive rate at capacity, in parts of %AMQ_RATE_ONE. Timed
+ *	has no rate, and takes one as its note.
  * @min_bytes: the least size of a bloom table
  * @max_bytes: its greatest size
  * @bits: in place of @rate: the tag width, or bits a key in the Bloom kinds
@@ -77,10 +79,7 @@ enum amq_hash {
  * load can size another table alike.
  */
 struct amq_goal {
-	union {
-		__le64 rate;
-		__le64 label;
-	};
+	__le64 rate;
 	__le32 min_bytes;
 	__le32 max_bytes;
 	__le16 bits;

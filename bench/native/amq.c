@@ -14,20 +14,20 @@ struct amq_shape shape_for(enum amq_kind kind, enum amq_key_type key_type,
 		.capacity = keys,
 		.seed = 1,
 	};
-	const char *why;
+	struct amq_why why;
 
 	if (amq_shape_fit(&shape, bits, &why))
-		errx(2, "%s", why);
+		errx(2, "%s", why.text);
 	return shape;
 }
 
 static struct amq_table *table_new(struct amq_shape shape)
 {
-	const char *why = "out of memory";
+	struct amq_why why = { "out of memory" };
 	struct amq_table *table = amq_table_new(&shape, &why);
 
 	if (IS_ERR(table))
-		errx(2, "%s", why);
+		errx(2, "%s", why.text);
 	return table;
 }
 

@@ -119,7 +119,8 @@ static void example_seeds(const struct words *w, u32 seeds)
 static void example_compress(const struct words *w)
 {
 	struct amq_set *set = bloom_new(w->count, 1.0 / w->count, 1);
-	const char *why = "out of memory", *table = "Partow 3";
+	struct amq_why why = { "out of memory" };
+	const char *table = "Partow 3";
 	double observed;
 	char row[16];
 	int step = 0;
@@ -133,7 +134,7 @@ static void example_compress(const struct words *w)
 		       100 * sizing_rate(&table_of(set)->head));
 		record(table, row, "observed, %", observed);
 		if (amq_set_compress(set, 5, &why))
-			errx(2, "%s", why);
+			errx(2, "%s", why.text);
 	} while (observed < 50);
 	set_free(set);
 }

@@ -19,7 +19,7 @@ struct amq *amq_create(struct net *net, const char *name,
 		.goal.bits	= cpu_to_le16(params->bits),
 	};
 	struct amq_filter *f;
-	const char *why;
+	struct amq_why why;
 	struct amq *amq;
 	int err;
 
@@ -49,7 +49,7 @@ struct amq *amq_get(struct net *net, const char *name,
 		    enum amq_key_type key_type, unsigned int flags)
 {
 	struct amq *amq = amq_hold_new(flags);
-	const char *why;
+	struct amq_why why;
 	int err;
 
 	if (IS_ERR(amq))
@@ -166,16 +166,18 @@ static int apply_entry(const struct amq *amq, struct amq_entry *e, const void *k
 		       unsigned int prefix_len)
 {
 	struct amq_set *set = &amq->filter->set;
+	struct amq_why why;
 	size_t given = len;
 
-	if (len > sizeof(e->key) || (len <= 16 && prefix_len > 8 * len))
+	if (len > sizeof(e->key) ||
+	    (amq_key_types[set->key_type].has_families && prefix_len > 8 * len))
 		return -EINVAL;
 	if (prefix_len > 96)
 		key = amq_unmap(set->key_type, key, &len);
 	memcpy(e->key, key, len);
 	e->key_len = len;
 	e->prefix_len = prefix_len - 8 * (given - len);
-	return amq_set_entry(set, e);
+	return amq_set_entry(set, e, &why);
 }
 
 int amq_add_timed(struct amq *amq, const void *key, size_t len, unsigned int prefix_len,
@@ -207,7 +209,7 @@ EXPORT_SYMBOL_GPL(amq_expiry);
 
 int amq_clear(struct amq *amq)
 {
-	const char *why;
+	struct amq_why why;
 
 	if (!(amq->flags & AMQ_WRITE))
 		return -EPERM;

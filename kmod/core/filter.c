@@ -32,9 +32,9 @@ static void age(struct work_struct *work)
 	mutex_lock(&f->set.mutex);
 	now = jiffies;
 	/* A very long timer fires early, and a reload may have come first. */
-	if (table_of(f)->ops->age && time_before(now, f->due)) {
+	if (table_of(f)->ops->ages && time_before(now, f->due)) {
 		mod_delayed_work(system_dfl_wq, &f->ageing, f->due - now);
-	} else if (table_of(f)->ops->age) {
+	} else if (table_of(f)->ops->ages) {
 		amq_set_age(&f->set);
 		start_generation(f);
 	}
@@ -44,7 +44,7 @@ static void age(struct work_struct *work)
 static void note_new_table(struct amq_filter *f)
 {
 	WRITE_ONCE(f->loaded, ktime_get_real_seconds());
-	if (table_of(f)->ops->age)
+	if (table_of(f)->ops->ages)
 		start_generation(f);
 }
 
@@ -77,7 +77,7 @@ struct amq_filter *amq_filter_new(const struct amq_contents *parts)
 }
 
 struct amq_filter *amq_filter_new_empty(const struct amq_shape *shape,
-					const char **why)
+					struct amq_why *why)
 {
 	struct amq_contents parts = { .table = amq_table_new(shape, why) };
 
@@ -102,7 +102,7 @@ void amq_filter_put(struct amq_filter *f)
 	kref_put(&f->ref, release);
 }
 
-int amq_filter_flush(struct amq_filter *f, const char **why)
+int amq_filter_flush(struct amq_filter *f, struct amq_why *why)
 {
 	int err = mutex_lock_killable(&f->set.mutex);
 
@@ -116,7 +116,7 @@ int amq_filter_flush(struct amq_filter *f, const char **why)
 }
 
 int amq_filter_commit(struct amq_filter *f, enum amq_op op, const void *data,
-		      size_t size, const char **why)
+		      size_t size, struct amq_why *why)
 {
 	int err = mutex_lock_killable(&f->set.mutex);
 
@@ -129,7 +129,7 @@ int amq_filter_commit(struct amq_filter *f, enum amq_op op, const void *data,
 	return err;
 }
 
-int amq_filter_swap(struct amq_filter *a, struct amq_filter *b, const char **why)
+int amq_filter_swap(struct amq_filter *a, struct amq_filter *b, struct amq_why *why)
 {
 	int err;
 
@@ -221,8 +221,6 @@ void amq_filter_describe(struct amq_filter *f, struct amq_info *info,
 		details->exemptions = amq_ranges_count(c->exempt);
 		details->vectored = vectored;
 		details->refused = refused;
-		details->loaded = READ_ONCE(f->loaded);
-		details->holders = amq_filter_holders(f);
 	}
 	spin_unlock_bh(&f->set.lock);
 

@@ -32,6 +32,7 @@ struct amq_counters {
  * @ref: one for the namespace, one for each hold, and one for each request
  * @id: rises in order of creation, and is never used again
  * @holds: of &struct amq
+ * @holders: the &enum amq_flags of them all
  * @loaded: when the table was last replaced
  * @ageing: rotates a window
  * @due: the jiffy before which it must not
@@ -43,16 +44,11 @@ struct amq_filter {
 	struct kref ref;
 	u32 id;
 	struct list_head holds;
+	unsigned int holders;
 	time64_t loaded;
 	struct delayed_work ageing;
 	unsigned long due;
 	char name[AMQ_MAX_NAME_LEN + 1];
-};
-
-struct amq {
-	struct amq_filter *filter;
-	unsigned int flags;
-	struct list_head node;
 };
 
 /* What netlink reports beyond &struct amq_info. */
@@ -61,8 +57,6 @@ struct amq_details {
 	u32 exemptions;
 	u64 vectored;
 	u64 refused;
-	time64_t loaded;
-	unsigned int holders;
 	u32 strangers;
 };
 
@@ -87,27 +81,18 @@ static inline int amq_filter_test_and_add(struct amq_filter *f, const void *key,
 	return ret;
 }
 
-/* In filter.c. */
 struct amq_filter *amq_filter_new(const struct amq_contents *parts);
 struct amq_filter *amq_filter_new_empty(const struct amq_shape *shape,
-					const char **why);
+					struct amq_why *why);
 void amq_filter_put(struct amq_filter *f);
-int amq_filter_flush(struct amq_filter *f, const char **why);
+int amq_filter_flush(struct amq_filter *f, struct amq_why *why);
 int amq_filter_commit(struct amq_filter *f, enum amq_op op, const void *data,
-		      size_t size, const char **why);
+		      size_t size, struct amq_why *why);
 int amq_filter_swap(struct amq_filter *a, struct amq_filter *b,
-		    const char **why);
+		    struct amq_why *why);
 unsigned int amq_filter_lookup(struct amq_filter *f, struct amq_keys keys,
 			       u8 *answers);
 void amq_filter_describe(struct amq_filter *f, struct amq_info *info,
 			 struct amq_details *details);
-
-/* In hold.c. */
-struct amq *amq_hold_new(unsigned int flags);
-int amq_hold_take(struct amq_filter *f, void *hold);
-struct amq *amq_hold_finish(struct amq *amq, int err);
-unsigned int amq_filter_holders(const struct amq_filter *f);
-int amq_filter_check_unheld(struct amq_filter *f, const char **why);
-void amq_filter_await_rules(struct amq_filter *f);
 
 #endif

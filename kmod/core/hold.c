@@ -3,15 +3,14 @@
 #include <linux/export.h>
 #include <linux/wait_bit.h>
 
-#include "filter.h"
+#include "hold.h"
 
 #define KNOWN_FLAGS (AMQ_WRITE | AMQ_PACKET_WRITE | AMQ_FOR_RULE | AMQ_FOR_HOOK | AMQ_PACKET_ADD)
 
 /* nft_compat lets go of a deleted rule late: from a work item, after RCU. */
 #define RULE_PATIENCE (2 * HZ)
 
-/* What all holders of the filter do, as &enum amq_flags. */
-unsigned int amq_filter_holders(const struct amq_filter *f)
+static void note_holders(struct amq_filter *f)
 {
 	unsigned int flags = 0;
 	const struct amq *amq;
@@ -19,7 +18,7 @@ unsigned int amq_filter_holders(const struct amq_filter *f)
 	lockdep_assert_held(&f->set.lock);
 	list_for_each_entry(amq, &f->holds, node)
 		flags |= amq->flags;
-	return flags;
+	WRITE_ONCE(f->holders, flags);
 }
 
 /*
@@ -50,6 +49,7 @@ int amq_hold_take(struct amq_filter *f, void *hold)
 	amq->filter = f;
 	spin_lock_bh(&f->set.lock);
 	list_add(&amq->node, &f->holds);
+	note_holders(f);
 	spin_unlock_bh(&f->set.lock);
 	return 0;
 }
@@ -94,19 +94,18 @@ struct amq *amq_hold_finish(struct amq *amq, int err)
 void amq_put(struct amq *amq)
 {
 	struct amq_filter *f;
-	unsigned int others;
 
 	if (!amq)
 		return;
 	f = amq->filter;
 	spin_lock_bh(&f->set.lock);
 	list_del_init(&amq->node);
-	others = amq_filter_holders(f);
-	if (!(others & AMQ_WRITE))
+	note_holders(f);
+	if (!(f->holders & AMQ_WRITE))
 		WRITE_ONCE(f->set.has_writer, false);
-	if (!(others & AMQ_PACKET_ADD))
+	if (!(f->holders & AMQ_PACKET_ADD))
 		WRITE_ONCE(f->set.has_packet_writer, false);
-	if (!(others & AMQ_PACKET_WRITE))
+	if (!(f->holders & AMQ_PACKET_WRITE))
 		WRITE_ONCE(f->set.has_sure_writer, false);
 	spin_unlock_bh(&f->set.lock);
 	/* Pairs with the wait in amq_filter_await_rules(), which must see the deletion. */
@@ -117,36 +116,35 @@ void amq_put(struct amq *amq)
 }
 EXPORT_SYMBOL_GPL(amq_put);
 
-/* Of the holders, a rule is named last, since it may only be slow to let go. */
-static const char *holder_to_blame(struct amq_filter *f, bool *only_rules)
+static bool only_rules_hold(struct amq_filter *f)
 {
-	const char *text = NULL;
 	const struct amq *amq;
+	bool only = true;
 
 	spin_lock_bh(&f->set.lock);
 	list_for_each_entry(amq, &f->holds, node)
-		if (!(amq->flags & AMQ_FOR_RULE))
-			text = amq->flags & AMQ_FOR_HOOK ? "an attachment holds the filter" :
-			       "another kernel module holds the filter";
-	*only_rules = !text && !list_empty(&f->holds);
+		only &= !!(amq->flags & AMQ_FOR_RULE);
 	spin_unlock_bh(&f->set.lock);
-	return *only_rules ? "an iptables rule holds the filter" : text;
+	return only;
 }
 
-int amq_filter_check_unheld(struct amq_filter *f, const char **why)
+/* Of the holders, a rule is named last, since it may only be slow to let go. */
+int amq_filter_check_unheld(struct amq_filter *f, struct amq_why *why)
 {
-	bool only_rules;
-
-	*why = holder_to_blame(f, &only_rules);
-	return *why ? -EBUSY : 0;
+	if (READ_ONCE(f->holders) & AMQ_FOR_HOOK)
+		return amq_refuse_for(why, -EBUSY, AMQ_CAUSE_HELD_BY_ATTACHMENT,
+				      "an attachment holds the filter");
+	if (!only_rules_hold(f))
+		return amq_refuse(why, -EBUSY, "another kernel module holds the filter");
+	if (READ_ONCE(f->holders))
+		return amq_refuse_for(why, -EBUSY, AMQ_CAUSE_HELD_BY_RULE,
+				      "an iptables rule holds the filter");
+	return 0;
 }
 
 /* Gives rules that were just deleted the time to let go. */
 void amq_filter_await_rules(struct amq_filter *f)
 {
-	bool only_rules;
-
-	holder_to_blame(f, &only_rules);
-	if (only_rules)
+	if (only_rules_hold(f))
 		wait_var_event_timeout(&f->holds, list_empty(&f->holds), RULE_PATIENCE);
 }

@@ -17,7 +17,7 @@ static unsigned int names_id __read_mostly;
 /* One series for all namespaces, since a device takes its BPF program along. */
 static atomic64_t last_filter_id;
 
-int amq_name_check(const char *name, const char **why)
+int amq_name_check(const char *name, struct amq_why *why)
 {
 	size_t i, len = strnlen(name, AMQ_MAX_NAME_LEN + 1);
 
@@ -45,7 +45,7 @@ static struct amq_filter *lookup(struct amq_names *names, const char *name)
 	return NULL;
 }
 
-static int check_free(struct amq_names *names, const char *name, const char **why)
+static int check_free(struct amq_names *names, const char *name, struct amq_why *why)
 {
 	if (lookup(names, name))
 		return amq_refuse(why, -EEXIST, "a filter of that name exists");
@@ -53,7 +53,7 @@ static int check_free(struct amq_names *names, const char *name, const char **wh
 }
 
 int amq_names_visit(struct net *net, const char *name, amq_visit_fn *visit,
-		    void *ctx, const char **why)
+		    void *ctx, struct amq_why *why)
 {
 	struct amq_names *names = net_generic(net, names_id);
 	struct amq_filter *f;
@@ -95,7 +95,7 @@ static int take_reference(struct amq_filter *f, void *ctx)
 
 /* Returns a reference for amq_filter_put(), or an ERR_PTR(). */
 struct amq_filter *amq_names_find(struct net *net, const char *name,
-				  const char **why)
+				  struct amq_why *why)
 {
 	struct amq_filter *f = NULL;
 	int err = amq_names_visit(net, name, take_reference, &f, why);
@@ -120,7 +120,7 @@ int amq_find_by_id(const struct net *net, u32 id, const void *key, u32 len)
 }
 EXPORT_SYMBOL_GPL(amq_find_by_id);
 
-static int give_id(struct amq_names *names, struct amq_filter *f, const char **why)
+static int give_id(struct amq_names *names, struct amq_filter *f, struct amq_why *why)
 {
 	s64 id = atomic64_inc_return(&last_filter_id);
 
@@ -132,7 +132,7 @@ static int give_id(struct amq_names *names, struct amq_filter *f, const char **w
 
 /* Gives a new filter its name. The namespace takes a reference of its own. */
 int amq_names_insert(struct net *net, const char *name, struct amq_filter *f,
-		     const char **why)
+		     struct amq_why *why)
 {
 	struct amq_names *names = net_generic(net, names_id);
 	int err;
@@ -153,7 +153,7 @@ int amq_names_insert(struct net *net, const char *name, struct amq_filter *f,
 }
 
 static int create_from(struct net *net, const char *name, const void *data,
-		       size_t size, time64_t loaded, const char **why)
+		       size_t size, time64_t loaded, struct amq_why *why)
 {
 	struct amq_contents parts;
 	struct amq_filter *f;
@@ -177,7 +177,7 @@ static int create_from(struct net *net, const char *name, const void *data,
  */
 int amq_names_commit(struct net *net, const char *name, enum amq_op op,
 		     const void *data, size_t size, time64_t loaded,
-		     const char **why)
+		     struct amq_why *why)
 {
 	struct amq_filter *f = amq_names_find(net, name, why);
 	int err;
@@ -200,7 +200,7 @@ int amq_names_commit(struct net *net, const char *name, enum amq_op op,
 
 /* Renames a filter that nobody holds or, with no @new_name, destroys it. */
 int amq_names_change(struct net *net, const char *name, const char *new_name,
-		     const char **why)
+		     struct amq_why *why)
 {
 	struct amq_names *names = net_generic(net, names_id);
 	struct amq_filter *f = amq_names_find(net, name, why);

@@ -3,27 +3,27 @@
 #ifndef AMQ_CORE_NAMES_H
 #define AMQ_CORE_NAMES_H
 
-#include "filter.h"
+#include "hold.h"
 
 int amq_names_init(void);
 void amq_names_exit(void);
 
-int amq_name_check(const char *name, const char **why);
+int amq_name_check(const char *name, struct amq_why *why);
 struct amq_filter *amq_names_find(struct net *net, const char *name,
-				  const char **why);
+				  struct amq_why *why);
 int amq_names_insert(struct net *net, const char *name, struct amq_filter *f,
-		     const char **why);
+		     struct amq_why *why);
 int amq_names_commit(struct net *net, const char *name, enum amq_op op,
 		     const void *data, size_t size, time64_t loaded,
-		     const char **why);
+		     struct amq_why *why);
 int amq_names_change(struct net *net, const char *name, const char *new_name,
-		     const char **why);
+		     struct amq_why *why);
 
 /* Runs under the namespace's mutex. A nonzero result ends the walk. */
 typedef int amq_visit_fn(struct amq_filter *f, void *ctx);
 
 int amq_names_visit(struct net *net, const char *name, amq_visit_fn *visit,
-		    void *ctx, const char **why);
+		    void *ctx, struct amq_why *why);
 int amq_names_walk(struct net *net, unsigned long *cursor, amq_visit_fn *visit,
 		   void *ctx);
 

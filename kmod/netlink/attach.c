@@ -3,7 +3,7 @@
 #include <linux/if_arp.h>
 #include <linux/netdevice.h>
 
-#include "family.h"
+#include "commands.h"
 #include "packet/attach.h"
 
 #define A(name) BIT(AMQ_ATTACH_A_##name)
@@ -25,14 +25,14 @@ const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1] = {
 };
 
 static int read_device(const struct nlattr *attr, char dev[IFNAMSIZ],
-		       const char **why)
+		       struct amq_why *why)
 {
 	if (nla_strscpy(dev, attr, IFNAMSIZ) < 0)
 		return amq_refuse(why, -E2BIG,
 				  "the device's name is past the limit of 15 bytes");
 	if (strlen(dev) + 1 != nla_len(attr) || !dev_valid_name(dev))
-		return amq_refuse(why, -EINVAL,
-				  "no device can have that name");
+		return amq_refuse_for(why, -EINVAL, AMQ_CAUSE_DEVICE_NAME,
+				      "no device can have that name");
 	return 0;
 }
 
@@ -40,7 +40,7 @@ static int read_device(const struct nlattr *attr, char dev[IFNAMSIZ],
  * A device may appear later, so any name will do, except one under which the
  * hook is known to see nothing.
  */
-static int check_device(struct net *net, const struct amq_attach_params *p, const char **why)
+static int check_device(struct net *net, const struct amq_attach_params *p, struct amq_why *why)
 {
 	bool routed = !amq_hook_needs_device(p->hook);
 	const struct net_device *dev;
@@ -51,14 +51,17 @@ static int check_device(struct net *net, const struct amq_attach_params *p, cons
 	if (!dev)
 		goto out;
 	if (routed && dev->flags & IFF_LOOPBACK)
-		err = amq_refuse(why, -EINVAL, "the hook never sees loopback");
+		err = amq_refuse_for(why, -EINVAL, AMQ_CAUSE_DEVICE_LOOPBACK,
+				     "the hook never sees loopback");
 	else if (routed && (netif_is_any_bridge_port(dev) || netif_is_lag_port(dev)))
-		err = amq_refuse(why, -EINVAL, "the device is a port of a bridge or bond");
+		err = amq_refuse_for(why, -EINVAL, AMQ_CAUSE_DEVICE_ENSLAVED,
+				     "the device is a port of a bridge or bond");
 	else if (p->hook == AMQ_HOOK_XDP && dev->type != ARPHRD_ETHER &&
 		 dev->type != ARPHRD_LOOPBACK)
 		err = amq_refuse(why, -EINVAL, "the xdp hook needs an Ethernet device");
 	else if (strncmp(dev->name, p->dev, IFNAMSIZ))
-		err = amq_refuse(why, -EINVAL, "that is an alternative name of the device");
+		err = amq_refuse_for(why, -EINVAL, AMQ_CAUSE_DEVICE_ALIAS,
+				     "that is an alternative name of the device");
 out:
 	rcu_read_unlock();
 	return err;
@@ -122,8 +125,8 @@ static int read_params(struct amq_request *req, struct amq_attach_params *p)
 	err = dev ? read_device(dev, p->dev, &req->why) : 0;
 	if (err)
 		return err;
-	req->why = contradiction(p);
-	return req->why ? -EINVAL : dev ? check_device(req->net, p, &req->why) : 0;
+	req->why.text = contradiction(p);
+	return req->why.text ? -EINVAL : dev ? check_device(req->net, p, &req->why) : 0;
 }
 
 int amq_nl_attach(struct amq_request *req)

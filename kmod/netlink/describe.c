@@ -3,7 +3,7 @@
 #include <linux/sizes.h>
 #include <net/sock.h>
 
-#include "family.h"
+#include "commands.h"
 #include "packet/attach.h"
 #include "set/snapshot.h"
 
@@ -25,17 +25,20 @@ struct description {
 
 static int put_filter(struct amq_filter *f, void *ctx)
 {
+	unsigned int holders = READ_ONCE(f->holders);
 	const struct description *d = ctx;
 	struct sk_buff *skb = d->skb;
 	struct amq_details details;
 	struct nlattr *header;
 	struct amq_info info;
+	u64 note;
 
 	amq_filter_describe(f, &info, &details);
 	header = nla_reserve(skb, AMQ_A_HEADER, sizeof(struct amq_snapshot_header));
 	if (!header)
 		return -EMSGSIZE;
 	amq_head_encode(&details.head, nla_data(header));
+	note = details.head.shape.note;
 
 	if (nla_put_string(skb, AMQ_A_NAME, f->name) ||
 	    nla_put_u32(skb, AMQ_A_ID, f->id) ||
@@ -43,15 +46,16 @@ static int put_filter(struct amq_filter *f, void *ctx)
 	    nla_put_u32(skb, AMQ_A_EXEMPTIONS, details.exemptions) ||
 	    nla_put_u32(skb, AMQ_A_BACKEND, info.backend) ||
 	    nla_put_u32(skb, AMQ_A_STRANGERS, details.strangers) ||
-	    (details.holders & AMQ_WRITE && nla_put_flag(skb, AMQ_A_HAS_WRITER)) ||
-	    (details.holders & AMQ_FOR_RULE && nla_put_flag(skb, AMQ_A_HAS_RULE)) ||
+	    (holders & AMQ_WRITE && nla_put_flag(skb, AMQ_A_HAS_WRITER)) ||
+	    (holders & AMQ_FOR_RULE && nla_put_flag(skb, AMQ_A_HAS_RULE)) ||
+	    (note && nla_put_u64_64bit(skb, AMQ_A_NOTE, note, AMQ_A_PAD)) ||
 	    nla_put_u64_64bit(skb, AMQ_A_BYTES, info.bytes, AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_LOOKUPS, info.lookups, AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_REFUSED, details.refused, AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_HITS, info.hits, AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_VECTOR_LOOKUPS, details.vectored,
 			      AMQ_A_PAD) ||
-	    nla_put_u64_64bit(skb, AMQ_A_LOADED, details.loaded, AMQ_A_PAD))
+	    nla_put_u64_64bit(skb, AMQ_A_LOADED, READ_ONCE(f->loaded), AMQ_A_PAD))
 		return -EMSGSIZE;
 	return amq_nl_put_attachments(skb, d->net, f);
 }
@@ -61,7 +65,7 @@ int amq_nl_get(struct amq_request *req)
 	struct description d = { .net = req->net };
 	int err;
 
-	d.skb = amq_reply_new(req, description_size(req->net));
+	d.skb = amq_reply_new(req, description_size(req->net), 0);
 	if (!d.skb)
 		return -ENOMEM;
 	err = amq_names_visit(req->net, req->name, put_filter, &d, &req->why);
@@ -75,19 +79,18 @@ int amq_nl_get(struct amq_request *req)
 static int dump_filter(struct amq_filter *f, void *ctx)
 {
 	const struct description *d = ctx;
-	void *header;
+	struct nlmsghdr *header;
 	int err;
 
-	header = genlmsg_put(d->skb, NETLINK_CB(d->dump->skb).portid,
-			     d->dump->nlh->nlmsg_seq, &amq_family, NLM_F_MULTI,
-			     AMQ_CMD_GET);
+	header = amq_reply_start(d->skb, d->dump->nlh, NETLINK_CB(d->dump->skb).portid,
+				 NLM_F_MULTI);
 	if (!header)
 		return -EMSGSIZE;
 	err = put_filter(f, ctx);
 	if (err)
-		genlmsg_cancel(d->skb, header);
+		nlmsg_cancel(d->skb, header);
 	else
-		genlmsg_end(d->skb, header);
+		nlmsg_end(d->skb, header);
 	return err;
 }
 

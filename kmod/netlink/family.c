@@ -2,6 +2,7 @@
 /* The family's policy and commands, and what every request goes through. */
 #include <linux/module.h>
 
+#include "commands.h"
 #include "family.h"
 
 #define A(name) BIT_ULL(AMQ_A_##name)
@@ -24,6 +25,7 @@ static const struct nla_policy download_policy[] = { NUMBER(OFFSET) };
 static const struct nla_policy entries_policy[] = { STRING(NAME), BYTES(ENTRIES) };
 static const struct nla_policy create_policy[] = {
 	STRING(NAME), [AMQ_A_SHAPE] = NLA_POLICY_EXACT_LEN(sizeof(struct amq_snapshot_shape)),
+	[AMQ_A_NOTE] = { .type = NLA_U64 },
 };
 
 static const struct nla_policy get_policy[] = {
@@ -76,32 +78,6 @@ static const struct command {
 	[AMQ_CMD_EXPLAIN]  = { amq_nl_explain, A(NAME) | A(KEY_LEN) | A(KEYS), true },
 };
 
-/*
- * Checks the set of attributes that a policy has passed. A policy lets the
- * last of two attributes win, which would silently drop a batch of keys.
- */
-int amq_attrs_check(const struct nlattr *head, int len, u64 required, const char **why)
-{
-	const struct nlattr *attr;
-	u64 seen = 0;
-	int rest;
-
-	nla_for_each_attr(attr, head, len, rest) {
-		u64 bit = BIT_ULL(nla_type(attr));
-
-		if (seen & bit)
-			return amq_refuse(why, -EINVAL, "an attribute is repeated");
-		if (nla_len(attr) > AMQ_MAX_DATA)
-			return amq_refuse(why, -E2BIG,
-					  "an attribute is past the limit of "
-					  __stringify(AMQ_MAX_DATA) " bytes");
-		seen |= bit;
-	}
-	if (required & ~seen)
-		return amq_refuse(why, -EINVAL, "a required attribute is missing");
-	return 0;
-}
-
 /* The core's own array of attributes ends where the command's policy does. */
 static int take_attributes(struct amq_request *req)
 {
@@ -152,31 +128,12 @@ static int doit(struct sk_buff *skb, struct genl_info *info)
 	if (err == -ENOMEM)
 		GENL_SET_ERR_MSG(info, "the kernel is out of memory");
 	else if (err)
-		info->extack->_msg = req.why ?: "the reply could not be sent";
-	return err;
-}
-
-/*
- * Returns a reply with room for @payload bytes of attributes, or NULL. A
- * command gets it before it changes anything, so that it cannot fail after.
- */
-struct sk_buff *amq_reply_try(const struct amq_request *req, size_t payload,
-			      gfp_t flags)
-{
-	struct sk_buff *skb = genlmsg_new(payload, GFP_KERNEL | __GFP_NOWARN | flags);
-
-	if (skb && !genlmsg_put_reply(skb, req->info, &amq_family, 0,
-				      req->info->genlhdr->cmd)) {
-		nlmsg_free(skb);
-		return NULL;
+		info->extack->_msg = req.why.text ?: "the reply could not be sent";
+	if (err && req.why.cause) {
+		put_unaligned(req.why.cause, (u32 *)info->extack->cookie);
+		info->extack->cookie_len = sizeof(u32);
 	}
-	return skb;
-}
-
-int amq_reply_send(const struct amq_request *req, struct sk_buff *skb)
-{
-	nlmsg_end(skb, (struct nlmsghdr *)skb->data);
-	return genlmsg_reply(skb, req->info);
+	return err;
 }
 
 #define OP(name, rules) .cmd = AMQ_CMD_##name, .doit = doit, .flags = GENL_ADMIN_PERM, \
@@ -203,7 +160,7 @@ static const struct genl_ops ops[] = {
 	{ OP(EXPLAIN, keys) },
 };
 
-struct genl_family amq_family __ro_after_init = {
+static struct genl_family family __ro_after_init = {
 	.name		= AMQ_GENL_NAME,
 	.version	= AMQ_GENL_VERSION,
 	.maxattr	= AMQ_A_MAX,
@@ -220,7 +177,7 @@ int __init amq_netlink_init(void)
 
 	if (err)
 		return err;
-	err = genl_register_family(&amq_family);
+	err = genl_register_family(&family);
 	if (err)
 		amq_staging_exit();
 	return err;
@@ -228,6 +185,6 @@ int __init amq_netlink_init(void)
 
 void amq_netlink_exit(void)
 {
-	genl_unregister_family(&amq_family);
+	genl_unregister_family(&family);
 	amq_staging_exit();
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that carry a batch of keys. */
-#include "family.h"
+#include "commands.h"
 
 typedef int edit_fn(struct amq_set *set, struct amq_keys keys,
-		    unsigned int *done, const char **why);
+		    unsigned int *done, struct amq_why *why);
 
 static int get_keys(struct amq_request *req, struct amq_keys *keys)
 {
@@ -34,7 +34,7 @@ int amq_nl_test(struct amq_request *req)
 	err = get_keys(req, &keys);
 	if (err)
 		return err;
-	reply = amq_reply_new(req, nla_total_size(keys.count));
+	reply = amq_reply_new(req, nla_total_size(keys.count), 0);
 	if (!reply)
 		return -ENOMEM;
 
@@ -47,18 +47,28 @@ int amq_nl_test(struct amq_request *req)
 	return amq_reply_send(req, reply);
 }
 
+/* The count goes out even after an error, which then follows it. */
+static int send_done(struct amq_request *req, struct sk_buff *reply, u32 done, int err)
+{
+	int sent;
+
+	__nla_put(reply, AMQ_A_DONE, sizeof(done), &done);
+	sent = amq_reply_send(req, reply);
+	return err ?: sent;
+}
+
 static int edit_keys(struct amq_request *req, edit_fn *edit)
 {
 	struct amq_set *set = &req->filter->set;
 	struct sk_buff *reply;
 	struct amq_keys keys;
 	unsigned int done;
-	int err, sent;
+	int err;
 
 	err = get_keys(req, &keys);
 	if (err)
 		return err;
-	reply = amq_reply_new(req, nla_total_size(sizeof(done)));
+	reply = amq_reply_new(req, nla_total_size(sizeof(done)), 0);
 	if (!reply)
 		return -ENOMEM;
 
@@ -66,10 +76,7 @@ static int edit_keys(struct amq_request *req, edit_fn *edit)
 		return -EINTR;
 	err = edit(set, keys, &done, &req->why);
 	mutex_unlock(&set->mutex);
-
-	__nla_put(reply, AMQ_A_DONE, sizeof(done), &done);
-	sent = amq_reply_send(req, reply);
-	return err ?: sent;
+	return send_done(req, reply, done, err);
 }
 
 int amq_nl_add(struct amq_request *req)
@@ -90,11 +97,11 @@ int amq_nl_entries(struct amq_request *req)
 	struct amq_entry *entries;
 	struct sk_buff *reply;
 	unsigned int done;
-	int err, sent;
+	int err;
 
 	if (nla_len(attr) % sizeof(*entries))
 		return amq_refuse(&req->why, -EINVAL, "the last entry is cut short");
-	reply = amq_reply_new(req, nla_total_size(nla_len(attr)) + nla_total_size(sizeof(done)));
+	reply = amq_reply_new(req, nla_total_size(nla_len(attr)) + nla_total_size(sizeof(done)), 0);
 	if (!reply)
 		return -ENOMEM;
 	entries = nla_data(__nla_reserve(reply, AMQ_A_ENTRIES, nla_len(attr)));
@@ -104,10 +111,7 @@ int amq_nl_entries(struct amq_request *req)
 		return -EINTR;
 	err = amq_set_entries(set, entries, nla_len(attr) / sizeof(*entries), &done, &req->why);
 	mutex_unlock(&set->mutex);
-
-	__nla_put(reply, AMQ_A_DONE, sizeof(done), &done);
-	sent = amq_reply_send(req, reply);
-	return err ?: sent;
+	return send_done(req, reply, done, err);
 }
 
 int amq_nl_explain(struct amq_request *req)
@@ -126,7 +130,7 @@ int amq_nl_explain(struct amq_request *req)
 	if (keys.count % 2 || keys.count > 2 * AMQ_MAX_REASONS)
 		return amq_refuse(&req->why, -EINVAL, "the addresses are not up to "
 				  __stringify(AMQ_MAX_REASONS) " pairs");
-	reply = amq_reply_new(req, nla_total_size(keys.count / 2 * sizeof(*reasons)));
+	reply = amq_reply_new(req, nla_total_size(keys.count / 2 * sizeof(*reasons)), 0);
 	if (!reply)
 		return -ENOMEM;
 	reasons = nla_data(__nla_reserve(reply, AMQ_A_REASONS, keys.count / 2 * sizeof(*reasons)));

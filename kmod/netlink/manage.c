@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that act on a filter as a whole. */
-#include "family.h"
+#include "commands.h"
 #include "set/snapshot.h"
 
 int amq_nl_create(struct amq_request *req)
@@ -13,6 +13,8 @@ int amq_nl_create(struct amq_request *req)
 			       &req->why);
 	if (err)
 		return err;
+	if (req->attrs[AMQ_A_NOTE])
+		shape.note = nla_get_u64(req->attrs[AMQ_A_NOTE]);
 	f = amq_filter_new_empty(&shape, &req->why);
 	if (IS_ERR(f))
 		return PTR_ERR(f);

@@ -8,7 +8,7 @@
 #include <net/net_namespace.h>
 #include <net/netns/generic.h>
 
-#include "family.h"
+#include "commands.h"
 #include "set/snapshot.h"
 
 /* Its reply fits one page. */
@@ -119,8 +119,8 @@ static struct buffer *buffer_claim(struct amq_request *req, bool is_upload)
 		return b;
 	if (b)
 		buffer_keep(b);
-	req->why = is_upload ? "this socket has no upload under way" :
-			       "this socket has no snapshot to download";
+	req->why.text = is_upload ? "this socket has no upload under way" :
+				    "this socket has no snapshot to download";
 	return ERR_PTR(-ENODATA);
 }
 
@@ -131,7 +131,7 @@ static struct buffer *upload_start(struct amq_request *req)
 
 	if (nla_get_u32(req->attrs[AMQ_A_OFFSET]) || !size ||
 	    size < nla_len(req->attrs[AMQ_A_DATA])) {
-		req->why = "an upload starts at offset 0, with the size of the whole";
+		req->why.text = "an upload starts at offset 0, with the size of the whole";
 		return ERR_PTR(-EINVAL);
 	}
 	b = buffer_new(req, size);
@@ -196,7 +196,7 @@ int amq_nl_commit(struct amq_request *req)
 
 int amq_nl_save(struct amq_request *req)
 {
-	struct sk_buff *reply = amq_reply_new(req, nla_total_size(sizeof(u32)));
+	struct sk_buff *reply = amq_reply_new(req, nla_total_size(sizeof(u32)), 0);
 	struct amq_set *set = &req->filter->set;
 	bool whole = !req->attrs[AMQ_A_OP];
 	const struct amq_ranges *exempt;
@@ -229,10 +229,10 @@ static int send_piece(struct amq_request *req, const u8 *data, u32 *len)
 	struct sk_buff *reply = NULL;
 
 	if (*len > SMALL_PIECE)
-		reply = amq_reply_try(req, nla_total_size(*len), __GFP_NORETRY);
+		reply = amq_reply_new(req, nla_total_size(*len), __GFP_NORETRY);
 	if (!reply) {
 		*len = min_t(u32, *len, SMALL_PIECE);
-		reply = amq_reply_new(req, nla_total_size(*len));
+		reply = amq_reply_new(req, nla_total_size(*len), 0);
 	}
 	if (!reply)
 		return -ENOMEM;

@@ -5,7 +5,7 @@
 
 #include <linux/if.h>
 
-#include "core/filter.h"
+#include "core/hold.h"
 
 /**
  * struct amq_attach_params - which packets an attachment takes, and its action
@@ -52,9 +52,9 @@ int amq_hook_init(void);
 void amq_hook_exit(void);
 
 int amq_hook_attach(struct net *net, const char *name,
-		    const struct amq_attach_params *params, const char **why);
+		    const struct amq_attach_params *params, struct amq_why *why);
 int amq_hook_detach(struct net *net, const struct amq_filter *f, unsigned long which,
-		    const char *dev, const char **why);
+		    const char *dev, struct amq_why *why);
 
 unsigned int amq_hook_count(struct net *net);
 

@@ -3,24 +3,25 @@
 
 #include "attachment.h"
 
-static const char *explain_hold(int err, const struct amq_attach_params *p)
+static int explain_hold(int err, const struct amq_attach_params *p, struct amq_why *why)
 {
-	if (err == -ENOENT)
-		return "no such filter";
-	if (err == -EINTR)
-		return "the request was killed";
+	if (err == -EOPNOTSUPP && p->first_seen)
+		return amq_refuse_for(why, err, AMQ_CAUSE_NO_FIRST_SEEN,
+				      "first-seen needs a window, block or bloom filter");
 	if (err == -EOPNOTSUPP)
-		return p->first_seen ? "first-seen needs a window, block or bloom filter" :
-		       "packets can add only to a timed, window, block or bloom filter";
-	if (p->match == AMQ_MATCH_FLOW)
-		return "a flow needs a filter of flow keys";
-	return "src and dst need a filter of ip keys";
+		return amq_refuse_for(why, err, AMQ_CAUSE_NO_PACKET_ADD,
+				      "packets can add only to a timed, window, block or bloom filter");
+	if (err == -EPROTOTYPE)
+		return amq_refuse(why, err, p->match == AMQ_MATCH_FLOW ?
+				  "a flow needs a filter of flow keys" :
+				  "src and dst need a filter of ip keys");
+	return amq_refuse(why, err, err == -ENOENT ? "no such filter" : "the request was killed");
 }
 
 /* Returns an attachment that is in no list yet, or an ERR_PTR(). */
 struct amq_attachment *amq_attachment_new(struct net *net, const char *name,
 					  const struct amq_attach_params *params,
-					  const char **why)
+					  struct amq_why *why)
 {
 	unsigned int flags = params->first_seen ? AMQ_PACKET_WRITE :
 			     params->action == AMQ_ACTION_ADD ? AMQ_PACKET_ADD : AMQ_READ;
@@ -30,10 +31,8 @@ struct amq_attachment *amq_attachment_new(struct net *net, const char *name,
 	struct amq_attachment *a;
 	int err = -ENOMEM;
 
-	if (IS_ERR(amq)) {
-		*why = explain_hold(PTR_ERR(amq), params);
-		return ERR_CAST(amq);
-	}
+	if (IS_ERR(amq))
+		return ERR_PTR(explain_hold(PTR_ERR(amq), params, why));
 	a = kzalloc(sizeof(*a), GFP_KERNEL_ACCOUNT);
 	if (!a)
 		goto put_filter;

@@ -55,7 +55,7 @@ struct amq_attachment {
 
 struct amq_attachment *amq_attachment_new(struct net *net, const char *name,
 					  const struct amq_attach_params *params,
-					  const char **why);
+					  struct amq_why *why);
 void amq_attachment_free(struct amq_attachment *a);
 struct amq_attach_counts amq_attachment_counts(const struct amq_attachment *a);
 
@@ -63,7 +63,7 @@ bool amq_attachment_would_match(const struct amq_attachment *a, struct amq_packe
 enum amq_verdict amq_attachment_run_any(struct amq_attachment *a, struct amq_packet p);
 
 /* In log.c. */
-int amq_log_start(struct amq_attachment *a, const char **why);
+int amq_log_start(struct amq_attachment *a, struct amq_why *why);
 void amq_log_stop(void);
 void amq_log(struct amq_attachment *a, const struct amq_packet *p);
 

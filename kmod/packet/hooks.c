@@ -131,7 +131,7 @@ static void insert(struct list_head *list, struct amq_attachment *new, struct am
 }
 
 int amq_hook_attach(struct net *net, const char *name,
-		    const struct amq_attach_params *params, const char **why)
+		    const struct amq_attach_params *params, struct amq_why *why)
 {
 	struct amq_attachment *old, *new = amq_attachment_new(net, name, params, why);
 	struct amq_hooks *hooks = amq_hooks_of(net);
@@ -146,9 +146,10 @@ int amq_hook_attach(struct net *net, const char *name,
 
 	mutex_lock(&hooks->mutex);
 	old = like(list, new);
-	*why = "netfilter has no such hook in this kernel, or no room in it";
+	why->text = "netfilter has no such hook in this kernel, or no room in it";
 	if (!old && hooks->count == AMQ_MAX_ATTACHMENTS)
-		err = amq_refuse(why, -E2BIG, "the namespace is at its limit of "
+		err = amq_refuse_for(why, -E2BIG, AMQ_CAUSE_ATTACHMENT_LIMIT,
+				     "the namespace is at its limit of "
 				 __stringify(AMQ_MAX_ATTACHMENTS) " attachments");
 	else
 		err = prepare(net, hooks, new);
@@ -168,7 +169,7 @@ int amq_hook_attach(struct net *net, const char *name,
 
 /* Removes the attachments of @f whose hook has its bit in @which, to @dev or to any. */
 int amq_hook_detach(struct net *net, const struct amq_filter *f, unsigned long which,
-		    const char *dev, const char **why)
+		    const char *dev, struct amq_why *why)
 {
 	struct amq_hooks *hooks = amq_hooks_of(net);
 	struct amq_attachment *a, *next;
@@ -188,7 +189,8 @@ int amq_hook_detach(struct net *net, const struct amq_filter *f, unsigned long w
 	mutex_unlock(&hooks->mutex);
 
 	if (list_empty(&retired))
-		return amq_refuse(why, -ENOENT, ~which ? "the filter is not attached there" :
+		return amq_refuse_for(why, -ENOENT, AMQ_CAUSE_NOT_ATTACHED,
+				      ~which ? "the filter is not attached there" :
 				  dev ? "the filter is not attached to that device" :
 				  "the filter is not attached");
 	synchronize_net();

@@ -14,7 +14,7 @@ static const struct nf_loginfo loggers[] = {
 	{ .type = NF_LOG_TYPE_ULOG },
 };
 
-int amq_log_start(struct amq_attachment *a, const char **why)
+int amq_log_start(struct amq_attachment *a, struct amq_why *why)
 {
 	ratelimit_state_init(&a->log_rate, HZ, AMQ_LOGS_PER_SECOND);
 	/* Or each second of a flood would also say how much was left out. */

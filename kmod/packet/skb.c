@@ -2,7 +2,7 @@
 /* The exported calls that take a packet, which include/amq.h documents. */
 #include <linux/export.h>
 
-#include "core/filter.h"
+#include "core/hold.h"
 #include "key.h"
 
 static int key_for(const struct amq *amq, const struct sk_buff *skb,

@@ -18,7 +18,7 @@ static struct amq_contents parts_of(const struct amq_set *set)
 }
 
 /* Keeps the ranges and exemptions. Passes on a @table that is an ERR_PTR(). */
-static int replace_table(struct amq_set *set, struct amq_table *table, const char **why)
+static int replace_table(struct amq_set *set, struct amq_table *table, struct amq_why *why)
 {
 	struct amq_contents parts = parts_of(set);
 
@@ -37,16 +37,17 @@ static void freeze(struct amq_set *set, struct amq_table *t, bool frozen)
  * A table that is rebuilt from itself would lose the adds made meanwhile. One that
  * floods can fill has writers who expect a refusal, and refuses them for that time.
  */
-static int enlarge(struct amq_set *set, size_t len, const char **why)
+static int enlarge(struct amq_set *set, size_t len, struct amq_why *why)
 {
 	struct amq_table *t = parts_of(set).table;
 	int err;
 
 	if (!t->ops->grow)
-		return amq_refuse(why, -ENOSPC, "the table is full");
+		return amq_refuse_for(why, -ENOSPC, AMQ_CAUSE_FULL,
+				      "the table is full");
 	if (READ_ONCE(set->has_writer) && !t->ops->takes_floods)
-		return amq_refuse(why, -ENOSPC,
-				  "the table is full, and cannot grow while a module writes to it");
+		return amq_refuse_for(why, -ENOSPC, AMQ_CAUSE_FULL,
+				      "the table is full, and cannot grow while a module writes to it");
 	freeze(set, t, true);
 	err = replace_table(set, t->ops->grow(t, len, why), why);
 	if (err)
@@ -54,26 +55,23 @@ static int enlarge(struct amq_set *set, size_t len, const char **why)
 	return err;
 }
 
-static int check_editable(const struct amq_set *set, const char **why)
+static int check_editable(const struct amq_set *set, struct amq_why *why)
 {
 	if (parts_of(set).table->ops->add)
 		return 0;
-	return amq_refuse(why, -EOPNOTSUPP, "a fuse filter cannot be edited");
+	return amq_refuse_for(why, -EOPNOTSUPP, AMQ_CAUSE_NO_EDIT,
+			      "a fuse filter cannot be edited");
 }
 
 int amq_set_entries(struct amq_set *set, struct amq_entry *entries, unsigned int count,
-		    unsigned int *done, const char **why)
+		    unsigned int *done, struct amq_why *why)
 {
 	int ret = 0;
 
 	for (*done = 0; *done < count && !ret; cond_resched()) {
-		ret = amq_set_entry(set, &entries[*done]);
+		ret = amq_set_entry(set, &entries[*done], why);
 		if (ret == -ENOSPC)
 			ret = enlarge(set, entries[*done].key_len, why);
-		else if (ret == -EINVAL)
-			*why = "an entry is malformed, or its timeout is past the limit of 30 days";
-		else if (ret == -EOPNOTSUPP)
-			*why = "only a timed filter has timeouts";
 		else
 			*done += !ret;
 	}
@@ -88,14 +86,15 @@ static enum amq_answer explain_one(struct amq_set *set, const u8 *addr, size_t l
 	const struct amq_contents c = parts_of(set);
 	struct amq_range range;
 	enum amq_answer answer;
+	struct amq_why why;
 
 	memcpy(entry.key, addr, len);
 	if (amq_ranges_contain(c.ranges, addr, len)) {
 		amq_ranges_from(c.ranges, addr, len, &range);
 		answer = AMQ_YES;
 	} else {
-		answer = amq_set_entry(set, &entry) ? amq_set_find(set, addr, len) :
-						      AMQ_YES * entry.found;
+		answer = amq_set_entry(set, &entry, &why) ? amq_set_find(set, addr, len) :
+							    AMQ_YES * entry.found;
 		memcpy(range.first, entry.key, len);
 		memcpy(range.last, entry.key, len);
 		amq_addr_fill(range.last, len, entry.prefix_len, 0xff);
@@ -136,7 +135,7 @@ void amq_set_explain(struct amq_set *set, const u8 *first, const u8 *last, size_
 }
 
 int amq_set_insert(struct amq_set *set, struct amq_keys keys,
-		   unsigned int *done, const char **why)
+		   unsigned int *done, struct amq_why *why)
 {
 	int err = check_editable(set, why);
 
@@ -158,7 +157,7 @@ int amq_set_insert(struct amq_set *set, struct amq_keys keys,
 }
 
 int amq_set_remove(struct amq_set *set, struct amq_keys keys,
-		   unsigned int *done, const char **why)
+		   unsigned int *done, struct amq_why *why)
 {
 	unsigned int i;
 
@@ -169,7 +168,8 @@ int amq_set_remove(struct amq_set *set, struct amq_keys keys,
 		int err = amq_set_del(set, amq_key_at(keys, i), keys.len);
 
 		if (err == -EOPNOTSUPP)
-			return amq_refuse(why, err, "this kind cannot delete a key");
+			return amq_refuse_for(why, err, AMQ_CAUSE_NO_DELETE,
+					      "this kind cannot delete a key");
 		*done += !err || err == -ERANGE;
 		cond_resched();
 	}
@@ -177,7 +177,7 @@ int amq_set_remove(struct amq_set *set, struct amq_keys keys,
 }
 
 /* A writer's add could move a tag from ahead of the clearing to behind it. */
-static int flush_in_place(struct amq_set *set, const char **why)
+static int flush_in_place(struct amq_set *set, struct amq_why *why)
 {
 	struct amq_contents parts = parts_of(set);
 	struct amq_table *t = parts.table;
@@ -198,7 +198,7 @@ static int flush_in_place(struct amq_set *set, const char **why)
 }
 
 /* It takes one step if there is memory for a second table. */
-int amq_set_flush(struct amq_set *set, const char **why)
+int amq_set_flush(struct amq_set *set, struct amq_why *why)
 {
 	const struct amq_contents *old = amq_set_locked(set);
 	struct amq_contents parts = { .exempt = old->exempt };
@@ -209,7 +209,7 @@ int amq_set_flush(struct amq_set *set, const char **why)
 	return amq_set_replace(set, &parts, why);
 }
 
-int amq_set_compress(struct amq_set *set, unsigned int percent, const char **why)
+int amq_set_compress(struct amq_set *set, unsigned int percent, struct amq_why *why)
 {
 	const struct amq_table *t = parts_of(set).table;
 
@@ -225,19 +225,13 @@ int amq_set_compress(struct amq_set *set, unsigned int percent, const char **why
 void amq_set_age(struct amq_set *set)
 {
 	struct amq_table *t = parts_of(set).table;
-	size_t at, size = t->size / AMQ_RING_TABLES;
-	u8 *spare;
 
 	spin_lock_bh(&set->lock);
 	t->ops->age(t);
 	spin_unlock_bh(&set->lock);
 
 	synchronize_rcu();
-	spare = t->data + amq_generation_at(t, AMQ_GENERATIONS);
-	for (at = 0; at < size; at += AMQ_PIECE) {
-		memset(spare + at, 0, min_t(size_t, size - at, AMQ_PIECE));
-		cond_resched();
-	}
+	t->ops->forget(t);
 }
 
 /* The bounds of a range list's IPv4 ranges: first, last, first and so on. */
@@ -292,7 +286,7 @@ static void purge_by_scan(struct amq_set *set, struct amq_table *t,
 }
 
 static int edit_part(struct amq_set *set, bool exemptions, const void *list, bool subtract,
-		     const char **why)
+		     struct amq_why *why)
 {
 	struct amq_contents parts = parts_of(set);
 	struct amq_ranges **part = exemptions ? &parts.exempt : &parts.ranges;
@@ -305,7 +299,7 @@ static int edit_part(struct amq_set *set, bool exemptions, const void *list, boo
  * An exact table loses the addresses in @list either way: they are deleted, or
  * the ranges have just taken them over.
  */
-static int change_ranges(struct amq_set *set, const void *list, bool subtract, const char **why)
+static int change_ranges(struct amq_set *set, const void *list, bool subtract, struct amq_why *why)
 {
 	struct amq_table *t = parts_of(set).table;
 	bool purge = t->ops->list && (READ_ONCE(t->head.count[0]) || READ_ONCE(set->has_writer));
@@ -314,7 +308,7 @@ static int change_ranges(struct amq_set *set, const void *list, bool subtract, c
 
 	if (err)
 		return err;
-	if (t->ops->entry)
+	if (t->ops->expires)
 		return amq_refuse(why, -EOPNOTSUPP, "a timed filter has prefixes, and no ranges");
 	if (purge && needs_scan(t, list)) {
 		purge = !READ_ONCE(set->has_writer);
@@ -335,7 +329,7 @@ static int change_ranges(struct amq_set *set, const void *list, bool subtract, c
 }
 
 static int commit_ranges(struct amq_set *set, enum amq_op op, const void *list,
-			 size_t size, const char **why)
+			 size_t size, struct amq_why *why)
 {
 	struct amq_contents parts = parts_of(set);
 	ssize_t used;
@@ -359,7 +353,7 @@ static int commit_ranges(struct amq_set *set, enum amq_op op, const void *list,
 
 /* The set keeps its own exemptions. */
 static int combine(struct amq_set *set, enum amq_op op,
-		   const struct amq_contents *other, const char **why)
+		   const struct amq_contents *other, struct amq_why *why)
 {
 	struct amq_contents parts = parts_of(set);
 	int err = amq_tables_alike(parts.table, other->table, why);
@@ -397,7 +391,7 @@ static int combine(struct amq_set *set, enum amq_op op,
 }
 
 int amq_set_commit(struct amq_set *set, enum amq_op op, const void *data,
-		   size_t size, const char **why)
+		   size_t size, struct amq_why *why)
 {
 	struct amq_contents parts;
 	int err;

@@ -140,7 +140,7 @@ static __always_inline void mark_some(const struct amq_node *root, struct amq_ke
 
 void amq_ranges_mark(const struct amq_ranges *r, struct amq_keys addrs, u8 *answers, u8 answer)
 {
-	const struct amq_tree *tree = &r->tree[addrs.len == 4 ? AMQ_IPV4 : AMQ_IPV6];
+	const struct amq_tree *tree = &r->tree[amq_family_of(addrs.len)];
 	unsigned int i;
 
 	if (!tree->root && tree->inside)
@@ -242,7 +242,7 @@ static bool is_merged(const u8 *bounds, size_t len, u32 count)
 }
 
 /* Returns the size of the range list at @list, which must fit in @room. */
-ssize_t amq_range_list_check(const void *list, size_t room, const char **why)
+ssize_t amq_range_list_check(const void *list, size_t room, struct amq_why *why)
 {
 	size_t size = sizeof(struct amq_range_list);
 	enum amq_family family;

@@ -91,14 +91,14 @@ bool amq_ranges_equal(const struct amq_ranges *a, const struct amq_ranges *b);
  * amq_ranges_succeed() makes it their owner, after which @old must be.
  */
 struct amq_ranges *amq_ranges_edit(const struct amq_ranges *old, const void *list,
-				   bool subtract, const char **why);
+				   bool subtract, struct amq_why *why);
 void amq_ranges_succeed(struct amq_ranges *new, struct amq_ranges *old);
 size_t amq_ranges_owned(const struct amq_ranges *r);
 void amq_ranges_free(struct amq_ranges *r);
 
 static inline struct amq_ranges *amq_range_list_decode(const void *list)
 {
-	const char *why;
+	struct amq_why why;
 
 	return amq_ranges_edit(NULL, list, false, &why);
 }
@@ -108,7 +108,7 @@ static inline u32 amq_range_list_count(const void *list, enum amq_family family)
 	return get_unaligned_le32(list + family * sizeof(__le32));
 }
 
-ssize_t amq_range_list_check(const void *list, size_t room, const char **why);
+ssize_t amq_range_list_check(const void *list, size_t room, struct amq_why *why);
 size_t amq_range_list_size(const struct amq_ranges *r);
 void *amq_range_list_encode(const struct amq_ranges *r, void *list);
 

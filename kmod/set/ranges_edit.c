@@ -317,7 +317,7 @@ static int edit_family(struct edit *e)
 }
 
 struct amq_ranges *amq_ranges_edit(const struct amq_ranges *old, const void *list,
-				   bool subtract, const char **why)
+				   bool subtract, struct amq_why *why)
 {
 	const u8 *end = list + sizeof(struct amq_range_list);
 	struct amq_ranges *r = amq_alloc(sizeof(*r));

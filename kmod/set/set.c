@@ -60,7 +60,7 @@ void amq_set_destroy(struct amq_set *set)
 }
 
 static int check_table(const struct amq_set *set, const struct amq_table *t,
-		       const char **why)
+		       struct amq_why *why)
 {
 	if (t->head.shape.key_type != set->key_type)
 		return amq_refuse(why, -EINVAL,
@@ -126,7 +126,7 @@ static void retire(struct amq_contents *old, const struct amq_contents *new)
  * others, and frees them if it fails.
  */
 int amq_set_replace(struct amq_set *set, const struct amq_contents *parts,
-		    const char **why)
+		    struct amq_why *why)
 {
 	struct amq_contents *old = amq_set_locked(set), *new = NULL;
 	int err = check_table(set, parts->table, why);
@@ -152,7 +152,7 @@ int amq_set_replace(struct amq_set *set, const struct amq_contents *parts,
 }
 
 /* Exchanges tables and ranges. */
-int amq_set_swap(struct amq_set *a, struct amq_set *b, const char **why)
+int amq_set_swap(struct amq_set *a, struct amq_set *b, struct amq_why *why)
 {
 	struct amq_contents *old_a = amq_set_locked(a), *new_a;
 	struct amq_contents *old_b = amq_set_locked(b), *new_b;
@@ -220,7 +220,12 @@ enum amq_answer amq_set_find_4(const struct amq_set *set, const void *key)
 
 enum amq_answer amq_set_find_8(const struct amq_set *set, const void *key)
 {
-	return __amq_set_find(set, key, 8);
+	enum amq_answer answer;
+
+	rcu_read_lock();
+	answer = amq_table_answer(rcu_dereference(set->contents)->table, key, 8);
+	rcu_read_unlock();
+	return answer;
 }
 
 /* The room for a flow costs a stack protector, so it has a function to itself. */
@@ -238,8 +243,7 @@ enum amq_answer amq_set_find_any(const struct amq_set *set, const void *key, siz
 
 	rcu_read_lock();
 	c = rcu_dereference(set->contents);
-	answer = len == sizeof(struct amq_flow) ? find_flow(c, key) :
-						  amq_contents_find(c, key, len);
+	answer = c->table->head.shape.symmetric ? find_flow(c, key) : amq_contents_find(c, key, len);
 	rcu_read_unlock();
 	return answer;
 }
@@ -393,7 +397,7 @@ static bool entry_valid(const struct amq_set *set, const struct amq_entry *e)
 }
 
 /* Returns 0, 1 if the entry says to stop, -ENOSPC, -EBUSY, -EINVAL or -EOPNOTSUPP. */
-int amq_set_entry(struct amq_set *set, struct amq_entry *entry)
+int amq_set_entry(struct amq_set *set, struct amq_entry *entry, struct amq_why *why)
 {
 	struct amq_flow room;
 	struct amq_table *t;
@@ -401,8 +405,13 @@ int amq_set_entry(struct amq_set *set, struct amq_entry *entry)
 
 	spin_lock_bh(&set->lock);
 	t = amq_set_locked(set)->table;
-	ret = !t->ops->entry ? -EOPNOTSUPP : entry_valid(set, entry) ? 0 : -EINVAL;
-	if (!ret) {
+	if (!t->ops->expires) {
+		ret = amq_refuse_for(why, -EOPNOTSUPP, AMQ_CAUSE_NO_TIMEOUTS,
+				     "only a timed filter has timeouts");
+	} else if (!entry_valid(set, entry)) {
+		ret = amq_refuse(why, -EINVAL,
+				 "an entry is malformed, or its timeout is past the limit of 30 days");
+	} else {
 		memmove(entry->key, ordered(t, entry->key, &room), entry->key_len);
 		ret = t->ops->entry(t, entry);
 	}

@@ -62,9 +62,9 @@ int amq_set_init(struct amq_set *set, const struct amq_contents *parts);
 void amq_set_destroy(struct amq_set *set);
 void amq_contents_free(const struct amq_contents *parts);
 int amq_set_replace(struct amq_set *set, const struct amq_contents *parts,
-		    const char **why);
+		    struct amq_why *why);
 void amq_set_sweep(struct amq_set *set);
-int amq_set_swap(struct amq_set *a, struct amq_set *b, const char **why);
+int amq_set_swap(struct amq_set *a, struct amq_set *b, struct amq_why *why);
 
 /*
  * The rest never sleep, and take keys of a valid length. Except to those that
@@ -77,8 +77,6 @@ static __always_inline enum amq_answer amq_contents_find(const struct amq_conten
 {
 	enum amq_answer answer = amq_table_answer(c->table, key, len);
 
-	if (len != 4 && len != 16)
-		return answer;
 	/* Left to itself, GCC branches on each answer, which halves the speed. */
 	OPTIMIZER_HIDE_VAR(answer);
 	if (c->ranges && answer != AMQ_YES) {
@@ -124,7 +122,7 @@ static __always_inline enum amq_answer amq_set_lookup(const struct amq_set *set,
 	return amq_set_find(set, key, len);
 }
 
-int amq_set_entry(struct amq_set *set, struct amq_entry *entry);
+int amq_set_entry(struct amq_set *set, struct amq_entry *entry, struct amq_why *why);
 struct amq_totals amq_set_lookup_batch(const struct amq_set *set,
 				       struct amq_keys keys, u8 *answers);
 int amq_set_add_batch(struct amq_set *set, struct amq_keys keys, unsigned int *done);

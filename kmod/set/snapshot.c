@@ -52,7 +52,7 @@ void amq_shape_encode(const struct amq_shape *shape, void *out)
 	memcpy(out, &wire, sizeof(wire));
 }
 
-int amq_shape_decode(const void *in, struct amq_shape *shape, const char **why)
+int amq_shape_decode(const void *in, struct amq_shape *shape, struct amq_why *why)
 {
 	struct amq_snapshot_shape wire;
 
@@ -73,6 +73,11 @@ int amq_shape_decode(const void *in, struct amq_shape *shape, const char **why)
 		.goal		= wire.goal,
 	};
 
+	/* Snapshots without a section for the note have it here. */
+	if (amq_kind_ops(shape->kind)->expires) {
+		shape->note = le64_to_cpu(wire.goal.rate);
+		shape->goal.rate = 0;
+	}
 	if (wire.symmetric > 1 ||
 	    (!is_tagged(shape) && (wire.cells2 || wire.prefix[AMQ_IPV4] || wire.prefix[AMQ_IPV6])))
 		return amq_refuse(why, -EINVAL, "the shape has reserved bits set");
@@ -95,7 +100,7 @@ void amq_head_encode(const struct amq_head *head, void *out)
 
 static bool counts_valid(const struct amq_head *head)
 {
-	int i, used = amq_kind_ops(head->shape.kind)->age ? AMQ_GENERATIONS : 1;
+	int i, used = amq_kind_ops(head->shape.kind)->ages ? AMQ_GENERATIONS : 1;
 
 	for (i = 0; i < AMQ_GENERATIONS; i++)
 		if (head->count[i] > (i < used ? MAX_COUNT : 0))
@@ -120,7 +125,7 @@ static bool folds_valid(const struct amq_head *head)
 }
 
 /* The caller has checked the magic and the version. */
-int amq_head_decode(const void *in, struct amq_head *head, const char **why)
+int amq_head_decode(const void *in, struct amq_head *head, struct amq_why *why)
 {
 	int i, err;
 
@@ -166,7 +171,7 @@ bool amq_snapshot_has_magic(const void *data, size_t size)
 	return size >= MAGIC_SIZE && !memcmp(data, AMQ_SNAPSHOT_MAGIC, MAGIC_SIZE);
 }
 
-static int check_envelope(const u8 *data, size_t size, const char **why)
+static int check_envelope(const u8 *data, size_t size, struct amq_why *why)
 {
 	if (!amq_snapshot_has_magic(data, size))
 		return amq_refuse(why, -EBADMSG, "not an amq snapshot");
@@ -183,14 +188,16 @@ static int check_envelope(const u8 *data, size_t size, const char **why)
 	return 0;
 }
 
-/* The parts after the header. Only a kind with entries has the last. */
-enum part { TABLE, RANGES, EXEMPTIONS, EPOCH, PARTS };
+/* The parts after the header. Those from EPOCH on are numbers, of a kind that expires. */
+enum part { TABLE, RANGES, EXEMPTIONS, EPOCH, NOTE, PARTS };
 
-static const char tags[PARTS][5] = { "tabl", "rang", "exem", "time" };
+#define FIRST_OPTIONAL NOTE
+
+static const char tags[PARTS][5] = { "tabl", "rang", "exem", "time", "note" };
 
 static enum part parts_in(const struct amq_shape *shape)
 {
-	return amq_kind_ops(shape->kind)->entry ? PARTS : EPOCH;
+	return amq_kind_ops(shape->kind)->expires ? PARTS : EPOCH;
 }
 
 static size_t label_size(const struct amq_shape *shape)
@@ -198,13 +205,13 @@ static size_t label_size(const struct amq_shape *shape)
 	return is_tagged(shape) ? sizeof(struct amq_section) : 0;
 }
 
-static int misfit(const char **why)
+static int misfit(struct amq_why *why)
 {
 	return amq_refuse(why, -EBADMSG,
 			  "the snapshot is damaged: its size does not fit its shape");
 }
 
-static int unknown_section(const char **why)
+static int unknown_section(struct amq_why *why)
 {
 	return amq_refuse(why, -EBADMSG,
 			  "the snapshot has an unknown section: it is damaged, or from a newer amq");
@@ -212,11 +219,11 @@ static int unknown_section(const char **why)
 
 /* Returns the size of the part at @at, which must fit in @room. */
 static ssize_t check_part(enum part part, const u8 *at, size_t room,
-			  const struct amq_shape *shape, const char **why)
+			  const struct amq_shape *shape, struct amq_why *why)
 {
 	ssize_t size = part == TABLE ? stored_size(shape) : sizeof(__le64);
 
-	if (part == TABLE || part == EPOCH)
+	if (part == TABLE || part >= EPOCH)
 		return (size_t)size > room ? misfit(why) : size;
 	size = amq_range_list_check(at, room, why);
 	if (size <= (ssize_t)sizeof(struct amq_range_list))
@@ -224,12 +231,12 @@ static ssize_t check_part(enum part part, const u8 *at, size_t room,
 	if (!amq_key_types[shape->key_type].has_families)
 		return amq_refuse(why, -EBADMSG,
 				  "the snapshot is damaged: it has ranges but no ip keys");
-	return part == RANGES && amq_kind_ops(shape->kind)->entry ? misfit(why) : size;
+	return part == RANGES && amq_kind_ops(shape->kind)->expires ? misfit(why) : size;
 }
 
 /* Finds and checks the parts, which must fill the snapshot. */
 static int check_body(const u8 *data, size_t size, const struct amq_shape *shape,
-		      const u8 *found[PARTS], const char **why)
+		      const u8 *found[PARTS], struct amq_why *why)
 {
 	const u8 *at = data + HEADER_SIZE, *end = data + size - CRC_SIZE;
 	size_t label = label_size(shape);
@@ -239,7 +246,9 @@ static int check_body(const u8 *data, size_t size, const struct amq_shape *shape
 	if (get_unaligned_le32(data + MAGIC_SIZE) != version_of(shape))
 		return amq_refuse(why, -EBADMSG,
 				  "the snapshot is damaged: its version does not suit its kind");
-	for (part = 0; part < parts_in(shape); part++, at += label + used) {
+	for (part = 0; part < parts_in(shape); part++) {
+		if (part >= FIRST_OPTIONAL && (end - at < 4 || memcmp(at, tags[part], 4)))
+			continue;
 		if ((size_t)(end - at) < label)
 			return misfit(why);
 		if (label && memcmp(at, tags[part], 4))
@@ -250,6 +259,7 @@ static int check_body(const u8 *data, size_t size, const struct amq_shape *shape
 			return used;
 		if (label && get_unaligned_le32(at + 4) != (size_t)used)
 			return misfit(why);
+		at += label + used;
 	}
 	if (label && (size_t)(end - at) >= label)
 		return unknown_section(why);
@@ -270,7 +280,7 @@ static int decode_list(const u8 *list, struct amq_ranges **out)
 
 /* On success, the caller owns @parts. */
 int amq_snapshot_decode(const void *data, size_t size,
-			struct amq_contents *parts, const char **why)
+			struct amq_contents *parts, struct amq_why *why)
 {
 	const u8 *found[PARTS] = {};
 	struct amq_table *t;
@@ -290,6 +300,8 @@ int amq_snapshot_decode(const void *data, size_t size,
 	amq_copy(t->data, found[TABLE], stored_size(&head.shape));
 	if (found[EPOCH])
 		amq_timed_set_epoch(t, get_unaligned_le64(found[EPOCH]));
+	if (found[NOTE])
+		t->head.shape.note = get_unaligned_le64(found[NOTE]);
 	*parts = (struct amq_contents){ .table = t };
 
 	if (t->ops->verify && !t->ops->verify(t))
@@ -303,11 +315,21 @@ int amq_snapshot_decode(const void *data, size_t size,
 	return err;
 }
 
+static u64 number_in(const struct amq_table *t, enum part part)
+{
+	return part == EPOCH ? (u64)amq_timed_epoch(t) : t->head.shape.note;
+}
+
+static bool is_written(const struct amq_table *t, enum part part)
+{
+	return part < parts_in(&t->head.shape) && (part != NOTE || t->head.shape.note);
+}
+
 static size_t part_size(const struct amq_contents *c, enum part part)
 {
 	if (part == TABLE)
 		return stored_size(&c->table->head.shape);
-	if (part == EPOCH)
+	if (part >= EPOCH)
 		return sizeof(__le64);
 	return amq_range_list_size(part == RANGES ? c->ranges : c->exempt);
 }
@@ -318,8 +340,9 @@ size_t amq_snapshot_size(const struct amq_set *set)
 	size_t size = HEADER_SIZE + CRC_SIZE;
 	enum part part;
 
-	for (part = 0; part < parts_in(&c->table->head.shape); part++)
-		size += label_size(&c->table->head.shape) + part_size(c, part);
+	for (part = 0; part < PARTS; part++)
+		if (is_written(c->table, part))
+			size += label_size(&c->table->head.shape) + part_size(c, part);
 	return size;
 }
 
@@ -331,8 +354,7 @@ size_t amq_snapshot_size(const struct amq_set *set)
 static void encode_table(struct amq_set *set, struct amq_table *t, u8 *out, u8 *copy)
 {
 	size_t at, len, size = stored_size(&t->head.shape);
-	/* A window is stored from its newest generation on. */
-	size_t start = amq_generation_at(t, 0);
+	size_t start = t->ops->ages ? t->ops->first(t) : 0;
 
 	for (at = 0; at < size; at += len) {
 		size_t from = (start + at) % t->size;
@@ -359,7 +381,9 @@ void amq_snapshot_encode(struct amq_set *set, void *out)
 	enum part part;
 
 	lockdep_assert_held(&set->mutex);
-	for (part = 0; part < parts_in(&t->head.shape); at += part_size(c, part++)) {
+	for (part = 0; part < PARTS; part++) {
+		if (!is_written(t, part))
+			continue;
 		if (is_tagged(&t->head.shape)) {
 			memcpy(at, tags[part], 4);
 			put_unaligned_le32(part_size(c, part), at + 4);
@@ -367,10 +391,11 @@ void amq_snapshot_encode(struct amq_set *set, void *out)
 		}
 		if (part == TABLE)
 			encode_table(set, t, out, at);
-		else if (part == EPOCH)
-			put_unaligned_le64(amq_timed_epoch(t), at);
+		else if (part >= EPOCH)
+			put_unaligned_le64(number_in(t, part), at);
 		else
 			amq_range_list_encode(part == RANGES ? c->ranges : c->exempt, at);
+		at += part_size(c, part);
 	}
 	put_unaligned_le32(checksum(out, at - out), at);
 }

@@ -11,7 +11,7 @@
 
 /* Succeeds if every key has the same bits in both tables. */
 int amq_tables_alike(const struct amq_table *a, const struct amq_table *b,
-		     const char **why)
+		     struct amq_why *why)
 {
 	const struct amq_shape *x = &a->head.shape, *y = &b->head.shape;
 
@@ -35,8 +35,8 @@ int amq_tables_alike(const struct amq_table *a, const struct amq_table *b,
 		return amq_refuse(why, -EINVAL,
 				  "the filters differ in their number of hashes");
 	if (x->seed != y->seed)
-		return amq_refuse(why, -EINVAL,
-				  "the filters differ in seed");
+		return amq_refuse_for(why, -EINVAL, AMQ_CAUSE_SEEDS_DIFFER,
+				      "the filters differ in seed");
 	if (memcmp(a->head.fold, b->head.fold, sizeof(a->head.fold)))
 		return amq_refuse(why, -EINVAL,
 				  "the filters differ in how they were compressed");

@@ -19,13 +19,24 @@
 #define AMQ_PIECE 16384
 
 /*
- * A function with a @why returns a negative error and points @why at a
- * constant sentence for the user. -ENOMEM needs no sentence.
+ * A function with a @why returns a negative error, and fills @why in. The text
+ * is a constant sentence for the user. -ENOMEM needs none.
  */
-static inline int amq_refuse(const char **why, int err, const char *text)
+struct amq_why {
+	const char *text;
+	enum amq_cause cause;
+};
+
+static inline int amq_refuse_for(struct amq_why *why, int err, enum amq_cause cause,
+				 const char *text)
 {
-	*why = text;
+	*why = (struct amq_why){ text, cause };
 	return err;
+}
+
+static inline int amq_refuse(struct amq_why *why, int err, const char *text)
+{
+	return amq_refuse_for(why, err, AMQ_CAUSE_OTHER, text);
 }
 
 /*

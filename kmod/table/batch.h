@@ -40,8 +40,8 @@ struct amq_layout {
 
 static __always_inline struct amq_layout amq_layout_of(const struct amq_table *t)
 {
-	return (struct amq_layout){ t, t->data, t->lanes, t->tops, t->head.shape.cells,
-				  t->head.shape.width };
+	return (struct amq_layout){ t, t->data, .cells = t->head.shape.cells,
+				    .width = t->head.shape.width };
 }
 
 typedef void amq_hash_fn(const struct amq_hasher *h, const u8 *keys, size_t len,
@@ -75,18 +75,17 @@ static __always_inline size_t amq_group(const struct amq_table *t,
 
 /* Callers pass inline functions, so no call here is indirect. */
 static __always_inline void
-amq_batch_contains(const struct amq_table *t, struct amq_keys keys,
+amq_batch_contains(const struct amq_layout l, struct amq_keys keys,
 		   u8 *answers, amq_hash_fn *hash,
 		   amq_locate_fn *locate, amq_fetch_fn *fetch,
 		   amq_probe_fn *probe)
 {
-	const struct amq_layout l = amq_layout_of(t);
 	struct amq_position ring[AMQ_AHEAD];
 	u64 hashes[AMQ_AHEAD];
 	size_t at, i, count;
 
 	for (at = 0; at < keys.count; at += count) {
-		count = amq_group(t, keys, at, hash, hashes);
+		count = amq_group(l.t, keys, at, hash, hashes);
 		for (i = 0; i < count; i++) {
 			struct amq_position pos = locate(l, hashes[i]);
 
@@ -101,11 +100,10 @@ amq_batch_contains(const struct amq_table *t, struct amq_keys keys,
 }
 
 static __always_inline int
-amq_batch_add(struct amq_table *t, struct amq_keys keys, unsigned int *done,
-	      amq_hash_fn *hash, amq_locate_fn *locate, amq_fetch_fn *fetch,
-	      amq_insert_fn *insert)
+amq_batch_add(struct amq_table *t, const struct amq_layout l, struct amq_keys keys,
+	      unsigned int *done, amq_hash_fn *hash, amq_locate_fn *locate,
+	      amq_fetch_fn *fetch, amq_insert_fn *insert)
 {
-	const struct amq_layout l = amq_layout_of(t);
 	struct amq_position ring[AMQ_AHEAD];
 	u64 hashes[AMQ_AHEAD];
 	size_t i, next = 0;

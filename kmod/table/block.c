@@ -22,10 +22,9 @@ static u64 block_size(const struct amq_shape *shape)
 	return (u64)shape->cells * sizeof(struct amq_block);
 }
 
-static int block_init(struct amq_table *t)
+static void block_init(struct amq_table *t)
 {
 	t->vectors = AMQ_BLOCK_VECTORS;
-	return 0;
 }
 
 static __always_inline struct amq_block *block_at(struct amq_layout l,
@@ -57,8 +56,8 @@ static __always_inline int block_insert(struct amq_table *t,
 static void block_contains(const struct amq_table *t, struct amq_keys keys,
 			   u8 *answers)
 {
-	amq_batch_contains(t, keys, answers, amq_hash_keys, amq_locate_hash,
-			   block_fetch, block_probe);
+	amq_batch_contains(amq_layout_of(t), keys, answers, amq_hash_keys,
+			   amq_locate_hash, block_fetch, block_probe);
 }
 
 static int block_add(struct amq_table *t, struct amq_keys keys,
@@ -71,8 +70,8 @@ static int block_add(struct amq_table *t, struct amq_keys keys,
 		*done = keys.count;
 		return 0;
 	}
-	return amq_batch_add(t, keys, done, amq_hash_keys, amq_locate_hash,
-			     block_fetch, block_insert);
+	return amq_batch_add(t, amq_layout_of(t), keys, done, amq_hash_keys,
+			     amq_locate_hash, block_fetch, block_insert);
 }
 
 const struct amq_table_ops amq_block_ops = {

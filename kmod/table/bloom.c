@@ -107,19 +107,19 @@ bool amq_bloom_contains(const struct amq_table *t, const void *key, size_t len)
 static void bloom_contains(const struct amq_table *t, struct amq_keys keys,
 			   u8 *answers)
 {
-	amq_batch_contains(t, keys, answers, amq_hash_keys, amq_locate_hash,
-			   bloom_fetch, bloom_probe);
+	amq_batch_contains(amq_layout_of(t), keys, answers, amq_hash_keys,
+			   amq_locate_hash, bloom_fetch, bloom_probe);
 }
 
 static int bloom_add(struct amq_table *t, struct amq_keys keys,
 		     unsigned int *done)
 {
-	return amq_batch_add(t, keys, done, amq_hash_keys, amq_locate_hash,
-			     bloom_fetch, bloom_insert);
+	return amq_batch_add(t, amq_layout_of(t), keys, done, amq_hash_keys,
+			     amq_locate_hash, bloom_fetch, bloom_insert);
 }
 
 static int check_compress(const struct amq_head *head, unsigned int percent,
-			  const char **why)
+			  struct amq_why *why)
 {
 	if (percent < 1 || percent > 99)
 		return amq_refuse(why, -EINVAL,
@@ -134,7 +134,7 @@ static int check_compress(const struct amq_head *head, unsigned int percent,
 }
 
 static struct amq_table *bloom_compress(const struct amq_table *t,
-					unsigned int percent, const char **why)
+					unsigned int percent, struct amq_why *why)
 {
 	const __le64 *from = (const __le64 *)t->data;
 	struct amq_shape shape = t->head.shape;

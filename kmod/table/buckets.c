@@ -8,8 +8,10 @@
 #include "buckets.h"
 #include "semisort.h"
 
-/* A search this long fills a large table to nearly 97%. */
-#define QUEUE_LEN 2048
+static u8 side_bit(const struct amq_table *t)
+{
+	return amq_buckets_of(t)->side_bit;
+}
 
 /* Room at 95% load, and more in small tables, where chance weighs more. */
 u32 amq_buckets_for(u32 capacity)
@@ -31,27 +33,24 @@ u64 amq_buckets_size(const struct amq_shape *shape)
 	return (u64)shape->cells * amq_bucket_bytes(shape->width);
 }
 
-int amq_buckets_init(struct amq_table *t)
+void amq_buckets_init(struct amq_table *t)
 {
-	u32 i, width = t->head.shape.width;
+	struct amq_buckets *b = amq_buckets_of(t);
+	u32 i, width = t->head.shape.width - (b->sorted ? AMQ_SORTED_BITS : 0);
 
-	if (t->sorted)
-		width -= AMQ_SORTED_BITS;
 	for (i = 0; i < (width > AMQ_NARROW_WIDTH ? 2 : AMQ_SLOTS); i++)
-		t->lanes |= BIT_ULL(i * width);
-	t->tops = t->lanes << (width - 1);
-	t->state = amq_alloc(QUEUE_LEN * sizeof(u32));
-	return t->state ? 0 : -ENOMEM;
+		b->lanes |= BIT_ULL(i * width);
+	b->tops = b->lanes << (width - 1);
 }
 
 static __always_inline void bucket_read(const struct amq_table *t, u32 bucket,
 					u32 *tags)
 {
-	const u8 *at = amq_bucket_at(amq_layout_of(t), bucket);
+	const u8 *at = amq_bucket_at(amq_buckets_layout(t), bucket);
 	u32 width = t->head.shape.width, mask = U32_MAX >> (32 - width);
 	u64 word = get_unaligned_le64(at);
 
-	if (t->sorted) {
+	if (amq_buckets_of(t)->sorted) {
 		amq_semisort_unpack(at, width, tags);
 		return;
 	}
@@ -84,9 +83,9 @@ static void bucket_write(struct amq_table *t, u32 bucket, const u32 *tags)
 	u32 width = t->head.shape.width, bytes = amq_bucket_bytes(width);
 	u64 low = tags[0] | (u64)tags[1] << width;
 	u64 high = tags[2] | (u64)tags[3] << width;
-	u8 *at = amq_bucket_at(amq_layout_of(t), bucket);
+	u8 *at = amq_bucket_at(amq_buckets_layout(t), bucket);
 
-	if (t->sorted) {
+	if (amq_buckets_of(t)->sorted) {
 		store(at, amq_semisort_pack(tags, width), bytes);
 	} else if (width > AMQ_NARROW_WIDTH) {
 		store(at, low, bytes / 2);
@@ -109,8 +108,8 @@ static bool has_room(const struct amq_table *t, u32 bucket)
 {
 	u32 tags[AMQ_SLOTS];
 
-	if (!t->sorted)
-		return amq_bucket_match(amq_layout_of(t), bucket, 0);
+	if (!amq_buckets_of(t)->sorted)
+		return amq_bucket_match(amq_buckets_layout(t), bucket, 0);
 	bucket_read(t, bucket, tags);
 	return slots_with(tags, 0);
 }
@@ -147,7 +146,7 @@ static bool bucket_replace(struct amq_table *t, u32 bucket, u32 old, u32 new)
  */
 static int search(struct amq_table *t, struct amq_position pos)
 {
-	u32 tags[AMQ_SLOTS], *queue = t->state;
+	u32 tags[AMQ_SLOTS], *queue = amq_buckets_of(t)->queue;
 	int head, slot, tail = 2;
 
 	queue[0] = pos.home;
@@ -155,14 +154,14 @@ static int search(struct amq_table *t, struct amq_position pos)
 	for (head = 0; head < tail; head++) {
 		if (has_room(t, queue[head]))
 			return head;
-		if (tail + AMQ_SLOTS > QUEUE_LEN)
+		if (tail + AMQ_SLOTS > AMQ_QUEUE_LEN)
 			continue;
 		bucket_read(t, queue[head], tags);
 		for (slot = 0; slot < AMQ_SLOTS; slot++, tail++) {
 			queue[tail] = amq_other_bucket(t->head.shape.cells,
 						       queue[head],
-						       tags[slot] >> t->side_bit);
-			amq_prefetch(amq_bucket_at(amq_layout_of(t), queue[tail]));
+						       tags[slot] >> side_bit(t));
+			amq_prefetch(amq_bucket_at(amq_buckets_layout(t), queue[tail]));
 		}
 	}
 	return -ENOSPC;
@@ -183,7 +182,7 @@ static unsigned int copies_in(const struct amq_table *t, u32 bucket, u32 tag)
 static int refusal(const struct amq_table *t, struct amq_position pos)
 {
 	unsigned int copies = copies_in(t, pos.home, pos.tag) +
-			      copies_in(t, pos.other, pos.tag ^ t->side_bit);
+			      copies_in(t, pos.other, pos.tag ^ side_bit(t));
 
 	if (copies == 2 * AMQ_SLOTS ||
 	    (copies && t->head.count[0] < t->head.shape.capacity))
@@ -198,7 +197,7 @@ static int refusal(const struct amq_table *t, struct amq_position pos)
  */
 static int make_room_and_insert(struct amq_table *t, struct amq_position pos)
 {
-	u32 tags[AMQ_SLOTS], vacant = 0, *queue = t->state;
+	u32 tags[AMQ_SLOTS], vacant = 0, *queue = amq_buckets_of(t)->queue;
 	int at = search(t, pos);
 
 	if (at < 0)
@@ -210,18 +209,18 @@ static int make_room_and_insert(struct amq_table *t, struct amq_position pos)
 
 		bucket_read(t, queue[parent], tags);
 		tag = tags[(at - 2) % AMQ_SLOTS];
-		bucket_replace(t, queue[at], vacant, tag ^ t->side_bit);
+		bucket_replace(t, queue[at], vacant, tag ^ side_bit(t));
 		vacant = tag;
 		at = parent;
 	}
-	bucket_replace(t, queue[at], vacant, pos.tag ^ (at & t->side_bit));
+	bucket_replace(t, queue[at], vacant, pos.tag ^ (at & side_bit(t)));
 	return 0;
 }
 
 int amq_buckets_insert(struct amq_table *t, struct amq_position pos)
 {
 	if (!bucket_replace(t, pos.home, 0, pos.tag) &&
-	    !bucket_replace(t, pos.other, 0, pos.tag ^ t->side_bit)) {
+	    !bucket_replace(t, pos.other, 0, pos.tag ^ side_bit(t))) {
 		int err = make_room_and_insert(t, pos);
 
 		if (err)
@@ -234,7 +233,7 @@ int amq_buckets_insert(struct amq_table *t, struct amq_position pos)
 int amq_buckets_remove(struct amq_table *t, struct amq_position pos)
 {
 	if (!bucket_replace(t, pos.home, pos.tag, 0) &&
-	    !bucket_replace(t, pos.other, pos.tag ^ t->side_bit, 0))
+	    !bucket_replace(t, pos.other, pos.tag ^ side_bit(t), 0))
 		return -ENOENT;
 	t->head.count[0]--;
 	return 0;

@@ -17,10 +17,36 @@
 /* Up to this width a bucket fits a word; above it, each half does. */
 #define AMQ_NARROW_WIDTH 16
 
+/* A search this long fills a large table to nearly 97%. */
+#define AMQ_QUEUE_LEN 2048
+
+struct amq_buckets {
+	struct amq_table table;
+	u64 lanes;		/* the lowest bit of each tag in a word */
+	u64 tops;		/* and the highest */
+	u8 side_bit;		/* the bit of a tag that says which of its buckets it is in */
+	bool sorted;		/* the buckets are semi-sorted */
+	u32 queue[AMQ_QUEUE_LEN];
+};
+
+static __always_inline struct amq_buckets *amq_buckets_of(const struct amq_table *t)
+{
+	return (struct amq_buckets *)t;
+}
+
+static __always_inline struct amq_layout amq_buckets_layout(const struct amq_table *t)
+{
+	struct amq_layout l = amq_layout_of(t);
+
+	l.lanes = amq_buckets_of(t)->lanes;
+	l.tops = amq_buckets_of(t)->tops;
+	return l;
+}
+
 u32 amq_buckets_for(u32 capacity);
 bool amq_buckets_valid(const struct amq_shape *shape);
 u64 amq_buckets_size(const struct amq_shape *shape);
-int amq_buckets_init(struct amq_table *t);
+void amq_buckets_init(struct amq_table *t);
 bool amq_buckets_verify(const struct amq_table *t);
 
 void amq_bucket_read(const struct amq_table *t, u32 bucket, u32 *tags);

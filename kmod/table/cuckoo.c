@@ -20,24 +20,24 @@ static bool cuckoo_valid(const struct amq_shape *shape)
 	       amq_buckets_valid(shape);
 }
 
-static int cuckoo_init(struct amq_table *t)
+static void cuckoo_init(struct amq_table *t)
 {
 	if (t->head.shape.width <= AMQ_NARROW_WIDTH)
 		t->vectors = AMQ_BUCKET_VECTORS;
-	return amq_buckets_init(t);
+	amq_buckets_init(t);
 }
 
 static void cuckoo_contains(const struct amq_table *t, struct amq_keys keys,
 			    u8 *answers)
 {
-	amq_batch_contains(t, keys, answers, amq_hash_keys, amq_cuckoo_locate,
-			   amq_buckets_fetch, amq_cuckoo_probe);
+	amq_batch_contains(amq_buckets_layout(t), keys, answers, amq_hash_keys,
+			   amq_cuckoo_locate, amq_buckets_fetch, amq_cuckoo_probe);
 }
 
 int amq_cuckoo_add(struct amq_table *t, struct amq_keys keys, unsigned int *done)
 {
-	return amq_batch_add(t, keys, done, amq_hash_keys, amq_cuckoo_locate,
-			     amq_buckets_fetch, amq_buckets_insert);
+	return amq_batch_add(t, amq_buckets_layout(t), keys, done, amq_hash_keys,
+			     amq_cuckoo_locate, amq_buckets_fetch, amq_buckets_insert);
 }
 
 int amq_cuckoo_del(struct amq_table *t, const void *key, size_t len)
@@ -47,6 +47,7 @@ int amq_cuckoo_del(struct amq_table *t, const void *key, size_t len)
 
 const struct amq_table_ops amq_cuckoo_ops = {
 	.fills_up	= true,
+	.own_size	= sizeof(struct amq_buckets),
 	.fit		= amq_cuckoo_fit,
 	.valid		= cuckoo_valid,
 	.size		= amq_buckets_size,

@@ -25,7 +25,7 @@ static __always_inline struct amq_position amq_cuckoo_locate(struct amq_layout l
 static __always_inline struct amq_position
 amq_cuckoo_locate_key(const struct amq_table *t, const void *key, size_t len)
 {
-	return amq_cuckoo_locate(amq_layout_of(t), amq_hash(&t->hasher, key, len));
+	return amq_cuckoo_locate(amq_buckets_layout(t), amq_hash(&t->hasher, key, len));
 }
 
 static __always_inline u8 amq_cuckoo_probe(struct amq_layout l, struct amq_position pos)
@@ -37,7 +37,7 @@ static __always_inline u8 amq_cuckoo_probe(struct amq_layout l, struct amq_posit
 static __always_inline bool
 amq_cuckoo_contains(const struct amq_table *t, const void *key, size_t len)
 {
-	return amq_buckets_probe(amq_layout_of(t), amq_cuckoo_locate_key(t, key, len),
+	return amq_buckets_probe(amq_buckets_layout(t), amq_cuckoo_locate_key(t, key, len),
 				 amq_cuckoo_probe);
 }
 

@@ -67,7 +67,7 @@ static u32 least_buckets(u32 width)
 	return round_up(U32_MAX / ((1U << (width - 1)) - 1) + 1, 2);
 }
 
-static int exact_check(const struct amq_shape *shape, const char **why)
+static int exact_check(const struct amq_shape *shape, struct amq_why *why)
 {
 	if (!amq_key_types[shape->key_type].has_families)
 		return amq_refuse(why, -EINVAL, "the exact kind takes ip keys only");
@@ -77,10 +77,10 @@ static int exact_check(const struct amq_shape *shape, const char **why)
 	return 0;
 }
 
-static int exact_init(struct amq_table *t)
+static void exact_init(struct amq_table *t)
 {
-	t->side_bit = 1;
-	return amq_buckets_init(t);
+	amq_buckets_of(t)->side_bit = 1;
+	amq_buckets_init(t);
 }
 
 static void exact_fit(struct amq_shape *shape, unsigned int bits)
@@ -116,15 +116,15 @@ static __always_inline void permute_keys(const struct amq_hasher *h,
 static __always_inline int exact_insert(struct amq_table *t,
 					struct amq_position pos)
 {
-	return amq_exact_probe(amq_layout_of(t), pos) ? 0 : amq_buckets_insert(t, pos);
+	return amq_exact_probe(amq_buckets_layout(t), pos) ? 0 : amq_buckets_insert(t, pos);
 }
 
 static void exact_contains(const struct amq_table *t, struct amq_keys keys,
 			   u8 *answers)
 {
 	if (keys.len == sizeof(__be32))
-		amq_batch_contains(t, keys, answers, permute_keys, amq_exact_locate,
-				   amq_buckets_fetch, amq_exact_probe);
+		amq_batch_contains(amq_buckets_layout(t), keys, answers, permute_keys,
+				   amq_exact_locate, amq_buckets_fetch, amq_exact_probe);
 	else
 		memset(answers, AMQ_NO, keys.count);
 }
@@ -135,8 +135,8 @@ static int exact_add(struct amq_table *t, struct amq_keys keys,
 	*done = 0;
 	if (keys.len != sizeof(__be32))
 		return -EAFNOSUPPORT;
-	return amq_batch_add(t, keys, done, permute_keys, amq_exact_locate,
-			     amq_buckets_fetch, exact_insert);
+	return amq_batch_add(t, amq_buckets_layout(t), keys, done, permute_keys,
+			     amq_exact_locate, amq_buckets_fetch, exact_insert);
 }
 
 static int exact_del(struct amq_table *t, const void *key, size_t len)
@@ -201,7 +201,7 @@ static unsigned int exact_list(const struct amq_table *t, u32 bucket, __be32 *ad
 }
 
 /* The copy has room for twice as many addresses. */
-static struct amq_table *exact_grow(const struct amq_table *t, size_t len, const char **why)
+static struct amq_table *exact_grow(const struct amq_table *t, size_t len, struct amq_why *why)
 {
 	struct amq_shape shape = t->head.shape;
 	u64 held = max_t(u64, shape.capacity, t->head.count[0]);
@@ -227,7 +227,8 @@ static struct amq_table *exact_grow(const struct amq_table *t, size_t len, const
 		err = exact_add(large, keys, &done);
 		if (err) {
 			amq_table_free(large);
-			return ERR_PTR(amq_refuse(why, err, "the table is full"));
+			return ERR_PTR(amq_refuse_for(why, err, AMQ_CAUSE_FULL,
+						      "the table is full"));
 		}
 		if (!(bucket % AMQ_CHUNK))
 			cond_resched();
@@ -238,6 +239,7 @@ static struct amq_table *exact_grow(const struct amq_table *t, size_t len, const
 const struct amq_table_ops amq_exact_ops = {
 	.exact		= true,
 	.fills_up	= true,
+	.own_size	= sizeof(struct amq_buckets),
 	.check		= exact_check,
 	.fit		= exact_fit,
 	.valid		= exact_valid,

@@ -34,7 +34,7 @@ static __always_inline struct amq_position amq_exact_locate(struct amq_layout l,
 static __always_inline struct amq_position
 amq_exact_locate_key(const struct amq_table *t, const void *key)
 {
-	return amq_exact_locate(amq_layout_of(t),
+	return amq_exact_locate(amq_buckets_layout(t),
 				amq_exact_permute(&t->hasher, get_unaligned_be32(key)));
 }
 
@@ -49,7 +49,7 @@ static __always_inline bool amq_exact_contains(const struct amq_table *t, const 
 					       size_t len)
 {
 	return len == sizeof(__be32) && READ_ONCE(t->head.count[0]) &&
-	       amq_buckets_probe(amq_layout_of(t), amq_exact_locate_key(t, key), amq_exact_probe);
+	       amq_buckets_probe(amq_buckets_layout(t), amq_exact_locate_key(t, key), amq_exact_probe);
 }
 
 #endif

@@ -6,7 +6,7 @@
 /* The keys between a prefetch and its probe. */
 #define AHEAD (4 * sizeof(long))
 
-static int fuse_check(const struct amq_shape *shape, const char **why)
+static int fuse_check(const struct amq_shape *shape, struct amq_why *why)
 {
 	if (shape->hash > AMQ_HASH_SIPHASH)
 		return amq_refuse(why, -EINVAL,

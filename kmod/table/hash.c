@@ -7,7 +7,7 @@ static bool is_extra(enum amq_hash hash)
 	return hash > AMQ_HASH_SIPHASH;
 }
 
-int amq_hash_check(enum amq_hash hash, enum amq_key_type type, const char **why)
+int amq_hash_check(enum amq_hash hash, enum amq_key_type type, struct amq_why *why)
 {
 	if (hash < AMQ_HASH_FAST || hash > AMQ_HASH_NULL)
 		return amq_refuse(why, -EINVAL, "unknown hash");
@@ -24,7 +24,7 @@ int amq_hash_check(enum amq_hash hash, enum amq_key_type type, const char **why)
 }
 
 int amq_hasher_init(struct amq_hasher *h, enum amq_hash hash, u64 seed,
-		    const char **why)
+		    struct amq_why *why)
 {
 	const siphash_key_t master = { { seed, 0 } };
 	u8 i;

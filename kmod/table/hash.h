@@ -19,16 +19,16 @@ struct amq_hasher {
 };
 
 int amq_hash_check(enum amq_hash hash, enum amq_key_type type,
-		   const char **why);
+		   struct amq_why *why);
 int amq_hasher_init(struct amq_hasher *h, enum amq_hash hash, u64 seed,
-		    const char **why);
+		    struct amq_why *why);
 void amq_hasher_destroy(struct amq_hasher *h);
 u64 amq_hash_other(const struct amq_hasher *h, const void *key, size_t len);
 void amq_hash_keys(const struct amq_hasher *h, const u8 *keys, size_t len,
 		   size_t count, u64 *hashes);
 
 /* In hash_extra.c, under CONFIG_AMQ_EXTRA_HASHES. */
-int amq_hash_extra_init(struct amq_hasher *h, const char **why);
+int amq_hash_extra_init(struct amq_hasher *h, struct amq_why *why);
 void amq_hash_extra_destroy(struct amq_hasher *h);
 u64 amq_hash_extra(const struct amq_hasher *h, const void *key, size_t len);
 

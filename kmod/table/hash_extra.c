@@ -125,7 +125,7 @@ static u64 digest(const struct amq_hasher *h, const u8 *key, size_t len)
 	return get_unaligned_le64(out);
 }
 
-int amq_hash_extra_init(struct amq_hasher *h, const char **why)
+int amq_hash_extra_init(struct amq_hasher *h, struct amq_why *why)
 {
 	bool md5 = h->hash == AMQ_HASH_MD5;
 	struct crypto_shash *tfm;

@@ -12,6 +12,12 @@ static inline size_t amq_addr_len(enum amq_family family)
 	return family == AMQ_IPV4 ? 4 : 16;
 }
 
+/* A timed table keeps flows where it would keep IPv4, so any other length gives that. */
+static __always_inline enum amq_family amq_family_of(size_t len)
+{
+	return len == amq_addr_len(AMQ_IPV6) ? AMQ_IPV6 : AMQ_IPV4;
+}
+
 /* Adds one to an address, and returns false if it wraps round. */
 static inline bool amq_addr_next(u8 *addr, size_t len)
 {
@@ -32,17 +38,18 @@ static inline void amq_addr_fill(u8 *addr, size_t len, unsigned int prefix_len, 
 }
 
 static const struct amq_key_traits {
+	const char *name;
 	u16 shortest;
 	u16 longest;
 	bool any_length;	/* between those two as well */
 	bool has_families;	/* it is an address, so ranges can hold it */
 	bool has_directions;	/* a filter of them can be symmetric */
 } amq_key_types[] = {
-	[AMQ_KEY_IP]	= { 4, 16, .has_families = true },
-	[AMQ_KEY_FLOW]	= { sizeof(struct amq_flow), sizeof(struct amq_flow),
+	[AMQ_KEY_IP]	= { "ip", 4, 16, .has_families = true },
+	[AMQ_KEY_FLOW]	= { "flow", sizeof(struct amq_flow), sizeof(struct amq_flow),
 			    .has_directions = true },
-	[AMQ_KEY_U64]	= { sizeof(__le64), sizeof(__le64) },
-	[AMQ_KEY_BYTES]	= { 1, AMQ_MAX_KEY_LEN, .any_length = true },
+	[AMQ_KEY_U64]	= { "u64", sizeof(__le64), sizeof(__le64) },
+	[AMQ_KEY_BYTES]	= { "bytes", 1, AMQ_MAX_KEY_LEN, .any_length = true },
 };
 
 static inline bool amq_key_len_valid(enum amq_key_type type, size_t len)

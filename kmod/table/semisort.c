@@ -27,11 +27,11 @@ static bool semisort_valid(const struct amq_shape *shape)
 	       amq_buckets_valid(shape);
 }
 
-static int semisort_init(struct amq_table *t)
+static void semisort_init(struct amq_table *t)
 {
-	t->sorted = true;
+	amq_buckets_of(t)->sorted = true;
 	t->vectors = AMQ_BUCKET_VECTORS;
-	return amq_buckets_init(t);
+	amq_buckets_init(t);
 }
 
 static bool semisort_verify(const struct amq_table *t)
@@ -39,7 +39,7 @@ static bool semisort_verify(const struct amq_table *t)
 	u32 bucket;
 
 	for (bucket = 0; bucket < t->head.shape.cells; bucket++) {
-		const u8 *at = amq_bucket_at(amq_layout_of(t), bucket);
+		const u8 *at = amq_bucket_at(amq_buckets_layout(t), bucket);
 
 		if (amq_sorted_code_at(at, t->head.shape.width) >= AMQ_SORTED_CODES)
 			return false;
@@ -71,19 +71,20 @@ static __always_inline u8 semisort_probe(struct amq_layout l,
 bool amq_semisort_contains(const struct amq_table *t, const void *key,
 			   size_t len)
 {
-	return amq_buckets_probe(amq_layout_of(t), amq_cuckoo_locate_key(t, key, len),
+	return amq_buckets_probe(amq_buckets_layout(t), amq_cuckoo_locate_key(t, key, len),
 				 semisort_probe);
 }
 
 static void semisort_contains(const struct amq_table *t, struct amq_keys keys,
 			      u8 *answers)
 {
-	amq_batch_contains(t, keys, answers, amq_hash_keys, amq_cuckoo_locate,
-			   amq_buckets_fetch, semisort_probe);
+	amq_batch_contains(amq_buckets_layout(t), keys, answers, amq_hash_keys,
+			   amq_cuckoo_locate, amq_buckets_fetch, semisort_probe);
 }
 
 const struct amq_table_ops amq_semisort_ops = {
 	.fills_up	= true,
+	.own_size	= sizeof(struct amq_buckets),
 	.fit		= amq_cuckoo_fit,
 	.valid		= semisort_valid,
 	.size		= amq_buckets_size,

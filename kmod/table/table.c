@@ -33,7 +33,7 @@ const struct amq_table_ops *amq_kind_ops(enum amq_kind kind)
 }
 
 /* The fields that a caller chooses, as against the geometry. */
-static int check_request(const struct amq_shape *shape, const char **why)
+static int check_request(const struct amq_shape *shape, struct amq_why *why)
 {
 	const struct amq_table_ops *ops = amq_kind_ops(shape->kind);
 	int err;
@@ -55,9 +55,11 @@ static int check_request(const struct amq_shape *shape, const char **why)
 		return amq_refuse(why, -E2BIG,
 				  "the capacity is past the limit of "
 				  __stringify(AMQ_MAX_CAPACITY) " keys");
-	if (ops->age ? !shape->lifetime : shape->lifetime && !ops->entry)
+	if (ops->ages ? !shape->lifetime : shape->lifetime && !ops->expires)
 		return amq_refuse(why, -EINVAL,
 				  "a window needs a lifetime, and only timed has one too");
+	if (shape->note && !ops->expires)
+		return amq_refuse(why, -EINVAL, "only a timed filter has a note");
 	if (shape->lifetime > AMQ_MAX_LIFETIME)
 		return amq_refuse(why, -E2BIG,
 				  "the lifetime is past the limit of 30 days");
@@ -76,7 +78,7 @@ static bool goal_valid(const struct amq_goal *goal)
 	       !get_unaligned_le32(goal->zero);
 }
 
-int amq_shape_check(const struct amq_shape *shape, const char **why)
+int amq_shape_check(const struct amq_shape *shape, struct amq_why *why)
 {
 	int err = check_request(shape, why);
 
@@ -97,7 +99,7 @@ int amq_shape_check(const struct amq_shape *shape, const char **why)
  * Gives @shape the geometry for its capacity. @bits is the tag width, or the
  * bits a key in the Bloom kinds; exact picks its own width.
  */
-int amq_shape_fit(struct amq_shape *shape, unsigned int bits, const char **why)
+int amq_shape_fit(struct amq_shape *shape, unsigned int bits, struct amq_why *why)
 {
 	int err = check_request(shape, why);
 
@@ -131,7 +133,7 @@ static enum amq_backend backend_for(const struct amq_table *t)
 }
 
 /* Returns an empty table, or an ERR_PTR(). */
-struct amq_table *amq_table_new(const struct amq_shape *shape, const char **why)
+struct amq_table *amq_table_new(const struct amq_shape *shape, struct amq_why *why)
 {
 	struct amq_table *t;
 	int err;
@@ -139,7 +141,7 @@ struct amq_table *amq_table_new(const struct amq_shape *shape, const char **why)
 	err = amq_shape_check(shape, why);
 	if (err)
 		return ERR_PTR(err);
-	t = amq_alloc(sizeof(*t));
+	t = amq_alloc(kinds[shape->kind]->own_size ?: sizeof(*t));
 	if (!t)
 		return ERR_PTR(-ENOMEM);
 
@@ -157,9 +159,8 @@ struct amq_table *amq_table_new(const struct amq_shape *shape, const char **why)
 		goto fail;
 	t->data = PTR_ALIGN(t->memory, LINE_BYTES);
 
-	err = t->ops->init ? t->ops->init(t) : 0;
-	if (err)
-		goto fail;
+	if (t->ops->init)
+		t->ops->init(t);
 	t->backend = backend_for(t);
 	return t;
 
@@ -173,7 +174,6 @@ void amq_table_free(struct amq_table *t)
 	if (!t)
 		return;
 	amq_hasher_destroy(&t->hasher);
-	kvfree(t->state);
 	kvfree(t->memory);
 	kvfree(t);
 }

@@ -23,9 +23,6 @@
 /* The slots of a bucket in the cuckoo kinds, and the most keys that a cell lists. */
 #define AMQ_SLOTS 4
 
-/* A kind that ages has the live generations, and a spare. */
-#define AMQ_RING_TABLES (AMQ_GENERATIONS + 1)
-
 /* Which vector code answers a batch. */
 enum amq_vectors { AMQ_NO_VECTORS, AMQ_BLOCK_VECTORS, AMQ_BUCKET_VECTORS };
 
@@ -44,55 +41,44 @@ struct amq_shape {
 	u32 lifetime;
 	u64 seed;
 	struct amq_goal goal;
+	u64 note;	/* see AMQ_A_NOTE */
 };
 
 /* All of a table but its bytes, as in &struct amq_snapshot_header. */
 struct amq_head {
+	u64 count[AMQ_GENERATIONS];
 	struct amq_shape shape;
 	u32 folds;
 	u32 fold[AMQ_MAX_FOLDS];
-	u64 count[AMQ_GENERATIONS];
 };
 
 /**
- * struct amq_table - a table of any kind
+ * struct amq_table - what all kinds of table have
  * @data: the cells, on a cache line, with a word of slack after them
  * @hasher: the keyed hash
- * @lanes: cuckoo kinds: the lowest bit of each tag in a word
- * @tops: cuckoo kinds: the highest bit of each
- * @seq: kinds that fill up: odd while a bucket changes
- * @newest: window: which of its tables takes the adds
- * @side_bit: cuckoo kinds: the bit of a tag that says which of its buckets it is in
- * @sorted: cuckoo kinds: the buckets are semi-sorted
+ * @seq: odd while a change could mislead a reader
  * @vectors: set by the kind, if vector code can answer for it
- * @backend: what answers a batch, where the FPU is usable
  * @head: the shape and the count
+ * @backend: what answers a batch, where the FPU is usable
  * @ops: the kind
  * @size: the bytes of @data
- * @skew: timed: its clock, less the seconds since boot
- * @frozen: timed: it is being copied or cleared, and refuses every other change
- * @mirror: kinds that fill up: a copy under way, which gets every write as well
- * @state: the kind's own, for kvfree()
+ * @frozen: it is being copied or cleared, so a kind that packets can fill refuses changes
+ * @mirror: a copy under way, in which a kind that moves keys repeats each write
  * @memory: the allocation that holds @data
+ *
+ * A kind with more to keep has a structure of its own, which starts with this.
  */
 struct amq_table {
 	u8 *data;
 	struct amq_hasher hasher;
-	u64 lanes;
-	u64 tops;
 	seqcount_t seq;
-	u32 newest;
-	u8 side_bit;
-	bool sorted;
 	enum amq_vectors vectors;
-	enum amq_backend backend;
 	struct amq_head head;
+	enum amq_backend backend;
 	const struct amq_table_ops *ops;
 	size_t size;
-	s64 skew;
 	bool frozen;
 	u8 *mirror;
-	void *state;
 	void *memory;
 };
 
@@ -115,12 +101,16 @@ struct amq_totals {
  * @fills_up: it refuses keys when it is full, and does not just match more
  * @takes_floods: anyone may add any keys to it, and at any rate
  * @combines: its bits can be ORed, ANDed and XORed with those of its like
+ * @expires: it has entries, each with its own expiry, and no ranges
+ * @ages: it forgets its keys a generation at a time
+ * @own_size: of its own structure, if it has one
  * @hash: the default hash, if that is not the fast one
  * @check: optional; refuses a request that the kind cannot meet
  * @fit: sets the geometry from the capacity and @bits, which is not checked
  * @valid: whether the kind can have this geometry
  * @size: the bytes of such a table in memory
  * @stored: optional; those that a snapshot has, if they are fewer
+ * @first: with @ages; the byte from which on a snapshot has them, round and round
  * @init: optional; prepares a new table
  * @verify: optional; whether bytes from a snapshot agree with the head
  * @add: optional; adds keys in order, and counts in @done those that went in
@@ -129,12 +119,13 @@ struct amq_totals {
  * @list: optional; gives the addresses in a cell, and returns their number
  * @grow: optional; returns a copy with room for a key of @len, or an ERR_PTR()
  * @compress: optional; returns a smaller copy, or an ERR_PTR()
- * @age: optional; starts a generation in the spare table, which must be clear
+ * @age: with @ages; starts a generation, and retires the oldest
+ * @forget: with @ages; clears that one, once no lookup can be in it
  * @is_fresh: optional; whether a sender's key would last no longer for being added.
  *	It also gives the key's hash.
  * @renew: with @is_fresh; adds that key, and returns as amq_set_test_and_add()
- * @entry: optional; applies a valid entry. Returns 0, 1 to stop, or -ENOSPC.
- * @sweep: optional; counts out some expired keys, and says whether to go on
+ * @entry: with @expires; applies a valid entry. Returns 0, 1 to stop, or -ENOSPC.
+ * @sweep: with @expires; counts out some expired keys, and says whether to go on
  * @cleared: optional; forgets what it has noted about keys, now that @data is zero
  *
  * @add and @contains take one chunk of keys. @list, @grow and @compress need a
@@ -146,22 +137,27 @@ struct amq_table_ops {
 	bool fills_up;
 	bool takes_floods;
 	bool combines;
+	bool expires;
+	bool ages;
+	size_t own_size;
 	enum amq_hash hash;
-	int (*check)(const struct amq_shape *shape, const char **why);
+	int (*check)(const struct amq_shape *shape, struct amq_why *why);
 	void (*fit)(struct amq_shape *shape, unsigned int bits);
 	bool (*valid)(const struct amq_shape *shape);
 	u64 (*size)(const struct amq_shape *shape);
 	u64 (*stored)(const struct amq_shape *shape);
-	int (*init)(struct amq_table *t);
+	size_t (*first)(const struct amq_table *t);
+	void (*init)(struct amq_table *t);
 	bool (*verify)(const struct amq_table *t);
 	int (*add)(struct amq_table *t, struct amq_keys keys, unsigned int *done);
 	int (*del)(struct amq_table *t, const void *key, size_t len);
 	void (*contains)(const struct amq_table *t, struct amq_keys keys, u8 *answers);
 	unsigned int (*list)(const struct amq_table *t, u32 cell, __be32 *addrs);
-	struct amq_table *(*grow)(const struct amq_table *t, size_t len, const char **why);
+	struct amq_table *(*grow)(const struct amq_table *t, size_t len, struct amq_why *why);
 	struct amq_table *(*compress)(const struct amq_table *t, unsigned int percent,
-				      const char **why);
+				      struct amq_why *why);
 	void (*age)(struct amq_table *t);
+	void (*forget)(struct amq_table *t);
 	bool (*is_fresh)(const struct amq_table *t, const void *key, size_t len, u64 *hash);
 	int (*renew)(struct amq_table *t, const void *key, size_t len, u64 hash);
 	int (*entry)(struct amq_table *t, struct amq_entry *entry);
@@ -178,12 +174,12 @@ void amq_tables_init(void);
 /* A kind that is unknown can do nothing. */
 const struct amq_table_ops *amq_kind_ops(enum amq_kind kind);
 
-int amq_shape_fit(struct amq_shape *shape, unsigned int bits, const char **why);
-int amq_shape_check(const struct amq_shape *shape, const char **why);
+int amq_shape_fit(struct amq_shape *shape, unsigned int bits, struct amq_why *why);
+int amq_shape_check(const struct amq_shape *shape, struct amq_why *why);
 u64 amq_shape_size(const struct amq_shape *shape);
 
 struct amq_table *amq_table_new(const struct amq_shape *shape,
-				const char **why);
+				struct amq_why *why);
 void amq_table_free(struct amq_table *t);
 
 int amq_table_add(struct amq_table *t, struct amq_keys keys,
@@ -195,15 +191,9 @@ u32 amq_table_try_strangers(const struct amq_table *t);
 size_t amq_table_clear_piece(struct amq_table *t, size_t at);
 
 int amq_tables_alike(const struct amq_table *a, const struct amq_table *b,
-		     const char **why);
+		     struct amq_why *why);
 size_t amq_table_combine_piece(struct amq_table *t, enum amq_op op,
 			       const struct amq_table *other, size_t at, u64 *total);
-
-/* Where a generation starts, by its age. The spare is the one after the oldest. */
-static __always_inline size_t amq_generation_at(const struct amq_table *t, u32 age)
-{
-	return (READ_ONCE(t->newest) + age) % AMQ_RING_TABLES * (t->size / AMQ_RING_TABLES);
-}
 
 static inline const u8 *amq_key_at(struct amq_keys keys, unsigned int i)
 {

@@ -39,7 +39,7 @@ s64 amq_timed_epoch(const struct amq_table *t)
 	s64 boot = ktime_divns(ktime_mono_to_real(0) - ktime_mono_to_any(0, TK_OFFS_BOOT),
 			       NSEC_PER_SEC);
 
-	return boot - t->skew;
+	return boot - timed_of(t)->skew;
 }
 
 /* The Unix clock may be far out, and the table's has to stay within a stamp. */
@@ -47,7 +47,7 @@ void amq_timed_set_epoch(struct amq_table *t, s64 epoch)
 {
 	s64 now = now_of(t), wanted = now + amq_timed_epoch(t) - epoch;
 
-	t->skew += clamp_t(s64, wanted, 1, NEVER / 2) - now;
+	timed_of(t)->skew += clamp_t(s64, wanted, 1, NEVER / 2) - now;
 }
 
 static u32 expiry_after(const struct amq_table *t, u32 timeout)
@@ -97,15 +97,15 @@ static void timed_contains(const struct amq_table *t, struct amq_keys keys, u8 *
 /* Keeps the lengths in use up to date as a slot gains (1) or loses (-1) its entry. */
 static void count_length(const struct amq_table *t, struct slot s, size_t len, int change)
 {
-	struct timed_state *state = t->state;
+	struct timed *state = timed_of(t);
 	u32 *word, *entries;
 	int prefix_len;
 
 	if (!(stamp_of(s) & 1))
 		return;
 	prefix_len = prefix_len_of(key_of(s, len), len);
-	entries = &state->entries[part_of(len)][prefix_len];
-	word = &state->in_use[part_of(len)][prefix_len / 32];
+	entries = &state->entries[amq_family_of(len)][prefix_len];
+	word = &state->in_use[amq_family_of(len)][prefix_len / 32];
 	*entries += change;
 	WRITE_ONCE(*word, (*word & ~BIT(prefix_len % 32)) | (u32)!!*entries << prefix_len % 32);
 }
@@ -114,7 +114,7 @@ static void count_length(const struct amq_table *t, struct slot s, size_t len, i
 static void slot_write(struct amq_table *t, struct slot s, const u8 *key, size_t len, u32 stamp,
 		       u8 tag)
 {
-	struct timed_state *state = t->state;
+	struct timed *state = timed_of(t);
 	u8 old[SLOTS * sizeof(__le32) + sizeof(struct amq_flow)];
 	struct slot was = { old };
 	unsigned long flags;
@@ -181,7 +181,7 @@ static bool move_one(struct amq_table *t, struct slot *s, size_t len, u32 now, u
 /* Finds a slot in the emptier bucket, which must be left with @spare free ones. */
 static bool make_room(struct amq_table *t, const struct item *item, u32 spare, struct slot *s)
 {
-	u32 *crowded = &((struct timed_state *)t->state)->crowded[part_of(item->len)];
+	u32 *crowded = &timed_of(t)->crowded[amq_family_of(item->len)];
 	struct slot other = { bucket_for(t, item->len, item->hash) };
 	u32 room, now = now_of(t);
 
@@ -290,7 +290,7 @@ static int timed_entry(struct amq_table *t, struct amq_entry *e)
 
 static void sender_item(const struct amq_table *t, struct item *item, const void *key, size_t len)
 {
-	item_init(t, item, key, len, t->head.shape.prefix[part_of(len)]);
+	item_init(t, item, key, len, t->head.shape.prefix[amq_family_of(len)]);
 }
 
 static bool timed_is_fresh(const struct amq_table *t, const void *key, size_t len, u64 *hash)
@@ -315,7 +315,7 @@ static int timed_renew(struct amq_table *t, const void *key, size_t len, u64 has
 
 static bool timed_sweep(struct amq_table *t)
 {
-	struct timed_state *state = t->state;
+	struct timed *state = timed_of(t);
 	u32 expiry, now = now_of(t);
 	struct slot s;
 	size_t len;
@@ -341,7 +341,7 @@ static bool timed_sweep(struct amq_table *t)
 
 static void timed_cleared(struct amq_table *t)
 {
-	struct timed_state *state = t->state;
+	struct timed *state = timed_of(t);
 
 	memset(state->in_use, 0, sizeof(state->in_use));
 	memset(state->entries, 0, sizeof(state->entries));
@@ -369,7 +369,7 @@ bool amq_timed_next(const struct amq_table *t, u64 *cursor, struct amq_entry *e)
 			return false;
 	} while (stamp_of(s) / 2 <= now_of(t));
 
-	*e = (struct amq_entry){ .key_len = len, .prefix_len = len <= 16 ? 8 * len : 0,
+	*e = (struct amq_entry){ .key_len = len, .prefix_len = has_prefixes(t) ? 8 * len : 0,
 				 .found = 1, .time = unix_time(t, stamp_of(s) / 2) };
 	memcpy(e->key, key_of(s, len), len);
 	if (stamp_of(s) & 1) {
@@ -390,7 +390,7 @@ static bool tag_slot(const struct amq_table *t, struct slot s, size_t len)
 
 	if (!stamp_of(s))
 		return is_zero;
-	if (is_prefix && (len > 16 || is_zero))
+	if (is_prefix && (!has_prefixes(t) || is_zero))
 		return false;
 	hash = amq_hash(&t->hasher, key, len);
 	*tag = ~hash;
@@ -425,10 +425,10 @@ static bool timed_verify(const struct amq_table *t)
  * keep its half of the hash and its slot. Keys that find no room in a table that is
  * not a quarter full were aimed, and could go on doubling it.
  */
-static struct amq_table *timed_grow(const struct amq_table *t, size_t len, const char **why)
+static struct amq_table *timed_grow(const struct amq_table *t, size_t len, struct amq_why *why)
 {
 	struct amq_shape shape = t->head.shape;
-	u32 *cells = len == 16 ? &shape.cells2 : &shape.cells;
+	u32 *cells = amq_family_of(len) ? &shape.cells2 : &shape.cells;
 	struct amq_table *large;
 	u64 hash, cursor = 0;
 	struct slot s;
@@ -441,7 +441,7 @@ static struct amq_table *timed_grow(const struct amq_table *t, size_t len, const
 	large = amq_table_new(&shape, why);
 	if (IS_ERR(large))
 		return large;
-	large->skew = t->skew;
+	timed_of(large)->skew = timed_of(t)->skew;
 
 	while (next_slot(t, &cursor, &s, &len)) {
 		hash = amq_hash(&t->hasher, key_of(s, len), len);
@@ -452,7 +452,7 @@ static struct amq_table *timed_grow(const struct amq_table *t, size_t len, const
 	return large;
 }
 
-static int timed_check(const struct amq_shape *shape, const char **why)
+static int timed_check(const struct amq_shape *shape, struct amq_why *why)
 {
 	const struct amq_key_traits *key = &amq_key_types[shape->key_type];
 
@@ -498,24 +498,22 @@ static u64 timed_size(const struct amq_shape *shape)
 	return timed_stored(shape) + SLOTS * ((u64)shape->cells + shape->cells2);
 }
 
-static int timed_init(struct amq_table *t)
+static void timed_init(struct amq_table *t)
 {
-	struct timed_state *state = amq_alloc(sizeof(*state));
+	struct timed *state = timed_of(t);
 
-	if (!state)
-		return -ENOMEM;
 	state->tags[AMQ_IPV4] = t->data + timed_stored(&t->head.shape);
 	state->tags[AMQ_IPV6] = state->tags[AMQ_IPV4] + SLOTS * t->head.shape.cells;
 	state->tick = jiffies - 1;
-	t->state = state;
-	t->skew = 1 - ktime_get_boottime_seconds();
-	return 0;
+	state->skew = 1 - ktime_get_boottime_seconds();
 }
 
 const struct amq_table_ops amq_timed_ops = {
 	.exact		= true,
 	.fills_up	= true,
 	.takes_floods	= true,
+	.expires	= true,
+	.own_size	= sizeof(struct timed),
 	.check		= timed_check,
 	.fit		= timed_fit,
 	.valid		= timed_valid,

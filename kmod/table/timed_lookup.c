@@ -29,13 +29,13 @@ u32 amq_timed_expiry(const struct amq_table *t, const struct item *item)
 noinline u32 amq_timed_find_prefix(const struct amq_table *t, const void *key, size_t len,
 				   unsigned int *prefix_len)
 {
-	const struct timed_state *state = t->state;
+	const struct timed *state = timed_of(t);
 	u32 expiry, lengths, below = *prefix_len;
 	struct item item;
 	int word;
 
 	for (word = LENGTHS / 32 - 1; word >= 0; word--) {
-		lengths = READ_ONCE(state->in_use[part_of(len)][word]);
+		lengths = READ_ONCE(state->in_use[amq_family_of(len)][word]);
 		for (; lengths; lengths &= ~BIT(*prefix_len % 32)) {
 			*prefix_len = 32 * word + fls(lengths) - 1;
 			if (*prefix_len >= below)
@@ -58,7 +58,7 @@ static __always_inline bool contains(const struct amq_table *t, const void *key,
 	fetch_buckets(t, len, hash);
 	expiry = read_expiry(t, key, len, false, hash);
 	return (expiry && expiry > now_of(t)) ||
-	       (len <= 16 && amq_timed_find_prefix(t, key, len, &prefix_len));
+	       (has_prefixes(t) && amq_timed_find_prefix(t, key, len, &prefix_len));
 }
 
 static noinline bool contains_any(const struct amq_table *t, const void *key, size_t len)
@@ -76,7 +76,7 @@ static noinline bool contains_any(const struct amq_table *t, const void *key, si
  */
 static noinline bool contains_after_tick(const struct amq_table *t, const void *key)
 {
-	struct timed_state *state = t->state;
+	struct timed *state = timed_of(t);
 	unsigned long tick = jiffies;
 
 	WRITE_ONCE(state->now, now_of(t));
@@ -110,7 +110,7 @@ static __always_inline u32 ipv4_stamp(const struct amq_table *t, u32 key, u64 ha
  */
 bool amq_timed_contains(const struct amq_table *t, const void *key, size_t len)
 {
-	const struct timed_state *state = t->state;
+	const struct timed *state = timed_of(t);
 	unsigned long read_at, tick;
 	unsigned int seq;
 	u64 hash, like;

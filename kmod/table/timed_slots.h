@@ -12,8 +12,10 @@
 #define LENGTHS		128	/* a prefix is shorter than its address */
 
 /* The tags and the lengths in use, for each part; and what the writer keeps. */
-struct timed_state {
+struct timed {
+	struct amq_table table;
 	u8 *tags[AMQ_FAMILIES];
+	s64 skew;		/* its clock, less the seconds since boot */
 	unsigned long tick;	/* the jiffy in which a lookup last read the clock */
 	u32 now;		/* and what it read */
 	u32 in_use[AMQ_FAMILIES][LENGTHS / 32];
@@ -22,6 +24,16 @@ struct timed_state {
 	u32 crowded[AMQ_FAMILIES]; /* when a sender last found no room to be made */
 	u64 swept;		/* buckets, of a sweep under way */
 };
+
+static __always_inline struct timed *timed_of(const struct amq_table *t)
+{
+	return (struct timed *)t;
+}
+
+static __always_inline bool has_prefixes(const struct amq_table *t)
+{
+	return amq_key_types[t->head.shape.key_type].has_families;
+}
 
 /* A key as a slot has it. */
 struct item {
@@ -39,7 +51,7 @@ struct slot {
 /* A clock that cannot be set. It reads 1 when the table is made. */
 static inline u32 now_of(const struct amq_table *t)
 {
-	return ktime_get_boottime_seconds() + t->skew;
+	return ktime_get_boottime_seconds() + timed_of(t)->skew;
 }
 
 static __always_inline size_t bucket_size(size_t len)
@@ -47,22 +59,16 @@ static __always_inline size_t bucket_size(size_t len)
 	return SLOTS * (sizeof(__le32) + len);
 }
 
-/* Flows have the first part, as IPv4 does. */
-static __always_inline enum amq_family part_of(size_t len)
-{
-	return len == 16 ? AMQ_IPV6 : AMQ_IPV4;
-}
-
 static __always_inline u8 *bucket_at(const struct amq_table *t, size_t len, u32 n)
 {
-	size_t start = len == 16 ? t->head.shape.cells * bucket_size(4) : 0;
+	size_t start = amq_family_of(len) ? t->head.shape.cells * bucket_size(4) : 0;
 
 	return t->data + start + n * bucket_size(len);
 }
 
 static __always_inline u32 cell_for(const struct amq_table *t, size_t len, u32 hash)
 {
-	return amq_scale(hash, len == 16 ? t->head.shape.cells2 : t->head.shape.cells);
+	return amq_scale(hash, amq_family_of(len) ? t->head.shape.cells2 : t->head.shape.cells);
 }
 
 static __always_inline u8 *bucket_for(const struct amq_table *t, size_t len, u32 hash)
@@ -87,7 +93,7 @@ static __always_inline u8 *key_of(struct slot s, size_t len)
 
 static __always_inline u8 *tags_at(const struct amq_table *t, size_t len, size_t n)
 {
-	return ((const struct timed_state *)t->state)->tags[part_of(len)] + SLOTS * n;
+	return timed_of(t)->tags[amq_family_of(len)] + SLOTS * n;
 }
 
 /* Sends for the buckets, so that a key that is there does not wait for its tag first. */
@@ -106,7 +112,7 @@ static __always_inline void item_init(const struct amq_table *t, struct item *it
 {
 	memcpy(item->key, key, len);
 	item->len = len;
-	item->is_prefix = len <= 16 && prefix_len < 8 * len;
+	item->is_prefix = has_prefixes(t) && prefix_len < 8 * len;
 	if (item->is_prefix) {
 		amq_addr_fill(item->key, len, prefix_len, 0);
 		item->key[prefix_len / 8] |= 0x80 >> prefix_len % 8;

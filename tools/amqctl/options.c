@@ -157,6 +157,16 @@ static int take_kind(const char *text, u64 *value)
 	return value_word("--kind", text, words, value);
 }
 
+static int take_key_type(const char *text, u64 *value)
+{
+	const char *words[ARRAY_SIZE(amq_key_types) + 1] = { "" };
+	size_t type;
+
+	for (type = 1; type < ARRAY_SIZE(amq_key_types); type++)
+		words[type] = amq_key_types[type].name;
+	return value_word("--key", text, words, value);
+}
+
 static int take(enum option_id id, char *text, struct options *opts)
 {
 	const char *name = table[id].name;
@@ -164,7 +174,7 @@ static int take(enum option_id id, char *text, struct options *opts)
 
 	switch (id) {
 	case OPT_KEY:
-		return value_word(name, text, key_words, value);
+		return take_key_type(text, value);
 	case OPT_KIND:
 		return take_kind(text, value);
 	case OPT_HASH:

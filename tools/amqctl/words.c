@@ -8,7 +8,6 @@ const char *const hash_words[] = {
 	"superfast", "md5", "sha1", "null", NULL
 };
 
-const char *const key_words[] = { "", "ip", "flow", "u64", "bytes", NULL };
 const char *const match_words[] = { "", "src", "dst", "flow", "either", NULL };
 const char *const action_words[] = { "", "count", "drop", "mark", "add", "pass", NULL };
 const char *const hook_words[] = { "prerouting", "output", "ingress", "xdp", NULL };

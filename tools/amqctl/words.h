@@ -4,7 +4,6 @@
 #define AMQCTL_WORDS_H
 
 /* Those that count from 1 have an empty word at 0. */
-extern const char *const key_words[];
 extern const char *const hash_words[];
 extern const char *const match_words[];
 extern const char *const action_words[];

@@ -24,64 +24,49 @@ struct specimen {
 };
 
 /* Returns nonzero if a step failed. */
-static inline int specimen_fill(struct amq_set *set, enum amq_kind kind)
+static inline int specimen_fill(struct amq_set *set)
 {
 	static const u8 ipv6[2][16] = { { 0x20, 1, 0xd, 0xb8 }, { 0x20, 2 } };
+	struct amq_entry prefix = { { 192, 0, 2 }, 4, 24, AMQ_ENTRY_ADD };
+	struct amq_table *t = amq_set_locked(set)->table;
 	u8 keys[SPECIMEN_KEYS * 4];
+	struct amq_why why;
 	unsigned int done;
-	const char *why;
 
+	if (sample_commit_range(set, AMQ_OP_EXEMPT, ipv6[0], ipv6[1], 16))
+		return -1;
+	if (t->ops->expires) {
+		amq_timed_set_epoch(t, SAMPLE_EPOCH);
+		return amq_set_entry(set, &prefix, &why);
+	}
+	/* Any cells make a sound fuse table. */
+	if (!t->ops->add) {
+		t->head.count[0] = sample_keys(t->data, 4, 0, 6).count;
+		return 0;
+	}
 	if (amq_set_add_batch(set, sample_keys(keys, 4, 0, SPECIMEN_KEYS), &done) ||
 	    sample_commit_ipv4(set, AMQ_OP_ADD_RANGES, 10, 19) ||
-	    sample_commit_ipv4(set, AMQ_OP_ADD_RANGES, 30, 39) ||
-	    sample_commit_range(set, AMQ_OP_EXEMPT, ipv6[0], ipv6[1], 16))
+	    sample_commit_ipv4(set, AMQ_OP_ADD_RANGES, 30, 39))
 		return -1;
 	/* From 10 words to 8 to 4. */
-	return kind == AMQ_KIND_BLOOM &&
+	return t->ops->compress &&
 	       (amq_set_compress(set, 20, &why) || amq_set_compress(set, 50, &why));
 }
 
 static inline struct specimen specimen_of(const struct sample_kind *k)
 {
-	struct amq_shape shape = sample_shape(k->kind, 2 * SPECIMEN_KEYS);
+	struct amq_shape shape = sample_shape(k->kind, k->kind == AMQ_KIND_TIMED ? 1 :
+							2 * SPECIMEN_KEYS);
 	struct amq_contents parts = {};
 	struct specimen s = {};
 	struct amq_set set;
-	const char *why;
+	struct amq_why why;
 
 	if (!amq_shape_fit(&shape, k->bits, &why))
 		parts.table = amq_table_new(&shape, &why);
-	if (IS_ERR_OR_NULL(parts.table) || amq_set_init(&set, &parts) ||
-	    specimen_fill(&set, k->kind) ||
+	if (IS_ERR_OR_NULL(parts.table) || amq_set_init(&set, &parts) || specimen_fill(&set) ||
 	    amq_snapshot_size(&set) > sizeof(s.data) / 2)
 		errx(1, "cannot make a specimen of %s", k->name);
-	s.size = amq_snapshot_size(&set);
-	amq_snapshot_encode(&set, s.data);
-	amq_set_destroy(&set);
-	return s;
-}
-
-static const enum amq_kind tagged_kinds[] = { AMQ_KIND_FUSE, AMQ_KIND_TIMED };
-
-/* One of format 2. Any cells make a sound fuse table. */
-static inline struct specimen tagged_specimen(enum amq_kind kind)
-{
-	struct amq_entry prefix = { { 192, 0, 2 }, 4, 24, AMQ_ENTRY_ADD };
-	struct amq_shape shape = sample_shape(kind, 1);
-	struct amq_contents parts = {};
-	struct specimen s = {};
-	struct amq_set set;
-	const char *why;
-
-	if (!amq_shape_fit(&shape, 16, &why))
-		parts.table = amq_table_new(&shape, &why);
-	if (IS_ERR_OR_NULL(parts.table) || amq_set_init(&set, &parts) ||
-	    sample_commit_ipv4(&set, AMQ_OP_EXEMPT, 10, 19))
-		errx(1, "cannot make a specimen of kind %d", kind);
-	if (amq_set_entry(&set, &prefix))
-		parts.table->head.count[0] = sample_keys(parts.table->data, 4, 0, 6).count;
-	else
-		amq_timed_set_epoch(parts.table, SAMPLE_EPOCH);
 	s.size = amq_snapshot_size(&set);
 	amq_snapshot_encode(&set, s.data);
 	amq_set_destroy(&set);
@@ -93,7 +78,11 @@ static inline struct specimen tagged_specimen(enum amq_kind kind)
 
 #define KIND(name)	(1 << AMQ_KIND_##name)
 #define TAGS		(KIND(CUCKOO) | KIND(SEMISORT) | KIND(EXACT))
+#define TAGGED		(KIND(FUSE) | KIND(TIMED))
+#define UNTAGGED	(~TAGGED)
 #define ALL		(~0)
+
+#define SECTION(at, size) { HEADER_SIZE + (at), size }
 
 /* The offset and the size of a field of the header. */
 #define FIELD(name) { offsetof(struct amq_snapshot_header, name), \
@@ -108,17 +97,17 @@ static const struct forgery {
 } forgeries[] = {
 	{ ALL, FIELD(magic), 0, "not an amq snapshot" },
 	{ ALL, FIELD(version), 0, "version" },
-	{ ALL, FIELD(version), AMQ_SNAPSHOT_TAGGED, "version" },
+	{ UNTAGGED, FIELD(version), AMQ_SNAPSHOT_TAGGED, "version" },
 	{ ALL, FIELD(version), AMQ_SNAPSHOT_TAGGED + 1, "version" },
-	{ ALL, FIELD(shape.kind), 0, "unknown kind" },
+	{ UNTAGGED, FIELD(shape.kind), 0, "unknown kind" },
 	{ ALL, FIELD(shape.kind), AMQ_KIND_TIMED + 1, "unknown kind" },
 	{ ALL, FIELD(shape.key_type), 0, "key type" },
 	{ ALL, FIELD(shape.key_type), AMQ_KEY_BYTES + 1, "key type" },
-	{ ALL, FIELD(shape.key_type), AMQ_KEY_U64, "ip keys" },
+	{ ~KIND(TIMED), FIELD(shape.key_type), AMQ_KEY_U64, "ip keys" },
 	{ ALL, FIELD(shape.hash), 0, "hash" },
 	{ ALL, FIELD(shape.hash), AMQ_HASH_NULL + 1, "hash" },
 	{ ALL, FIELD(shape.hash), AMQ_HASH_NULL, "u64" },
-	{ KIND(EXACT), FIELD(shape.hash), AMQ_HASH_MD5, "hash" },
+	{ KIND(EXACT) | TAGGED, FIELD(shape.hash), AMQ_HASH_MD5, "hash" },
 	{ ALL, FIELD(shape.symmetric), 1, "symmetric" },
 	{ ALL, FIELD(shape.symmetric), 2, "reserved" },
 	{ ALL, FIELD(shape.width), 1, "geometry" },
@@ -130,10 +119,10 @@ static const struct forgery {
 	{ ~KIND(BLOOM), FIELD(shape.probes), 1, "geometry" },
 	{ KIND(BLOOM), FIELD(shape.probes), 0, "geometry" },
 	{ ALL, FIELD(shape.probes), AMQ_MAX_PROBES + 1, "geometry" },
-	{ ALL, FIELD(shape.zero), 1, "reserved" },
-	{ ALL, FIELD(shape.zero), 0x100, "reserved" },
-	{ ALL, FIELD(shape.zero2), 1, "reserved" },
-	{ ALL, FIELD(shape.zero2), 0x1000000, "reserved" },
+	{ UNTAGGED, FIELD(shape.zero), 1, "reserved" },
+	{ UNTAGGED, FIELD(shape.zero), 0x100, "reserved" },
+	{ UNTAGGED, FIELD(shape.zero2), 1, "reserved" },
+	{ UNTAGGED, FIELD(shape.zero2), 0x1000000, "reserved" },
 	{ ALL, FIELD(shape.cells), 0, "geometry" },
 	{ TAGS, FIELD(shape.cells), 1001, "geometry" },
 	{ ~KIND(BLOOM), FIELD(shape.cells), 1000, "does not fit" },
@@ -145,10 +134,10 @@ static const struct forgery {
 	{ ALL, FIELD(shape.capacity), AMQ_MAX_CAPACITY + 1, "limit" },
 	{ TAGS, FIELD(shape.capacity), 1000, "geometry" },
 	{ ALL, FIELD(shape.lifetime), U32_MAX, "lifetime" },
-	{ ~KIND(WINDOW), FIELD(shape.lifetime), 1, "lifetime" },
+	{ ~KIND(WINDOW) & ~KIND(TIMED), FIELD(shape.lifetime), 1, "lifetime" },
 	{ KIND(WINDOW), FIELD(shape.lifetime), 0, "lifetime" },
 	{ KIND(WINDOW), FIELD(shape.lifetime), AMQ_MAX_LIFETIME + 1, "limit" },
-	{ ALL, FIELD(shape.goal.rate), AMQ_RATE_ONE, "goal" },
+	{ ~KIND(TIMED), FIELD(shape.goal.rate), AMQ_RATE_ONE, "goal" },
 	{ ALL, FIELD(shape.goal.bits), AMQ_MAX_BITS + 1, "goal" },
 	{ ALL, FIELD(shape.goal.min_bytes), AMQ_MAX_TABLE_BYTES + 1, "goal" },
 	{ ALL, FIELD(shape.goal.max_bytes), AMQ_MAX_TABLE_BYTES + 1, "goal" },
@@ -170,37 +159,27 @@ static const struct forgery {
 	{ ALL, FIELD(fold[AMQ_MAX_FOLDS - 1]), 1, "earlier sizes" },
 	{ KIND(SEMISORT), { HEADER_SIZE, 8 }, U64_MAX, "does not agree" },
 	{ KIND(EXACT), { HEADER_SIZE, 4 }, U32_MAX, "does not agree" },
-	{ ALL, LISTS(0, 4), U32_MAX, "limit" },
-	{ ALL, LISTS(0, 4), AMQ_MAX_RANGES + 1, "limit" },
-	{ ALL, LISTS(0, 8), U64_MAX, "limit" },
-	{ ALL, LISTS(4, 4), 1000, "cut short" },
-	{ ALL, LISTS(8, 4), U32_MAX, "not sorted and merged" },
+	{ UNTAGGED, LISTS(0, 4), U32_MAX, "limit" },
+	{ UNTAGGED, LISTS(0, 4), AMQ_MAX_RANGES + 1, "limit" },
+	{ UNTAGGED, LISTS(0, 8), U64_MAX, "limit" },
+	{ UNTAGGED, LISTS(4, 4), 1000, "cut short" },
+	{ UNTAGGED, LISTS(8, 4), U32_MAX, "not sorted and merged" },
 	/* The first range runs backwards, overlaps the second, touches it. */
-	{ ALL, LISTS(15, 1), 9, "not sorted and merged" },
-	{ ALL, LISTS(15, 1), 30, "not sorted and merged" },
-	{ ALL, LISTS(15, 1), 29, "not sorted and merged" },
-	{ ALL, LISTS(RANGES_SIZE + 4, 4), 0, "size" },
-	{ ALL, LISTS(RANGES_SIZE + 8, 1), 0xff, "not sorted and merged" },
-};
-
-#define SECTION(at, size) { HEADER_SIZE + (at), size }
-
-static const struct forgery tagged_forgeries[] = {
-	{ ALL, FIELD(version), AMQ_SNAPSHOT_VERSION, "version" },
-	{ ALL, SECTION(0, 4), 0x77656e21, "unknown section" },
-	{ ALL, SECTION(4, 4), 0, "does not fit" },
-	{ ALL, SECTION(4, 4), U32_MAX, "does not fit" },
-	{ ALL, FIELD(shape.cells), 0, "geometry" },
-	{ ALL, FIELD(shape.cells), 1000, "does not fit" },
-	{ ALL, FIELD(shape.cells), U32_MAX, "limit of 1 GiB" },
-	{ ALL, FIELD(shape.cells2), 0, "geometry" },
-	{ ALL, FIELD(shape.width), 12, "geometry" },
-	{ ALL, FIELD(shape.hash), AMQ_HASH_MD5, "hash" },
-	{ ALL, FIELD(shape.prefix[0]), 33, "geometry" },
-	{ ALL, FIELD(shape.prefix[1]), 129, "geometry" },
+	{ UNTAGGED, LISTS(15, 1), 9, "not sorted and merged" },
+	{ UNTAGGED, LISTS(15, 1), 30, "not sorted and merged" },
+	{ UNTAGGED, LISTS(15, 1), 29, "not sorted and merged" },
+	{ UNTAGGED, LISTS(RANGES_SIZE + 4, 4), 0, "size" },
+	{ UNTAGGED, LISTS(RANGES_SIZE + 8, 1), 0xff, "not sorted and merged" },
+	{ TAGGED, FIELD(version), AMQ_SNAPSHOT_VERSION, "version" },
+	{ TAGGED, SECTION(0, 4), 0x77656e21, "unknown section" },
+	{ TAGGED, SECTION(4, 4), 0, "does not fit" },
+	{ TAGGED, SECTION(4, 4), U32_MAX, "does not fit" },
+	{ TAGGED, FIELD(shape.cells2), 0, "geometry" },
+	{ TAGGED, FIELD(shape.width), 12, "geometry" },
+	{ TAGGED, FIELD(shape.prefix[0]), 33, "geometry" },
+	{ TAGGED, FIELD(shape.prefix[1]), 129, "geometry" },
 	{ KIND(FUSE), FIELD(shape.cells2), 3, "geometry" },
 	{ KIND(FUSE), FIELD(shape.cells2), 1 << 19, "geometry" },
-	{ KIND(FUSE), FIELD(shape.lifetime), 1, "lifetime" },
 	{ KIND(TIMED), FIELD(shape.cells2), U32_MAX, "limit of 1 GiB" },
 	{ KIND(TIMED), FIELD(shape.key_type), AMQ_KEY_U64, "ip and flow" },
 	{ KIND(TIMED), FIELD(count[0]), 2, "does not agree" },

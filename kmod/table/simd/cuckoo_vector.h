@@ -83,7 +83,7 @@ static __always_inline void cuckoo_run(const struct amq_table *t, const u8 *keys
 				       struct cuckoo_ring *ring, bool sorted)
 {
 	const struct amq_hasher hasher = t->hasher;
-	const struct amq_layout l = amq_layout_of(t);
+	const struct amq_layout l = amq_buckets_layout(t);
 	size_t i, j, whole = count - count % STEP;
 
 	for (i = 0; i < whole + CUCKOO_RING; i += STEP) {
@@ -114,7 +114,7 @@ static noinline void cuckoo_batch(const struct amq_table *t,
 	/* An offset that no key has filled prefetches the first bucket. */
 	struct cuckoo_ring ring __aligned(64) = {};
 
-	if (t->sorted)
+	if (amq_buckets_of(t)->sorted)
 		cuckoo_run(t, keys->data, keys->len, keys->count, answers, &ring, true);
 	else
 		cuckoo_run(t, keys->data, keys->len, keys->count, answers, &ring, false);

@@ -189,7 +189,7 @@ static enum cargo cargo_of(const struct filter *f, const struct add *a)
 
 	if (!has_addresses(&f->info))
 		return CARGO_NONE;
-	if (ops->entry)
+	if (ops->expires)
 		return CARGO_TIMED;
 	if (!ops->exact || a->timeout != AMQ_DEFAULT_TIMEOUT)
 		return CARGO_NONE;

@@ -16,8 +16,8 @@ static int check(struct filter *f, enum amq_op op, const struct buffer *snapshot
 	if (op == AMQ_OP_RESTORE && type && type != header->shape.key_type) {
 		if (!saving)
 			return fail("%s has %s keys, and a filter's key type never changes; destroy it first",
-				    f->name, key_words[type]);
-		warning("%s had another key type, %s", f->name, key_words[type]);
+				    f->name, amq_key_types[type].name);
+		warning("%s had another key type, %s", f->name, amq_key_types[type].name);
 	}
 	if (!type || saving || (op != AMQ_OP_RESTORE && op != AMQ_OP_UNION))
 		return 0;
@@ -86,7 +86,7 @@ int cmd_xor(const struct options *opts, struct filter *f, struct filter *other)
 int cmd_equal(const struct options *opts, struct filter *f, struct filter *other)
 {
 	const struct amq_contents *a, *b;
-	const char *why;
+	struct amq_why why;
 
 	if (filter_open(f, FILTER_READ) || filter_open(other, FILTER_READ) ||
 	    !filter_contents(f) || !filter_contents(other))
@@ -94,7 +94,7 @@ int cmd_equal(const struct options *opts, struct filter *f, struct filter *other
 	a = filter_contents(f);
 	b = filter_contents(other);
 	if (amq_tables_alike(a->table, b->table, &why))
-		return fail("%s and %s: %s", f->name, other->name, why);
+		return fail("%s and %s: %s", f->name, other->name, why.text);
 	return memcmp(a->table->data, b->table->data, a->table->size) ||
 	       !amq_ranges_equal(a->ranges, b->ranges) || !amq_ranges_equal(a->exempt, b->exempt);
 }

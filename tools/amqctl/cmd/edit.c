@@ -31,7 +31,7 @@ static int merge_with_keys(struct filter *f, struct keyset *set)
 
 static bool is_timed(const struct filter *f)
 {
-	return amq_kind_ops(f->info.head.shape.kind)->entry;
+	return amq_kind_ops(f->info.head.shape.kind)->expires;
 }
 
 /* Says which of the entries that were just deleted another one still covers. */
@@ -68,7 +68,7 @@ static void warn_of_absent(const struct filter *f, const struct amq_entry *entri
 	for (i = 0; i < count; i++) {
 		const struct amq_entry *e = &entries[i];
 
-		if (e->found || e->key_len > 16 || e->prefix_len == 8 * e->key_len)
+		if (e->found || !has_addresses(&f->info) || e->prefix_len == 8 * e->key_len)
 			continue;
 		warning("%s has no entry %s, and any entries inside it stay", f->name,
 			timed_format(f->info.head.shape.key_type, e, text));

@@ -34,7 +34,7 @@ static int warn_unless_exempt(struct filter *f, enum lockout how, const struct a
 void warn_of_lasting_ranges(const char *name, const struct amq_shape *shape,
 			    const struct amq_ranges *ranges)
 {
-	if (ranges && amq_kind_ops(shape->kind)->age)
+	if (ranges && amq_kind_ops(shape->kind)->ages)
 		warning("%s: a prefix or range in a window never expires; it stays until del, flush or load",
 			name);
 }
@@ -86,7 +86,7 @@ int warn_of_unexempting(struct filter *f, const struct amq_ranges *gone)
 {
 	void *list = checked(malloc(amq_range_list_size(gone)));
 	struct amq_ranges *old, *left;
-	const char *why;
+	struct amq_why why;
 	int err = list ? filter_exemptions(f, &old) : -1;
 
 	if (!err) {
@@ -123,11 +123,11 @@ double addresses_in(const struct amq_ranges *r, enum amq_family family)
 static int count_addresses(const struct amq_contents *c, const struct keyset *keys,
 			   double count[AMQ_FAMILIES])
 {
-	struct keyset *listed = !keys && c->table->ops->entry ? keyset_of_table(c->table) : NULL;
+	struct keyset *listed = !keys && c->table->ops->expires ? keyset_of_table(c->table) : NULL;
 	enum amq_family family;
 
 	keys = keys ?: listed;
-	if (c->table->ops->entry && !keys)
+	if (c->table->ops->expires && !keys)
 		return -1;
 	for (family = 0; family < AMQ_FAMILIES; family++)
 		count[family] = addresses_in(c->ranges ?: keys ? keys->merged : NULL, family);
@@ -145,7 +145,7 @@ static int warn_of_coverage(struct filter *f, const struct amq_contents *c,
 	double old[AMQ_FAMILIES] = { amq_head_count(&f->info.head) }, new[AMQ_FAMILIES];
 	enum amq_family family;
 
-	if ((f->info.ranges || amq_kind_ops(f->info.head.shape.kind)->entry) &&
+	if ((f->info.ranges || amq_kind_ops(f->info.head.shape.kind)->expires) &&
 	    (!filter_contents(f) || count_addresses(filter_contents(f), NULL, old)))
 		return -1;
 	if (count_addresses(c, keys, new))

@@ -83,7 +83,7 @@ int cmd_keys(const struct options *opts, struct filter *f, struct filter *other)
 			    f->name, kind_name(f->info.head.shape.kind));
 	c = filter_contents(f);
 	progress_end();
-	if (!c || (c->table->ops->entry ? print_timed(&p, c->table) : print_exact(&p, c)))
+	if (!c || (c->table->ops->expires ? print_timed(&p, c->table) : print_exact(&p, c)))
 		return -1;
 	if (p.json)
 		json_end_array(p.count);

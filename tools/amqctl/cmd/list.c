@@ -34,7 +34,7 @@ static void print_shape(const struct amq_head *head)
 		printf(", %u hashes", shape->probes);
 	if (head->folds)
 		printf(", compressions %u", head->folds);
-	if (amq_kind_ops(shape->kind)->entry)
+	if (amq_kind_ops(shape->kind)->expires)
 		printf(shape->lifetime ? ", timeout %u s" : ", no default timeout",
 		       shape->lifetime);
 	else if (shape->lifetime)
@@ -42,7 +42,7 @@ static void print_shape(const struct amq_head *head)
 	if (shape->prefix[AMQ_IPV4])
 		printf(", packets add /%u and /%u", shape->prefix[AMQ_IPV4],
 		       shape->prefix[AMQ_IPV6]);
-	printf("\n" FIELD "%s%s\n", "key", key_words[shape->key_type],
+	printf("\n" FIELD "%s%s\n", "key", amq_key_types[shape->key_type].name,
 	       shape->symmetric ? ", symmetric" : "");
 	printf(FIELD "%s, seed %llu\n", "hash", hash_words[shape->hash],
 	       shape->seed);
@@ -56,18 +56,18 @@ static void print_fill(const struct filter_info *info)
 	u64 count = amq_head_count(head);
 
 	printf(FIELD "%llu", "count", count);
-	if (ops->entry)
+	if (ops->expires)
 		printf(", and packets have room for %u", head->shape.capacity);
 	else if (ops->add && (count || !info->ranges))
 		printf(" of capacity %u", head->shape.capacity);
 	if (has_load_factor(&head->shape) && count)
 		printf(", load factor %.1f%%", 100 * load_factor(head));
-	if (has_addresses(info) && ops->entry)
+	if (has_addresses(info) && ops->expires)
 		printf("\n" FIELD "%u", "exempt", info->exemptions);
 	else if (has_addresses(info))
 		printf("\n" FIELD "%u, and %u exempt", "ranges", info->ranges, info->exemptions);
 	printf("\n" FIELD "%llu bytes", "size", info->bytes);
-	if (count > info->ranges && 4 * count >= head->shape.capacity && !ops->entry)
+	if (count > info->ranges && 4 * count >= head->shape.capacity && !ops->expires)
 		printf(", %.2f bits per key", bits_per_key(head));
 	putchar('\n');
 	if (ops->exact)
@@ -148,7 +148,7 @@ static int print_briefly(const struct filter_info *info, size_t count, void *ctx
 		put_escaped(stdout, info->name, strlen(info->name));
 		printf("%*s  %-8s %-5s %10llu keys %8u ranges %11llu bytes",
 		       width - (int)strlen(info->name), "", kind_name(info->head.shape.kind),
-		       key_words[info->head.shape.key_type], amq_head_count(&info->head),
+		       amq_key_types[info->head.shape.key_type].name, amq_head_count(&info->head),
 		       info->ranges, info->bytes);
 		for (i = 0; i < info->attachment_count; i++)
 			printf("%s%s", i ? "," : "  ",
@@ -213,14 +213,14 @@ static json_t *filter_json(const struct filter_info *info)
 
 	return json_pack("{so,ss,ss,ss,so,sI,sb,so*,so*,so*,so*,sI,sI,sI,sI,so*,so*,so*,so*,ss}",
 			 "name", json_text(info->name), "kind", kind_name(shape->kind),
-			 "key", key_words[shape->key_type],
+			 "key", amq_key_types[shape->key_type].name,
 			 "hash", hash_words[shape->hash],
 			 /* As a number, most readers would round it. */
 			 "seed", json_sprintf("%llu", shape->seed),
 			 "capacity", (json_int_t)shape->capacity, "symmetric", shape->symmetric,
 			 "bits", shape->width ? json_integer(shape->width) : NULL,
 			 "hashes", shape->probes ? json_integer(shape->probes) : NULL,
-			 "lifetime", ops->age ? json_integer(shape->lifetime) : NULL,
+			 "lifetime", ops->ages ? json_integer(shape->lifetime) : NULL,
 			 "fpr_asked", asked ? json_real(asked) : NULL,
 			 "count", count, "ranges", (json_int_t)info->ranges,
 			 "exemptions", (json_int_t)info->exemptions, "bytes", info->bytes,
@@ -241,7 +241,7 @@ static int print_json(const struct filter_info *infos, size_t count, void *ctx)
 	for (i = 0; i < count && !err; i++) {
 		one = filter_json(&infos[i]);
 		err = json_array_append_new(all, one) ||
-		      (amq_kind_ops(infos[i].head.shape.kind)->entry &&
+		      (amq_kind_ops(infos[i].head.shape.kind)->expires &&
 		       json_object_update_new(one, timed_json(&infos[i].head.shape))) ||
 		      (infos[i].in_kernel && json_object_update_new(one, kernel_json(&infos[i])));
 	}

@@ -30,7 +30,7 @@ static int fill(struct amq_table *t, const struct keyset *set, size_t total)
 
 static bool expires(enum amq_kind kind)
 {
-	return amq_kind_ops(kind)->age || amq_kind_ops(kind)->entry;
+	return amq_kind_ops(kind)->ages || amq_kind_ops(kind)->expires;
 }
 
 /* What packets will add needs room too, however short the lists are. */
@@ -52,9 +52,9 @@ static int build_table(const struct filter *f, struct amq_shape shape,
 	size_t count = keyset_count(set);
 	bool may_grow = !shape.capacity || amq_kind_ops(shape.kind)->grow;
 	int try, err = -ENOSPC;
-	const char *why;
+	struct amq_why why;
 
-	if (amq_kind_ops(shape.kind)->entry) {
+	if (amq_kind_ops(shape.kind)->expires) {
 		shape.capacity = shape.capacity ?: least_capacity(f, &shape);
 		return sizing_fit(&shape) ?: timed_build(name, shape, set, table);
 	}
@@ -140,7 +140,7 @@ static int build(struct filter *f, const struct options *opts, struct keyset *se
 		return -1;
 	entries = keyset_count(set) + set->distinct_ranges;
 	/* Timed entries stand apart, and have no ranges beside them. */
-	if (!amq_kind_ops(shape.kind)->entry) {
+	if (!amq_kind_ops(shape.kind)->expires) {
 		keyset_drop_covered(set);
 		swap(parts->ranges, set->merged);
 	}

@@ -74,7 +74,7 @@ static void print_filter(enum metric m, const struct filter_info *info)
 	start_sample(m, info);
 	if (m == INFO) {
 		print_label(",", "kind", kind_name(shape->kind));
-		print_label(",", "key", key_words[shape->key_type]);
+		print_label(",", "key", amq_key_types[shape->key_type].name);
 		print_label(",", "hash", hash_words[shape->hash]);
 		print_label(",", "backend", backend_words[info->backend]);
 	}

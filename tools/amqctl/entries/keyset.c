@@ -31,7 +31,7 @@ void keyset_free(struct keyset *set)
 
 static int add_range(struct keyset *set, const void *first, const void *last, size_t len)
 {
-	struct buffer *b = &set->ranges[len == 4 ? AMQ_IPV4 : AMQ_IPV6];
+	struct buffer *b = &set->ranges[amq_family_of(len)];
 
 	return buffer_append(b, first, len) ?: buffer_append(b, last, len);
 }
@@ -83,7 +83,7 @@ struct keyset *keyset_of_table(const struct amq_table *t)
 	struct buffer *b;
 	u32 cell;
 
-	if (set && t->ops->entry && take_entries(set, t)) {
+	if (set && t->ops->expires && take_entries(set, t)) {
 		keyset_free(set);
 		return NULL;
 	}

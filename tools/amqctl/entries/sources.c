@@ -23,12 +23,12 @@ int sources_match(const struct options *opts, enum amq_key_type type)
 
 	if (type != AMQ_KEY_IP && !flows)
 		return fail("packets give ip or flow keys, and this filter has %s keys",
-			    key_words[type]);
+			    amq_key_types[type].name);
 	if (match == AMQ_MATCH_EITHER && !flows)
 		return fail("--match either is for attach; a capture gives one key a packet");
 	if (match && amq_match_key_type(match) != type)
 		return fail("--match %s does not suit a filter of %s keys",
-			    match_words[match], key_words[type]);
+			    match_words[match], amq_key_types[type].name);
 	return match ?: flows ? AMQ_MATCH_FLOW : AMQ_MATCH_SRC;
 }
 

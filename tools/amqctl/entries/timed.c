@@ -23,7 +23,7 @@ static unsigned int widest_prefix(const u8 *first, const u8 *last, size_t len, u
 int timed_append(struct buffer *entries, const struct entry *e, enum amq_entry_op op,
 		 u32 timeout)
 {
-	struct amq_entry one = { .key_len = e->len, .prefix_len = e->len <= 16 ? 8 * e->len : 0,
+	struct amq_entry one = { .key_len = e->len, .prefix_len = min_t(size_t, 8 * e->len, 128),
 				 .op = op, .time = timeout };
 	u8 end[16];
 
@@ -93,7 +93,7 @@ const char *timed_format(enum amq_key_type type, const struct amq_entry *e,
 	struct entry entry = { e->key, NULL, e->key_len };
 	u8 last[16];
 
-	if (e->key_len <= 16 && e->prefix_len < 8 * e->key_len) {
+	if (amq_key_types[type].has_families && e->prefix_len < 8 * e->key_len) {
 		amq_addr_fill(memcpy(last, e->key, e->key_len), e->key_len, e->prefix_len, 0xff);
 		entry.last = last;
 	}
@@ -109,7 +109,7 @@ int timed_build(const char *name, struct amq_shape shape, const struct keyset *s
 	size_t i, count, ipv6 = 0;
 	struct amq_set built;
 	unsigned int done;
-	const char *why;
+	struct amq_why why;
 	int err;
 
 	if (timed_append_all(&list, set, AMQ_ENTRY_ADD, AMQ_DEFAULT_TIMEOUT)) {
@@ -119,7 +119,7 @@ int timed_build(const char *name, struct amq_shape shape, const struct keyset *s
 	entries = (struct amq_entry *)list.data;
 	count = list.size / sizeof(*entries);
 	for (i = 0; i < count; i++)
-		ipv6 += entries[i].key_len == 16;
+		ipv6 += amq_family_of(entries[i].key_len) == AMQ_IPV6;
 	/* The lists fill 6.75 slots of a bucket, which leaves packets their capacity. */
 	shape.cells += (count - ipv6) / 6.75;
 	shape.cells2 += ipv6 / 6.75;

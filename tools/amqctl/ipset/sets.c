@@ -10,13 +10,13 @@
 /* A filter's capacity limits only what packets add. */
 #define PACKET_ROOM 1024
 
-/* Where each field is in the label. Snapshots keep it, so none may move. */
+/* Where each field is in the note. Snapshots keep it, so none may move. */
 enum {
 	AT_MAXELEM = 0, AT_TYPE = 32, AT_INET6 = 35, AT_TIMEOUTS = 36, AT_NETMASK = 37,
 	AT_HASH_BITS = 44, AT_BUCKETSIZE = 49, AT_END = 53
 };
 
-static u64 label_of(const struct ipset_header *h)
+static u64 note_of(const struct ipset_header *h)
 {
 	return (u64)h->maxelem << AT_MAXELEM | (u64)h->type << AT_TYPE |
 	       (u64)h->inet6 << AT_INET6 | (u64)h->has_timeouts << AT_TIMEOUTS |
@@ -26,7 +26,7 @@ static u64 label_of(const struct ipset_header *h)
 
 static u32 field(const struct amq_shape *shape, unsigned int from, unsigned int to)
 {
-	return le64_to_cpu(shape->goal.label) % (1ULL << to) >> from;
+	return shape->note % (1ULL << to) >> from;
 }
 
 /* Its type is IPSET_NONE for any filter that ipset_create() did not make. */
@@ -35,7 +35,7 @@ struct ipset_header ipset_header_of(const struct filter *f)
 	const struct amq_shape *shape = &f->info.head.shape;
 	u32 type = field(shape, AT_TYPE, AT_INET6);
 
-	if (type >= IPSET_TYPES || !amq_kind_ops(shape->kind)->entry || !has_addresses(&f->info))
+	if (type >= IPSET_TYPES || !has_addresses(&f->info))
 		return (struct ipset_header){};
 	return (struct ipset_header){
 		.type		= type,
@@ -115,7 +115,7 @@ static int create(struct ipset *s, struct filter *f, const struct ipset_header *
 		.lifetime	= h->timeout,
 		.prefix		= { h->netmask && !h->inet6 ? h->netmask : 32,
 				    h->netmask && h->inet6 ? h->netmask : 128 },
-		.goal.label	= cpu_to_le64(label_of(h)),
+		.note		= note_of(h),
 	};
 	struct ipset_header old = ipset_header_of(f);
 
@@ -123,7 +123,7 @@ static int create(struct ipset *s, struct filter *f, const struct ipset_header *
 		return sizing_fit(&shape) ?: f->store->create(f, &shape, s->opts.exist);
 	old.hash_bits = h->hash_bits;
 	old.bucketsize = h->bucketsize;
-	if (s->opts.exist && label_of(&old) == label_of(h) && old.timeout == h->timeout)
+	if (s->opts.exist && note_of(&old) == note_of(h) && old.timeout == h->timeout)
 		return 0;
 	return ipset_fail(s, "Set cannot be created: set with the same name already exists");
 }

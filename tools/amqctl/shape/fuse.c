@@ -139,7 +139,7 @@ int fuse_build(const char *name, struct amq_shape shape, const struct keyset *se
 	       struct amq_table **table)
 {
 	size_t count = keyset_count(set);
-	const char *why;
+	struct amq_why why;
 	int try, ret = 1;
 
 	shape.capacity = clamp_t(u64, count, 1, U32_MAX);

@@ -280,13 +280,13 @@ double sizing_asked(const struct amq_shape *shape)
 int sizing_fit(struct amq_shape *shape)
 {
 	const struct kind *kind = &kinds[shape->kind];
-	const char *why;
+	struct amq_why why;
 
 	/* This vets the request. The geometry is only a start, and may be bad. */
 	shape->cells = 0;
 	if (amq_shape_fit(shape, le16_to_cpu(shape->goal.bits) ?: 1, &why) && !shape->cells)
-		return fail("%s", why);
+		return fail("%s", why.text);
 	if (kind->fit && kind->fit(shape, sizing_asked(shape)))
 		return -1;
-	return amq_shape_check(shape, &why) ? fail("%s", why) : 0;
+	return amq_shape_check(shape, &why) ? fail("%s", why.text) : 0;
 }

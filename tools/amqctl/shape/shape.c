@@ -27,12 +27,11 @@ static enum amq_kind choose_kind(const struct options *opts,
 static void change_kind(struct amq_shape *shape, enum amq_kind kind)
 {
 	const struct amq_table_ops *ops = amq_kind_ops(kind);
-	const char *why;
+	struct amq_why why;
 
-	if (ops->entry || amq_kind_ops(shape->kind)->entry)
-		shape->goal.rate = 0;
 	shape->kind = kind;
-	shape->goal = (struct amq_goal){ .rate = shape->goal.rate };
+	shape->goal = (struct amq_goal){ .rate = ops->expires ? 0 : shape->goal.rate };
+	shape->note = 0;
 	memset(shape->prefix, 0, sizeof(shape->prefix));
 	shape->lifetime = 0;
 	if (ops->hash || (ops->check && ops->check(shape, &why)))
@@ -69,7 +68,8 @@ static void apply(const struct options *opts, struct amq_shape *shape)
 static int check(const struct options *opts, const struct amq_shape *shape)
 {
 	const struct amq_table_ops *ops = amq_kind_ops(shape->kind);
-	const char *why, *kind = kind_name(shape->kind);
+	const char *kind = kind_name(shape->kind);
+	struct amq_why why;
 	u64 bounds = opts->given & OPTS_BOUNDS;
 
 	if ((opts->given & OPTS_RATE) == OPTS_RATE)
@@ -77,23 +77,23 @@ static int check(const struct options *opts, const struct amq_shape *shape)
 	if (bounds && !kind_takes_bounds(shape->kind))
 		return fail("%s needs --kind bloom, not %s",
 			    option_name(__builtin_ctzll(bounds)), kind);
-	if (!ops->entry && opts->given & (OPT(TIMEOUT) | OPT(PREFIX)))
+	if (!ops->expires && opts->given & (OPT(TIMEOUT) | OPT(PREFIX)))
 		return fail("--timeout and --prefix need --kind timed, not %s", kind);
-	if (ops->entry && opts->given & OPTS_RATE)
+	if (ops->expires && opts->given & OPTS_RATE)
 		return fail("--kind %s is exact, and takes no --fpr or --bits", kind);
 	if (opts->given & OPT(PREFIX) && !amq_key_types[shape->key_type].has_families)
 		return fail("--prefix needs --key ip");
-	if (ops->age && !shape->lifetime)
+	if (ops->ages && !shape->lifetime)
 		return fail("--kind %s needs --lifetime", kind);
-	if (!ops->age && opts->given & OPT(LIFETIME))
+	if (!ops->ages && opts->given & OPT(LIFETIME))
 		return fail("--lifetime needs --kind window, not %s", kind);
 	if (shape->symmetric && !amq_key_types[shape->key_type].has_directions)
 		return fail("--symmetric needs --key flow");
 	if (amq_hash_check(shape->hash, shape->key_type, &why))
-		return fail("%s, and these are %s", why, key_words[shape->key_type]);
+		return fail("%s, and these are %s", why.text, amq_key_types[shape->key_type].name);
 	if (ops->check && ops->check(shape, &why))
-		return fail("%s; for --key %s and --hash %s, name another kind", why,
-			    key_words[shape->key_type], hash_words[shape->hash]);
+		return fail("%s; for --key %s and --hash %s, name another kind", why.text,
+			    amq_key_types[shape->key_type].name, hash_words[shape->hash]);
 	if (ops->exact && shape->goal.bits)
 		return fail("--kind %s picks its own --bits; name another kind", kind);
 	return 0;
@@ -107,7 +107,7 @@ int shape_choose(const struct options *opts, const struct amq_shape *old,
 
 	if (old && type && type != old->key_type)
 		return fail("the filter has %s keys, and its key type never changes; destroy it first",
-			    key_words[old->key_type]);
+			    amq_key_types[old->key_type].name);
 	if (old) {
 		*shape = *old;
 	} else {
@@ -138,7 +138,7 @@ const char *shape_conflict(const struct options *opts,
 		[OPT_MIN_BYTES]	 = le32_to_cpu(goal->min_bytes),
 		[OPT_MAX_BYTES]	 = le32_to_cpu(goal->max_bytes),
 		[OPT_LIFETIME]	 = shape->lifetime,
-		[OPT_TIMEOUT]	 = amq_kind_ops(shape->kind)->entry ? shape->lifetime : U64_MAX,
+		[OPT_TIMEOUT]	 = amq_kind_ops(shape->kind)->expires ? shape->lifetime : U64_MAX,
 		[OPT_PREFIX]	 = shape->prefix[AMQ_IPV4] + 256 * shape->prefix[AMQ_IPV6],
 		[OPT_SYMMETRIC]	 = !shape->symmetric,
 	};

@@ -21,7 +21,7 @@ static int decode(struct filter *f, unsigned int mode)
 	const struct disk_file *disk = &f->file->disk;
 	size_t size = disk->stat.st_size;
 	struct amq_contents parts;
-	const char *why;
+	struct amq_why why;
 	void *data;
 	int err;
 
@@ -116,7 +116,7 @@ static int file_open(struct filter *f, unsigned int mode)
 	return inspect(f, mode);
 }
 
-static int edited(struct filter *f, int err, const char *const *why)
+static int edited(struct filter *f, int err, const struct amq_why *why)
 {
 	f->file->changed |= !err;
 	return refusal(f->name, err, why);
@@ -126,7 +126,7 @@ static int file_create(struct filter *f, const struct amq_shape *shape,
 		       bool may_exist)
 {
 	struct amq_contents parts = {};
-	const char *why;
+	struct amq_why why;
 	int err;
 
 	parts.table = amq_table_new(shape, &why);
@@ -150,7 +150,7 @@ static int file_test(struct filter *f, struct amq_keys keys, u8 *answers)
 static int file_edit(struct filter *f, enum amq_cmd cmd, struct amq_keys keys, size_t *done)
 {
 	unsigned int count;
-	const char *why;
+	struct amq_why why;
 	int err = (cmd == AMQ_CMD_ADD ? amq_set_insert : amq_set_remove)(&f->set, keys, &count,
 									 &why);
 
@@ -162,7 +162,7 @@ static int file_edit(struct filter *f, enum amq_cmd cmd, struct amq_keys keys, s
 static int file_entries(struct filter *f, struct amq_entry *entries, size_t count, size_t *done)
 {
 	unsigned int i, applied;
-	const char *why;
+	struct amq_why why;
 	int err = amq_set_entries(&f->set, entries, count, &applied, &why);
 
 	for (i = 0; i < applied; i++)
@@ -182,7 +182,7 @@ static int file_explain(struct filter *f, const void *first, const void *last, s
 static int file_commit(struct filter *f, enum amq_op op, const struct buffer *data)
 {
 	struct disk_file *disk = &f->file->disk;
-	const char *why;
+	struct amq_why why;
 	int ret;
 
 	if (op != AMQ_OP_RESTORE && (op != AMQ_OP_LOAD || f->info.exemptions))
@@ -202,14 +202,14 @@ static int file_save(struct filter *f, struct buffer *snapshot)
 
 static int file_flush(struct filter *f)
 {
-	const char *why;
+	struct amq_why why;
 
 	return edited(f, amq_set_flush(&f->set, &why), &why);
 }
 
 static int file_compress(struct filter *f, unsigned int percent)
 {
-	const char *why;
+	struct amq_why why;
 
 	return edited(f, amq_set_compress(&f->set, percent, &why), &why);
 }
@@ -231,7 +231,7 @@ static int file_rename(struct filter *from, struct filter *to)
 /* Both are open. They are locked in one order, and written before either is replaced. */
 static int file_exchange(struct filter *a, struct filter *b)
 {
-	const char *why;
+	struct amq_why why;
 
 	if (strcmp(a->file->disk.path, b->file->disk.path) > 0)
 		swap(a, b);

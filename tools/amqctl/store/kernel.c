@@ -12,7 +12,7 @@ static int on_description(struct nlattr **attrs, struct nlmsghdr *reply, void *c
 	struct buffer all = {};
 	struct attachment a;
 	int rest, err = 0;
-	const char *why;
+	struct amq_why why;
 
 	if (!attrs[AMQ_A_NAME] || !header ||
 	    nla_len(header) < (int)sizeof(struct amq_snapshot_header))
@@ -42,6 +42,7 @@ static int on_description(struct nlattr **attrs, struct nlmsghdr *reply, void *c
 
 	if (amq_head_decode(nla_data(header), &info->head, &why))
 		return -1;
+	info->head.shape.note = u64_of(attrs[AMQ_A_NOTE]);
 	return info->name ? err : -1;
 }
 
@@ -95,6 +96,7 @@ static int kernel_create(struct filter *f, const struct amq_shape *shape,
 		return -1;
 	amq_shape_encode(shape, &wire);
 	nla_put(req.msg, AMQ_A_SHAPE, sizeof(wire), &wire);
+	nla_put_u64(req.msg, AMQ_A_NOTE, shape->note);
 	req.expected = may_exist ? EEXIST : 0;
 	return request_finish(&req, NULL, NULL);
 }

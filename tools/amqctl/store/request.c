@@ -10,6 +10,7 @@ struct exchange {
 	reply_fn *on_reply;
 	void *ctx;
 	char text[256];		/* of the extended ack */
+	enum amq_cause cause;
 	bool malformed;
 	bool over;
 };
@@ -128,6 +129,7 @@ static int on_error(struct sockaddr_nl *from, struct nlmsgerr *err, void *ctx)
 
 	if (text && nlh->nlmsg_flags & NLM_F_ACK_TLVS)
 		nla_strlcpy(x->text, text, sizeof(x->text));
+	x->cause = u32_of(nlmsg_find_attr(nlh, sizeof(*err), NLMSGERR_ATTR_COOKIE));
 	x->req->error = -err->error;
 	x->over = true;
 	return NL_SKIP;
@@ -155,8 +157,8 @@ static int exchange(struct exchange *x)
 int request_finish(struct request *req, reply_fn *on_reply, void *ctx)
 {
 	struct exchange x = { req, on_reply, ctx };
-	const char *why = x.text;
 	int err = exchange(&x);
+	struct amq_why why = { *x.text ? x.text : strerror(req->error), x.cause };
 
 	nlmsg_free(req->msg);
 	if (err < 0)
@@ -165,7 +167,5 @@ int request_finish(struct request *req, reply_fn *on_reply, void *ctx)
 		return fail("%s: the module's reply makes no sense", req->subject);
 	if (req->error == EPERM)
 		return fail("permission denied: filters in the kernel need CAP_NET_ADMIN; run amqctl as root, or use a snapshot file");
-	if (!*x.text)
-		why = strerror(req->error);
 	return req->error == req->expected ? 0 : refusal(req->subject, -req->error, &why);
 }

@@ -7,42 +7,35 @@
 #include "shape/kinds.h"
 #include "store.h"
 
-/* The layers below say what is wrong. This adds what to type, by their words. */
-static const struct {
-	const char *cause;
-	const char *advice;
-} advice[] = {
-	{ "the table is full", "load it again with a larger --capacity" },
-	{ "cannot delete", "use --kind cuckoo or exact" },
-	{ "cannot be edited", "load it again with the whole list" },
-	{ "has timeouts", "make one with 'amqctl create --timeout'" },
-	{ "can add only", "make one with --timeout" },
-	{ "differ in seed", "give both the same --seed" },
-	{ "attachment holds", "detach it first" },
-	{ "rule holds", "delete the rule first" },
-	{ "first-seen needs", "make one with --lifetime" },
-	{ " attachments", "detach one first" },
-	{ "another hook", "remove some chains" },
-	{ "to that device", "'amqctl list' shows its attachments" },
-	{ "can have that name", "give one without spaces, slashes or colons" },
-	{ "sees loopback", "use an iptables rule there" },
-	{ "port of a bridge", "attach to that instead" },
-	{ "alternative name", "give its main name" },
+/* The layers below say what is wrong. This adds what to type. */
+static const char *const advice[] = {
+	[AMQ_CAUSE_FULL]		= "load it again with a larger --capacity",
+	[AMQ_CAUSE_NO_DELETE]		= "use --kind cuckoo or exact",
+	[AMQ_CAUSE_NO_EDIT]		= "load it again with the whole list",
+	[AMQ_CAUSE_NO_TIMEOUTS]		= "make one with 'amqctl create --timeout'",
+	[AMQ_CAUSE_NO_PACKET_ADD]	= "make one with --timeout",
+	[AMQ_CAUSE_NO_FIRST_SEEN]	= "make one with --lifetime",
+	[AMQ_CAUSE_SEEDS_DIFFER]	= "give both the same --seed",
+	[AMQ_CAUSE_HELD_BY_ATTACHMENT]	= "detach it first",
+	[AMQ_CAUSE_HELD_BY_RULE]	= "delete the rule first",
+	[AMQ_CAUSE_ATTACHMENT_LIMIT]	= "detach one first",
+	[AMQ_CAUSE_NOT_ATTACHED]	= "'amqctl list' shows its attachments",
+	[AMQ_CAUSE_DEVICE_NAME]		= "give one without spaces, slashes or colons",
+	[AMQ_CAUSE_DEVICE_ALIAS]	= "give its main name",
+	[AMQ_CAUSE_DEVICE_LOOPBACK]	= "use an iptables rule there",
+	[AMQ_CAUSE_DEVICE_ENSLAVED]	= "attach to that instead",
 };
 
 /* @why is read here, so that the call that sets it can be an argument too. */
-int refusal(const char *name, int err, const char *const *why)
+int refusal(const char *name, int err, const struct amq_why *why)
 {
-	size_t i;
-
 	if (!err)
 		return 0;
 	if (err == -ENOMEM)
 		return fail("%s: out of memory", name);
-	for (i = 0; i < ARRAY_SIZE(advice); i++)
-		if (strstr(*why, advice[i].cause) && !strchr(*why, ';'))
-			return fail("%s: %s; %s", name, *why, advice[i].advice);
-	return fail("%s: %s", name, *why);
+	if (why->cause && why->cause < ARRAY_SIZE(advice))
+		return fail("%s: %s; %s", name, why->text, advice[why->cause]);
+	return fail("%s: %s", name, why->text);
 }
 
 struct filter filter_named(struct kernel *kernel, const char *name)
@@ -91,7 +84,7 @@ int filter_close(struct filter *f, int status)
 int set_decode(const char *name, const void *data, size_t size, struct amq_set *set)
 {
 	struct amq_contents parts;
-	const char *why;
+	struct amq_why why;
 
 	return refusal(name, amq_snapshot_decode(data, size, &parts, &why) ?:
 			     amq_set_init(set, &parts), &why);
@@ -100,7 +93,7 @@ int set_decode(const char *name, const void *data, size_t size, struct amq_set *
 /* Replaces @ranges, unless it fails. */
 int ranges_decode(const char *name, const struct buffer *list, struct amq_ranges **ranges)
 {
-	const char *why;
+	struct amq_why why;
 	ssize_t size = amq_range_list_check(list->data, list->size, &why);
 	struct amq_ranges *r = size < 0 ? ERR_PTR(size) : amq_range_list_decode(list->data);
 

@@ -122,6 +122,6 @@ int ranges_decode(const char *name, const struct buffer *list, struct amq_ranges
 int set_encode(struct amq_set *set, struct buffer *snapshot);
 
 /* Reports a refusal by the table code or the module, if @err is one. Returns 0 or -1. */
-int refusal(const char *name, int err, const char *const *why);
+int refusal(const char *name, int err, const struct amq_why *why);
 
 #endif

@@ -31,10 +31,12 @@ teardown()
 	echo 4 >$fail/min-order
 	echo N >$fail/ignore-gfp-wait
 	echo Y >$fail/task-filter
-	echo -1 >$fail/times
+	echo 1000 >$fail/times
 	echo 100 >$fail/probability
 	run bash -c 'echo 1 >/proc/self/make-it-fail && exec amqctl save f pieces'
 	echo 0 >$fail/probability
+	# Each failure takes one off.
+	(($(<$fail/times) < 1000))
 	amqctl destroy f
 	cmp whole pieces
 }

@@ -24,7 +24,7 @@ static void check_lookups(struct amq_set *set, struct amq_keys keys,
 static void check_restores(struct amq_set *set)
 {
 	struct buffer saved;
-	const char *why;
+	struct amq_why why;
 
 	assert(!set_encode(set, &saved));
 	assert(!amq_set_commit(set, AMQ_OP_RESTORE, saved.data, saved.size, &why));
@@ -36,7 +36,7 @@ static void use(struct amq_set *set, const u8 *data, size_t size, size_t key_len
 {
 	struct amq_keys keys = { .len = key_len, .count = min(KEYS, size / key_len) };
 	unsigned int added, removed;
-	const char *why;
+	struct amq_why why;
 
 	keys.data = data + size - keys.count * key_len;
 	check_lookups(set, keys, 0);
@@ -57,7 +57,7 @@ static void edit_ranges(struct amq_set *set)
 	const struct amq_ranges *exempt = amq_set_locked(set)->exempt;
 	size_t size = amq_range_list_size(exempt);
 	void *list = malloc(size);
-	const char *why;
+	struct amq_why why;
 
 	amq_range_list_encode(exempt, list);
 	assert(!amq_set_commit(set, AMQ_OP_DEL_RANGES, list, size, &why));
@@ -77,13 +77,13 @@ static void exercise(const struct amq_contents *parts, const u8 *data, size_t si
 	assert(!amq_set_init(&set, parts));
 	set_encode(&set, &again);
 	/* A timed table's clock is kept within bounds, so its last section may differ. */
-	assert(again.size == size && !memcmp(again.data, data, size - (ops->entry ? 12 : 0)));
+	assert(again.size == size && !memcmp(again.data, data, size - (ops->expires ? 12 : 0)));
 	free(again.data);
 
 	for (size_t i = 0; i < ARRAY_SIZE(key_lens); i++)
 		if (amq_key_len_valid(set.key_type, key_lens[i]))
 			use(&set, data, size, key_lens[i]);
-	if (amq_set_locked(&set)->exempt && ops->add && !ops->entry)
+	if (amq_set_locked(&set)->exempt && ops->add && !ops->expires)
 		edit_ranges(&set);
 	amq_set_destroy(&set);
 }
@@ -92,12 +92,12 @@ int LLVMFuzzerTestOneInput(const u8 *input, size_t size)
 {
 	u8 *data = kmemdup(input, size, 0);
 	struct amq_contents parts;
-	const char *why = NULL;
+	struct amq_why why = {};
 
 	if (size >= CRC_SIZE)
 		seal(data, size);
 	if (amq_snapshot_decode(data, size, &parts, &why))
-		assert(why);
+		assert(why.text);
 	else
 		exercise(&parts, data, size);
 	free(data);

@@ -186,7 +186,7 @@ static void other_kinds_have_no_algebra(void **state)
 
 		if (k->kind != AMQ_KIND_BLOCK && k->kind != AMQ_KIND_BLOOM)
 			assert_not_combined(set_new(shape), AMQ_OP_UNION,
-					    fill(set_new(shape), 0, 100),
+					    set_new(shape),
 					    -EOPNOTSUPP, "block and bloom only");
 	}
 }

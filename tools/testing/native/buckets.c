@@ -15,7 +15,7 @@ static int del(struct amq_set *set, u32 number)
 /* The table spends long stretches full, and now and then drains. */
 static void run_multiset(struct amq_shape shape, const char *name)
 {
-	const bool exact = shape.kind == AMQ_KIND_EXACT;
+	const bool exact = amq_kind_ops(shape.kind)->exact;
 	struct amq_set *set = set_new(shape);
 	u32 step, i, total = 0, refusals = 0;
 	u8 copies[UNIVERSE] = {};
@@ -72,7 +72,8 @@ static void an_add_to_a_full_table_changes_nothing(void **state)
 		u32 next = 0, refusals;
 		struct amq_set *set;
 
-		if (!amq_kind_ops(k->kind)->fills_up)
+		/* A timed table grows whoever writes to it. */
+		if (!amq_kind_ops(k->kind)->fills_up || amq_kind_ops(k->kind)->expires)
 			continue;
 		set = set_new(shape_of(k->kind, k->bits, 5000));
 		/* Otherwise an exact table would grow. */

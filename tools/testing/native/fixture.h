@@ -17,7 +17,7 @@
 #include "shape/kinds.h"
 
 /* The sentence of the last refusal. */
-static const char *why;
+static struct amq_why why;
 
 /* An assertion that says which of many cases failed. */
 #define check(condition, ...) do {					\
@@ -35,7 +35,7 @@ static const char *why;
 	const char *phrase = words;					\
 									\
 	assert_int_equal(err, wanted);					\
-	check(strstr(why, phrase), "no '%s' in '%s'", phrase, why);	\
+	check(strstr(why.text, phrase), "no '%s' in '%s'", phrase, why.text);\
 } while (0)
 
 /* The same sequence on every run. */

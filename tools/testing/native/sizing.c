@@ -80,7 +80,7 @@ static void no_smaller_table_meets_the_rate(void **state)
 	static const double rates[] = { 0.2, 0.01, 0.001, 0.00001 };
 
 	for_each_item(k, sample_kinds) {
-		if (amq_kind_ops(k->kind)->fills_up)
+		if (amq_kind_ops(k->kind)->fills_up || !amq_kind_ops(k->kind)->add)
 			continue;
 		for_each_item(rate, rates) {
 			struct amq_shape s = sized(sample_shape(k->kind, 123456), *rate);

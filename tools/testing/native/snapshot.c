@@ -3,6 +3,8 @@
 #include "fixture.h"
 #include "tools/testing/specimen.h"
 
+#define RATE_AT offsetof(struct amq_snapshot_header, shape.goal.rate)
+
 /*
  * A refusal must come with a sentence. A snapshot that is taken must answer
  * lookups, and encode to the same bytes: so no bit of it went unread.
@@ -14,9 +16,9 @@ static bool is_taken(const struct specimen *s)
 	struct amq_contents parts;
 	struct amq_set set;
 
-	why = NULL;
+	why.text = NULL;
 	if (amq_snapshot_decode(copy, s->size, &parts, &why)) {
-		assert_non_null(why);
+		assert_non_null(why.text);
 		free(copy);
 		return false;
 	}
@@ -79,13 +81,18 @@ static void a_changed_bit_under_a_good_checksum_is_refused_or_kept(void **state)
 {
 	for_each_item(k, sample_kinds) {
 		const struct specimen whole = specimen_of(k);
+		bool expires = amq_kind_ops(k->kind)->expires;
 		size_t bit, taken = 0;
 
-		for (bit = 0; bit < 8 * (whole.size - CRC_SIZE); bit++) {
+		/* A time that lies ahead is taken, but not kept as it is. */
+		for (bit = 0; bit < 8 * (whole.size - CRC_SIZE - (expires ? 8 : 0)); bit++) {
 			struct specimen s = whole;
 
 			s.data[bit / 8] ^= 1 << bit % 8;
 			seal(s.data, s.size);
+			/* So is a rate, which becomes the note. */
+			if (expires && bit / 64 == RATE_AT / 8)
+				continue;
 			taken += is_taken(&s);
 		}
 		/* Any seed will do, and none of the unused earlier sizes. */
@@ -103,43 +110,30 @@ static void an_impossible_field_is_refused_by_name(void **state)
 
 			if (!forge(&s, k->kind, f))
 				continue;
-			check(!is_taken(&s) && strstr(why, f->words),
+			check(!is_taken(&s) && strstr(why.text, f->words),
 			      "%s, row %td: %s", k->name, f - forgeries,
-			      why ?: "taken");
+			      why.text ?: "taken");
 		}
 	}
 }
 
-static void format_2_is_held_to_the_same(void **state)
+static void a_note_comes_back_from_its_section_or_from_the_rate(void **state)
 {
-	for_each_item(kind, tagged_kinds) {
-		const struct specimen whole = tagged_specimen(*kind);
-		/* A time that lies ahead is taken, but not kept as it is. */
-		size_t at, kept = whole.size - CRC_SIZE - (*kind == AMQ_KIND_TIMED ? 8 : 0);
-		struct specimen s;
+	struct specimen s = specimen_of(&(struct sample_kind){ "timed", AMQ_KIND_TIMED });
+	struct amq_set *set = set_new(shape_of(AMQ_KIND_TIMED, 0, 1));
+	size_t size;
+	u8 *saved;
 
-		assert_true(is_taken(&whole));
-		for (at = CRC_SIZE; at < whole.size + 64; at++) {
-			s = whole;
-			s.size = at;
-			seal(s.data, s.size);
-			assert_int_equal(is_taken(&s), at == whole.size);
-		}
-		assert_non_null(strstr(why, "unknown section"));
-		for (at = 0; at < 8 * kept; at++) {
-			s = whole;
-			s.data[at / 8] ^= 1 << at % 8;
-			assert_false(is_taken(&s));
-			seal(s.data, s.size);
-			is_taken(&s);
-		}
-		for_each_item(f, tagged_forgeries) {
-			s = whole;
-			if (forge(&s, *kind, f))
-				check(!is_taken(&s) && strstr(why, f->words), "kind %d, row %td: %s",
-				      *kind, f - tagged_forgeries, why ?: "taken");
-		}
-	}
+	put_unaligned_le64(77, s.data + RATE_AT);
+	seal(s.data, s.size);
+	assert_ok(amq_set_commit(set, AMQ_OP_RESTORE, s.data, s.size, &why));
+	saved = save(set, &size);
+	assert_int_equal(size, s.size + 16);
+	assert_int_equal(get_unaligned_le64(saved + RATE_AT), 0);
+	assert_ok(amq_set_commit(set, AMQ_OP_RESTORE, saved, size, &why));
+	assert_int_equal(table_of(set)->head.shape.note, 77);
+	assert_unchanged(set, saved, size);
+	set_free(set);
 }
 
 /* Whether an empty table is taken once its first word is @word. */
@@ -176,7 +170,7 @@ static bool takes_copy(u32 flipped, u32 stamp)
 	struct amq_table *t = table_of(set);
 	u8 *key;
 
-	assert_ok(amq_set_entry(set, &ban));
+	assert_ok(amq_set_entry(set, &ban, &why));
 	key = memmem(t->data, t->size, ban.key, 4);
 	put_unaligned_be32(get_unaligned_be32(key) ^ flipped, key + 4);
 	put_unaligned_le32(stamp, key + 4 - 32);
@@ -208,8 +202,8 @@ int main(void)
 		cmocka_unit_test(any_changed_bit_is_refused),
 		cmocka_unit_test(a_changed_bit_under_a_good_checksum_is_refused_or_kept),
 		cmocka_unit_test(an_impossible_field_is_refused_by_name),
+		cmocka_unit_test(a_note_comes_back_from_its_section_or_from_the_rate),
 		cmocka_unit_test(an_impossible_bucket_is_refused),
-		cmocka_unit_test(format_2_is_held_to_the_same),
 		cmocka_unit_test(a_ban_that_a_lookup_would_miss_is_refused),
 	};
 

@@ -253,12 +253,12 @@ static void a_table_that_is_swept_while_it_is_cleared_ends_up_empty(void **state
 	struct amq_set *set = timed_new(100000, AMQ_HASH_FAST);
 	struct amq_entry prefix = entry_of(AMQ_IPV4, 1, 0);
 	struct amq_table *t = table_of(set);
-	const struct timed_state *notes = t->state;
+	const struct timed *notes = timed_of(t);
 	size_t size;
 	u8 *saved;
 
 	prefix.op = AMQ_ENTRY_ADD;
-	assert_ok(amq_set_entry(set, &prefix));
+	assert_ok(amq_set_entry(set, &prefix, &why));
 	assert_int_equal(flood(set, 4, 0, 1000), 1000);
 	clock_now += 101;
 	for (size_t at = 0; at < t->size; amq_set_sweep(set))
@@ -267,9 +267,9 @@ static void a_table_that_is_swept_while_it_is_cleared_ends_up_empty(void **state
 
 	/* A length that seemed to be in use would slow every lookup. */
 	assert_int_equal(notes->in_use[AMQ_IPV4][0], 0);
-	assert_ok(amq_set_entry(set, &prefix));
+	assert_ok(amq_set_entry(set, &prefix, &why));
 	prefix.op = AMQ_ENTRY_DEL;
-	assert_ok(amq_set_entry(set, &prefix));
+	assert_ok(amq_set_entry(set, &prefix, &why));
 	assert_int_equal(notes->in_use[AMQ_IPV4][0], 0);
 
 	assert_int_equal(flood(set, 4, 0, 10), 10);

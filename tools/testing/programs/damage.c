@@ -100,18 +100,6 @@ static void fields(struct client *c)
 		}
 		conclude(c, &whole);
 	}
-	for_each_item(kind, tagged_kinds) {
-		struct specimen whole = tagged_specimen(*kind);
-
-		set_up(c, &bloom);
-		for_each_item(f, tagged_forgeries) {
-			struct specimen s = whole;
-
-			if (forge(&s, *kind, f))
-				refuse(c, &s, f->words);
-		}
-		conclude(c, &whole);
-	}
 }
 
 int main(int argc, char **argv)

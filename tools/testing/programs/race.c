@@ -209,12 +209,13 @@ static void ban(struct worker *w)
 
 static void save_and_search(struct worker *w)
 {
-	const char *why, *name = any_filter(w);
+	const char *name = any_filter(w);
+	struct amq_why why;
 	struct blob b = save(w->client, name);
 	struct amq_contents parts;
 
 	if (amq_snapshot_decode(b.data, b.size, &parts, &why))
-		errx(1, "saving %s: %s", name, why);
+		errx(1, "saving %s: %s", name, why.text);
 	for (u32 i = 0; i < STRESS_HELD; i++) {
 		__be32 key = nth_address(i);
 

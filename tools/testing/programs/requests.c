@@ -56,6 +56,7 @@ static bool is_optional(const struct subject *s, int type)
 	return (type == AMQ_A_SIZE && s->sample->cmd == AMQ_CMD_UPLOAD) ||
 	       ((type == AMQ_A_LOADED || type == AMQ_A_DATA) && s->sample->cmd == AMQ_CMD_COMMIT) ||
 	       (type == AMQ_A_OP && s->sample->cmd == AMQ_CMD_SAVE) ||
+	       (type == AMQ_A_NOTE && s->sample->cmd == AMQ_CMD_CREATE) ||
 	       (type == AMQ_A_EVERYTHING && s->sample->cmd == AMQ_CMD_GET) ||
 	       ((type == AMQ_A_DEV || type == AMQ_A_HOOK) && s->sample->cmd == AMQ_CMD_DETACH);
 }

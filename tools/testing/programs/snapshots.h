@@ -27,7 +27,7 @@ static inline struct blob make_ranges(u8 first, u8 last)
 static inline struct amq_shape make_shape(enum amq_kind kind, u32 capacity)
 {
 	struct amq_shape shape = sample_shape(kind, capacity);
-	const char *why;
+	struct amq_why why;
 
 	check(!amq_shape_fit(&shape, kind == AMQ_KIND_SEMISORT ? 17 : 16, &why));
 	return shape;
@@ -40,7 +40,7 @@ static inline struct amq_shape make_shape(enum amq_kind kind, u32 capacity)
 static inline struct blob make_snapshot(struct amq_shape shape, u32 count,
 					bool ranges)
 {
-	const char *why;
+	struct amq_why why;
 	struct amq_contents parts = { amq_table_new(&shape, &why) };
 	struct buffer saved;
 	struct amq_set set;
@@ -48,7 +48,7 @@ static inline struct blob make_snapshot(struct amq_shape shape, u32 count,
 	struct blob b;
 
 	check(!IS_ERR(parts.table));
-	if (parts.table->ops->entry)
+	if (parts.table->ops->expires)
 		amq_timed_set_epoch(parts.table, SAMPLE_EPOCH);
 	for (u32 i = 0; i < count; i++) {
 		__be32 key = nth_address(i);
