@@ -37,6 +37,7 @@ lasts()
 	same null "$(expires "${S}g" 192.0.2.9)"
 }
 
+# bats test_tags=short
 @test "an entry ends by itself, also in a snapshot" {
 	amqctl create "${S}f" --timeout 0
 	amqctl add "${S}f" 192.0.2.1

@@ -10,6 +10,7 @@ teardown()
 	common_teardown
 }
 
+# bats test_tags=short
 @test "a module shares its filters with amqctl, and holds them until it goes" {
 	amqctl load blocked - <<<198.51.100.0/24
 	modprobe amq_example

@@ -18,6 +18,7 @@ teardown()
 	clear_network
 }
 
+# bats test_tags=short
 @test "routed packets get each action at prerouting" {
 	where='--hook prerouting'
 	drop_marked inet 'forward priority 0'
@@ -31,6 +32,7 @@ teardown()
 	marks_logs_and_adds
 }
 
+# bats test_tags=short
 @test "bridged frames get each action at ingress" {
 	bridge_them
 	drop_marked bridge 'forward priority 0'
@@ -58,6 +60,7 @@ teardown()
 	marks_logs_and_adds
 }
 
+# bats test_tags=short
 @test "what the host sends gets each action at output, but not on loopback" {
 	where='--hook output' send=(-o -i "${OUTBOUND[@]}") listed=(203.0.113.2 2001:db8:2::2)
 	drop_marked inet 'output priority 0'
@@ -170,6 +173,7 @@ teardown()
 	delivers '0/1 1/1 0/1 1/1' "${SOURCES[@]}"
 }
 
+# bats test_tags=short
 @test "ingress follows a name as devices come, go, and change name or namespace" {
 	amqctl load f - <<<"$LISTED"
 	warns 'no device wan.10' amqctl attach f --hook ingress --dev wan.10 --drop

@@ -3,6 +3,7 @@
 
 load ../helpers
 
+# bats test_tags=short
 @test "a filter built in the kernel and one built in a file are the same bytes" {
 	local kind
 
@@ -17,6 +18,7 @@ load ../helpers
 	done
 }
 
+# bats test_tags=short
 @test "a restored filter answers as its file does, through the vector path" {
 	local backend=scalar
 
@@ -73,6 +75,7 @@ load ../helpers
 }
 
 # A real-time caller gets to its next page fault before any worker runs.
+# bats test_tags=short
 @test "a caller past its cgroup's limit lives, even if it outruns the kernel's workers" {
 	chrt --fifo 1 limits memory
 }
@@ -81,6 +84,7 @@ load ../helpers
 	refused "run amqctl as root" setpriv --bounding-set -net_admin amqctl list
 }
 
+# bats test_tags=short
 @test "the module loads on first use, and its absence is explained" {
 	local loader
 

@@ -60,6 +60,7 @@ survives_save_and_restore()
 	amqctl destroy -- "$name"
 }
 
+# bats test_tags=short
 @test "iptables-nft drops a listed source, destination, flow and forwarded source" {
 	backend=nft
 	drops_what_is_listed

@@ -182,6 +182,7 @@ gre()
 	arrived 1
 }
 
+# bats test_tags=short
 @test "a packet in a VRF meets an attachment once, and keeps its mark" {
 	into_vrf wan
 	takes_once 198.51.100.9 198.51.100.1 1

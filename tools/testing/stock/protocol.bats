@@ -11,6 +11,7 @@ teardown()
 	:
 }
 
+# bats test_tags=short
 @test "a missing, repeated, missized, misplaced or unknown attribute is refused" {
 	requests missing repeated missized misplaced unknown
 }
@@ -23,6 +24,7 @@ teardown()
 	requests unprivileged user-namespace
 }
 
+# bats test_tags=short
 @test "an upload goes in order, to its end, and belongs to its socket" {
 	uploads disorder incomplete abandoned foreign
 }

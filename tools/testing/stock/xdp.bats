@@ -39,6 +39,7 @@ in_both_modes()
 	done
 }
 
+# bats test_tags=short
 @test "routed packets get each action, and the last detach takes the program away" {
 	in_both_modes true
 	amqctl batch <<<$'detach idle\ndetach f'
@@ -112,6 +113,7 @@ in_both_modes()
 	counted f ''
 }
 
+# bats test_tags=short
 @test "the sample drops in XDP and tc, is never replaced, and outlives its filter" {
 	[[ -e $TOP/build/amq_sample.bpf.o ]] || skip 'tools/testing/run compiles the sample'
 	amqctl load f - <<<"$LISTED"
