@@ -7,8 +7,7 @@ bench:
 	@bench/run $(PARTS)
 
 BENCH := $(BUILD)/bench
-PEERS := $(BENCH)/peers
-BOOST := $(wildcard $(PEERS)/boost/env/include)
+BOOST := $(wildcard $(BENCH)/boost/env/include)
 
 # The table code gets what bears on speed among the flags of Debian's kernels.
 BENCH_MODULE_FLAGS := -O2 -g -mno-sse -mno-mmx -mno-80387 -mno-red-zone \
@@ -20,18 +19,12 @@ BENCH_BEST_FLAGS := -O3 -g -march=native -DNDEBUG
 BENCH_TABLES := $(patsubst %.c,$(BENCH)/obj/%.o,$(filter kmod/%,$(TABLE_SOURCES)))
 BENCH_OBJECTS := $(BENCH_TABLES) $(addprefix $(BENCH)/obj/, \
 	$(patsubst %.c,%.o,bench/race.c $(wildcard bench/native/*.c)) \
-	rte_member_ht.o $(if $(BOOST),boost.o))
+	$(if $(BOOST),boost.o))
 
-DPDK_FLAGS := -DALLOW_EXPERIMENTAL_API -DALLOW_INTERNAL_API -include rte_config.h \
-	-isystem $(PEERS)/dpdk/lib/member \
-	-isystem $(PEERS)/dpdk-headers/usr/include/dpdk \
-	-isystem $(PEERS)/dpdk-headers/usr/include/x86_64-linux-gnu/dpdk
-
-BENCH_FLAGS = $(BENCH_BEST_FLAGS) -fopenmp $(if $(BOOST),-DHAVE_BOOST)
+BENCH_FLAGS = $(BENCH_BEST_FLAGS) $(if $(BOOST),-DHAVE_BOOST)
 $(BENCH_TABLES): BENCH_FLAGS = $(BENCH_MODULE_FLAGS)
 $(BENCH)/obj/kmod/table/simd/avx2.o: BENCH_FLAGS += $(AVX2_FLAGS)
 $(BENCH)/obj/kmod/table/simd/avx512.o: BENCH_FLAGS += $(AVX512_FLAGS)
-$(BENCH)/obj/bench/native/dpdk.o: BENCH_FLAGS += $(DPDK_FLAGS)
 $(BENCH)/obj/bench/native/lookups.o: $(BOOST)
 
 $(BENCH)/obj/%.o: %.c
@@ -42,11 +35,8 @@ $(BENCH)/obj/boost.o: bench/native/boost.cpp bench/race.h
 	$(CXX) -std=gnu++20 $(BENCH_BEST_FLAGS) -I. -Itools/include \
 		-isystem $(BOOST) -c -o $@ $<
 
-$(BENCH)/obj/rte_member_ht.o: $(PEERS)/dpdk/lib/member/rte_member_ht.c
-	$(CC) $(BENCH_BEST_FLAGS) $(DPDK_FLAGS) -c -o $@ $<
-
 $(BENCH)/native: $(BENCH_OBJECTS) $(LIBRARY)
-	$(CXX) -fopenmp -no-pie -Wl,--wrap=calloc -o $@ $^ $(AMQ_LIBS) -lbloom
+	$(CXX) -no-pie -Wl,--wrap=calloc -o $@ $^ $(AMQ_LIBS) -lbloom
 
 $(BENCH)/with_map $(BENCH)/edits: $(BENCH)/%: $(BUILD)/obj/bench/uml/%.o
 	$(LINK)

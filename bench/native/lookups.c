@@ -69,7 +69,6 @@ static void enter_others(struct field *f)
 	enter(f, limit_contender("two-load limit, 12", bytes, 2));
 	bytes = enter_amq(f, "cuckoo-16", AMQ_KIND_CUCKOO, 16);
 	enter(f, limit_contender("two-load limit, 16", bytes, 2));
-	enter(f, dpdk_contender("rte_member", f->keys));
 	enter_amq(f, "bloom", AMQ_KIND_BLOOM, BLOOM_BITS);
 	enter(f, libbloom_contender("libbloom", f->keys, 0.001));
 }
@@ -89,20 +88,6 @@ void bench_lookups(u32 keys)
 #endif
 	if (keys <= MOST_KEYS)
 		enter_others(&f);
-	run(&race, f.all, f.count);
-	release(f.all, f.count);
-}
-
-/* The limit runs too, to show how far the machine itself scales. */
-void bench_threads(u32 keys)
-{
-	struct race race = { "Threads", KEYS_U64, keys, 50, 1 << 23, 21 };
-	struct field f = { .keys = keys };
-	u64 bytes = enter_amq(&f, "block", AMQ_KIND_BLOCK, BLOCK_BITS);
-
-	enter(&f, two_threads("block, two threads", &f.all[0]));
-	enter(&f, limit_contender("limit", bytes, 1));
-	enter(&f, two_threads("limit, two threads", &f.all[2]));
 	run(&race, f.all, f.count);
 	release(f.all, f.count);
 }

@@ -60,13 +60,11 @@ static const struct command {
 	void (*run)(u32 number);
 } commands[] = {
 	{ "lookups", "KEYS", bench_lookups },
-	{ "threads", "KEYS", bench_threads },
 	{ "fuse", "KEYS", bench_fuse },
 	{ "bulk", "KEYS", bench_bulk },
 	{ "full", "MIB", bench_full },
 	{ "partow", "SEEDS", bench_partow },
 	{ "exact", "KEYS", bench_exact },
-	{ "sections", "MIB", bench_sections },
 	{ "addresses", "LINES", print_addresses },
 	{ "prefixes", "LINES", print_prefixes },
 	{ "subnets", "LINES", print_subnets },

@@ -74,20 +74,15 @@ def fuse_table: ["M/s", "bits/key", "false, %", "built, M/s"] as $columns
 		under("Fuse/") | .key as $keys | .value | to_entries[]
 		| [$keys, .key, (.value | cell($columns[]))]);
 
-def dpdk_table: table("cuckoo-16 batch, 62M keys"; ["against", "ratio", "middle half"];
-	beside(large; "cuckoo-16"; "rte_member") | values | ["rte_member", median, spread]);
-
 def tables:
 	hook_table, kfunc_table, edits_table,
 	plain("100,000 adds"; "Batch"), fuse_table,
-	sweep, dpdk_table, plain("Two threads"; "Threads"), in_kernel, bulk_table, full_table,
+	sweep, in_kernel, bulk_table, full_table,
 	plain("Partow's first example"; "Partow 1"),
 	plain("Partow's second example"; "Partow 2"),
 	plain("Partow's third example, by steps of 5%"; "Partow 3"),
 	plain("Exact, by addresses held"; "Exact"),
 	plain("Every IPv4 address"; "Every address"), load_table,
-	table("One chunk, in microseconds"; ["", "median", "99%", "longest"];
-		rows("Chunk") | [.key, (.value.us | median, quantile(0.99), max)]),
 	table("Targets"; ["", "target", "ratio", "middle half", "holds"];
 		targets[] | [.name, "\(if .at_most then "at most " else "" end)\(.target)", .ratio]
 		+ if .ratio then [(.rounds | spread), if .holds then "yes" else "NO" end]

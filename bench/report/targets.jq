@@ -80,8 +80,5 @@ def targets: "block, AVX-512" as $avx512 | [
 	target("ranges, one key, in kernel, 100,000 prefixes, against ipset hash:net"; 10;
 		beside("ranges"; "amq"; "hash:net")),
 	target("block, one key, in kernel, 1M addresses, against BPF Bloom map"; 1.5;
-		beside("block"; "amq"; "BPF Bloom")),
-	target("two reader threads, natively, 244,000 keys, against the limit's own scaling"; 0.9;
-		ratios(over("Threads"; "block, two threads"; "block");
-		       over("Threads"; "limit, two threads"; "limit")))
+		beside("block"; "amq"; "BPF Bloom"))
 ];
