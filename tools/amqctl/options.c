@@ -171,6 +171,7 @@ static int take(enum option_id id, char *text, struct options *opts)
 {
 	const char *name = table[id].name;
 	u64 *value = &opts->value[id];
+	u32 timeout;
 
 	switch (id) {
 	case OPT_KEY:
@@ -203,7 +204,7 @@ static int take(enum option_id id, char *text, struct options *opts)
 		return value_duration(name, text, value);
 	case OPT_TIMEOUT:
 		*value = 0;
-		return *text == '0' && !text[strspn(text, "0smhd")] ? 0 :
+		return scan_timeout(text, &timeout) && !timeout ? 0 :
 		       value_duration(name, text, value);
 	case OPT_PREFIX:
 		return take_prefix(text, value);

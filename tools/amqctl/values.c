@@ -79,13 +79,23 @@ int value_amount(const char *name, const char *text, u64 most, u64 *value)
 	return 0;
 }
 
+static const struct unit times[] = {
+	{ "", 1 }, { "s", 1 }, { "m", 60 }, { "h", 3600 }, { "d", 86400 }, {}
+};
+
+bool scan_timeout(const char *text, u32 *timeout)
+{
+	double seconds = scaled(text, times);
+	bool valid = !seconds || (is_whole(seconds) && seconds <= AMQ_MAX_LIFETIME);
+
+	if (valid)
+		*timeout = lround(seconds);
+	return valid;
+}
+
 int value_duration(const char *name, const char *text, u64 *value)
 {
-	static const struct unit units[] = {
-		{ "", 1 }, { "s", 1 }, { "m", 60 }, { "h", 3600 },
-		{ "d", 86400 }, {}
-	};
-	double seconds = scaled(text, units);
+	double seconds = scaled(text, times);
 
 	if (!is_whole(seconds))
 		return fail("%s '%s' is not a whole number of seconds, such as 90s, 10m or 24h",

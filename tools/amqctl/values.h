@@ -18,6 +18,9 @@ int value_amount(const char *name, const char *text, u64 most, u64 *value);
 /* In seconds, from s, m, h or d. */
 int value_duration(const char *name, const char *text, u64 *value);
 
+/* Likewise, or 0. It reports nothing. */
+bool scan_timeout(const char *text, u32 *timeout);
+
 /* In parts of AMQ_RATE_ONE, from a fraction or a percentage. */
 int value_rate(const char *name, const char *text, u64 *value);
 

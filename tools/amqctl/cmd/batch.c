@@ -8,9 +8,7 @@
 #include "hazards.h"
 #include "input/address.h"
 #include "ipset/script.h"
-
-/* What a run has. To an exact filter, all but a single IPv4 address is a range. */
-enum cargo { CARGO_NONE, CARGO_TIMED, CARGO_IPV4, CARGO_RANGES };
+#include "values.h"
 
 struct add {
 	size_t line;
@@ -26,7 +24,6 @@ struct batch {
 	bool keep_going;
 	int status;
 	struct filter f;	/* of the run; open if it has a name */
-	enum cargo cargo;
 	struct buffer run;	/* of struct add */
 };
 
@@ -51,7 +48,7 @@ static struct entry entry_of(const struct add *a)
 	return (struct entry){ a->ends[0], is_range ? a->ends[1] : NULL, a->len };
 }
 
-/* Each of these applies @count adds, and on an error says in @done how many went in. */
+/* On an error, it says in @done how many went in. */
 static int add_timed(struct filter *f, const struct add *adds, size_t count, size_t *done)
 {
 	struct buffer entries = {};
@@ -68,21 +65,7 @@ static int add_timed(struct filter *f, const struct add *adds, size_t count, siz
 	return err;
 }
 
-static int add_ipv4(struct filter *f, const struct add *adds, size_t count, size_t *done)
-{
-	u8 *keys = checked(calloc(count, IPV4_LEN));
-	struct amq_keys all = { .data = keys, .len = IPV4_LEN, .count = count };
-	size_t i;
-	int err;
-
-	for (i = 0; keys && i < count; i++)
-		memcpy(keys + i * IPV4_LEN, adds[i].ends[0], IPV4_LEN);
-	err = keys ? f->store->edit(f, AMQ_CMD_ADD, all, done) : -1;
-	free(keys);
-	return err;
-}
-
-static int add_ranges(struct filter *f, const struct add *adds, size_t count, size_t *done)
+static int add_exact(struct filter *f, const struct add *adds, size_t count)
 {
 	struct options opts = { .args = checked(calloc(count + 2, sizeof(char *))),
 				.arg_count = count + 1 };
@@ -117,12 +100,11 @@ static int warn_of_adds(struct filter *f, const struct add *adds, size_t count)
 	return err;
 }
 
-static int add_all(struct batch *b, const struct add *adds, size_t count, size_t *done)
+static int add_all(struct filter *f, const struct add *adds, size_t count, size_t *done)
 {
-	if (b->cargo == CARGO_RANGES)
-		return add_ranges(&b->f, adds, count, done);
-	return warn_of_adds(&b->f, adds, count) ?:
-	       (b->cargo == CARGO_TIMED ? add_timed : add_ipv4)(&b->f, adds, count, done);
+	if (!amq_kind_ops(f->info.head.shape.kind)->expires)
+		return add_exact(f, adds, count);
+	return warn_of_adds(f, adds, count) ?: add_timed(f, adds, count, done);
 }
 
 static void end_run(struct batch *b)
@@ -133,7 +115,7 @@ static void end_run(struct batch *b)
 	for (at = 0; at < count && !has_stopped(b); at++) {
 		size_t done = 0;
 
-		if (!add_all(b, adds + at, count - at, &done))
+		if (!add_all(&b->f, adds + at, count - at, &done))
 			break;
 		at = min(at + done, count - 1);
 		note(b, adds[at].line, -1);
@@ -147,22 +129,7 @@ static void end_run(struct batch *b)
 	b->run.size = 0;
 }
 
-/* These two report nothing. What they pass over runs alone, and is judged there. */
-static bool scan_timeout(const char *text, u32 *timeout)
-{
-	const char *unit = scan_decimal(text, AMQ_MAX_LIFETIME, timeout);
-	u64 scale;
-
-	if (!unit || (*unit && unit[1]))
-		return false;
-	scale = !*unit || *unit == 's' ? 1 : *unit == 'm' ? 60 : *unit == 'h' ? 3600 :
-		*unit == 'd' ? 86400 : 0;
-	if (!scale || scale * *timeout > AMQ_MAX_LIFETIME)
-		return false;
-	*timeout *= scale;
-	return true;
-}
-
+/* This reports nothing. What it passes over runs alone, and is judged there. */
 static bool scan_add(const struct script *s, struct add *a)
 {
 	struct scanned key;
@@ -183,17 +150,12 @@ static bool scan_add(const struct script *s, struct add *a)
 	return !key.entry.last || ip_prefix_len(&key.entry) >= 0;
 }
 
-static enum cargo cargo_of(const struct filter *f, const struct add *a)
+static bool can_join(const struct filter *f, const struct add *a)
 {
 	const struct amq_table_ops *ops = amq_kind_ops(f->info.head.shape.kind);
 
-	if (!has_addresses(&f->info))
-		return CARGO_NONE;
-	if (ops->expires)
-		return CARGO_TIMED;
-	if (!ops->exact || a->timeout != AMQ_DEFAULT_TIMEOUT)
-		return CARGO_NONE;
-	return a->len == IPV4_LEN && !entry_of(a).last ? CARGO_IPV4 : CARGO_RANGES;
+	return has_addresses(&f->info) && ops->exact &&
+	       (ops->expires || a->timeout == AMQ_DEFAULT_TIMEOUT);
 }
 
 /* Returns 1 if the line has joined a run, 0 if it must run alone, or -1. */
@@ -204,16 +166,15 @@ static int join(struct batch *b)
 
 	if (!scan_add(s, &a))
 		return 0;
-	if (!b->f.name || strcmp(b->f.name, s->argv[1]) || cargo_of(&b->f, &a) != b->cargo) {
+	if (!b->f.name || strcmp(b->f.name, s->argv[1])) {
 		end_run(b);
 		if (has_stopped(b))
 			return 0;
 		b->f = filter_named(b->kernel, s->argv[1]);
 		if (filter_open(&b->f, FILTER_WRITE))
 			return -1;
-		b->cargo = cargo_of(&b->f, &a);
 	}
-	return b->cargo ? buffer_append(&b->run, &a, sizeof(a)) ?: 1 : 0;
+	return can_join(&b->f, &a) ? buffer_append(&b->run, &a, sizeof(a)) ?: 1 : 0;
 }
 
 static bool names_stdin(const char *word)

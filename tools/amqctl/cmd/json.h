@@ -40,7 +40,7 @@ static inline void json_end_array(size_t count)
 	puts(count ? "\n]" : "[]");
 }
 
-/* In list.c. */
+json_t *filters_json(const struct filter_info *info, size_t count);
 json_t *attachments_json(const struct filter_info *info);
 
 #endif

@@ -7,22 +7,6 @@
 #include "shape/kinds.h"
 #include "words.h"
 
-static double load_factor(const struct amq_head *head)
-{
-	return (double)head->count[0] / AMQ_SLOTS / head->shape.cells;
-}
-
-static double bits_per_key(const struct amq_head *head)
-{
-	return 8.0 * amq_shape_size(&head->shape) / amq_head_count(head);
-}
-
-/* Only a table of tags has a load factor. */
-static bool has_load_factor(const struct amq_shape *shape)
-{
-	return shape->width && amq_kind_ops(shape->kind)->fills_up;
-}
-
 static void print_shape(const struct amq_head *head)
 {
 	const struct amq_shape *shape = &head->shape;
@@ -158,100 +142,16 @@ static int print_briefly(const struct filter_info *info, size_t count, void *ctx
 	return 0;
 }
 
-static json_t *attachment_json(const struct attachment *a)
-{
-	return json_pack("{ss,ss*,so,ss,ss,sI,sI,sb,sb,sb,so*,so*,sI,sI,sI,sI}",
-			 "hook", hook_words[a->hook],
-			 "xdp", a->hook == AMQ_HOOK_XDP ? xdp_words[a->xdp] : NULL,
-			 "dev", *a->dev ? json_text(a->dev) : json_null(),
-			 "match", match_words[a->match],
-			 "action", action_words[a->action],
-			 "mark", (json_int_t)a->mark, "mask", (json_int_t)a->mask,
-			 "first_seen", a->first_seen, "invert", a->invert, "log", a->log,
-			 "if_mark", a->if_mask ? json_integer(a->if_mark) : NULL,
-			 "if_mask", a->if_mask ? json_integer(a->if_mask) : NULL,
-			 "position", (json_int_t)a->position,
-			 "packets", a->packets, "matched", a->matched, "keyless", a->keyless);
-}
-
-json_t *attachments_json(const struct filter_info *info)
-{
-	json_t *attachments = json_array();
-	unsigned int i;
-	int err = 0;
-
-	for (i = 0; i < info->attachment_count; i++)
-		err |= json_array_append_new(attachments, attachment_json(&info->attachments[i]));
-	if (err)
-		json_decref(attachments);
-	return err ? NULL : attachments;
-}
-
-static json_t *kernel_json(const struct filter_info *info)
-{
-	return json_pack("{sI,sI,sI,sI,sI,so}", "lookups", info->lookups, "hits", info->hits,
-			 "vector_lookups", info->vector_lookups, "refused", info->refused,
-			 "loaded", info->loaded, "attachments", attachments_json(info));
-}
-
-static json_t *timed_json(const struct amq_shape *shape)
-{
-	const u8 *prefix = shape->prefix;
-
-	return json_pack("{sI,so*}", "timeout", (json_int_t)shape->lifetime, "prefix",
-			 *prefix ? json_pack("[ii]", prefix[AMQ_IPV4], prefix[AMQ_IPV6]) : NULL);
-}
-
-/* "o*" leaves out a member that does not apply. */
-static json_t *filter_json(const struct filter_info *info)
-{
-	const struct amq_head *head = &info->head;
-	const struct amq_shape *shape = &head->shape;
-	const struct amq_table_ops *ops = amq_kind_ops(shape->kind);
-	double asked = sizing_asked(shape);
-	u64 count = amq_head_count(head);
-
-	return json_pack("{so,ss,ss,ss,so,sI,sb,so*,so*,so*,so*,sI,sI,sI,sI,so*,so*,so*,so*,ss}",
-			 "name", json_text(info->name), "kind", kind_name(shape->kind),
-			 "key", amq_key_types[shape->key_type].name,
-			 "hash", hash_words[shape->hash],
-			 /* As a number, most readers would round it. */
-			 "seed", json_sprintf("%llu", shape->seed),
-			 "capacity", (json_int_t)shape->capacity, "symmetric", shape->symmetric,
-			 "bits", shape->width ? json_integer(shape->width) : NULL,
-			 "hashes", shape->probes ? json_integer(shape->probes) : NULL,
-			 "lifetime", ops->ages ? json_integer(shape->lifetime) : NULL,
-			 "fpr_asked", asked ? json_real(asked) : NULL,
-			 "count", count, "ranges", (json_int_t)info->ranges,
-			 "exemptions", (json_int_t)info->exemptions, "bytes", info->bytes,
-			 "bits_per_key", count ? json_real(bits_per_key(head)) : NULL,
-			 "load_factor", has_load_factor(shape) ?
-					json_real(load_factor(head)) : NULL,
-			 "fpr", json_real(filter_rate(info)),
-			 "fpr_at_capacity", json_real(sizing_rate_when_full(head)),
-			 "backend", backend_words[info->backend]);
-}
-
 static int print_json(const struct filter_info *infos, size_t count, void *ctx)
 {
-	json_t *one, *all = json_array();
-	int err = !all;
-	size_t i;
+	json_t *all = filters_json(infos, count);
 
-	for (i = 0; i < count && !err; i++) {
-		one = filter_json(&infos[i]);
-		err = json_array_append_new(all, one) ||
-		      (amq_kind_ops(infos[i].head.shape.kind)->expires &&
-		       json_object_update_new(one, timed_json(&infos[i].head.shape))) ||
-		      (infos[i].in_kernel && json_object_update_new(one, kernel_json(&infos[i])));
-	}
-	if (!err) {
-		json_dumpf(all, stdout,
-			   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10));
-		putchar('\n');
-	}
+	if (!all)
+		return -1;
+	json_dumpf(all, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10));
+	putchar('\n');
 	json_decref(all);
-	return err ? fail("out of memory") : 0;
+	return 0;
 }
 
 static int print_filters(const struct filter_info *infos, size_t count, void *ctx)

@@ -1,46 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The Prometheus text format, in which a metric's samples stand together. */
 #include "commands.h"
-#include "shape/kinds.h"
-#include "words.h"
+#include "json.h"
 
-enum metric {
-	INFO, KEYS, CAPACITY, RANGES, EXEMPTIONS, BYTES, RATE,
-	/* Of filters in the kernel. */
-	LOADED, LOOKUPS, HITS, REFUSED,
-	/* Of attachments. */
-	PACKETS, MATCHED, KEYLESS, RUNNING,
-	METRICS
-};
-
-static const struct {
+/* Each shows a @member of what list --json has, of a filter or of an attachment. */
+static const struct metric {
 	const char *name;
+	const char *member;
 	const char *help;
-} metrics[METRICS] = {
-	[INFO] = { "amq_filter_info", "The shape of the filter, as labels." },
-	[KEYS] = { "amq_keys", "Single keys held." },
-	[CAPACITY] = { "amq_capacity_keys", "Keys that the table was sized for." },
-	[RANGES] = { "amq_ranges", "Address ranges held." },
-	[EXEMPTIONS] = { "amq_exemptions", "Address ranges that never match." },
-	[BYTES] = { "amq_size_bytes", "Size of the table and the ranges." },
-	[RATE] = { "amq_false_positive_ratio", "Expected at the present fill." },
-	[LOADED] = { "amq_loaded_timestamp_seconds",
-		     "When the contents were last replaced." },
-	[LOOKUPS] = { "amq_lookups_total", "Keys looked up." },
-	[HITS] = { "amq_hits_total", "Lookups that found their key." },
-	[REFUSED] = { "amq_refused_total", "Adds from packets that found no room." },
-	[PACKETS] = { "amq_attachment_packets_total", "Packets seen." },
-	[MATCHED] = { "amq_attachment_matched_packets_total",
-		      "Packets dropped, marked or counted." },
-	[KEYLESS] = { "amq_attachment_keyless_packets_total",
-		      "Packets that had no key." },
-	[RUNNING] = { "amq_attachment_running",
-		      "Whether the device of an xdp attachment has amq's program." },
+} metrics[] = {
+	{ "amq_filter_info", "kind", "The shape of the filter, as labels." },
+	{ "amq_keys", "count", "Single keys held." },
+	{ "amq_capacity_keys", "capacity", "Keys that the table was sized for." },
+	{ "amq_ranges", "ranges", "Address ranges held." },
+	{ "amq_exemptions", "exemptions", "Address ranges that never match." },
+	{ "amq_size_bytes", "bytes", "Size of the table and the ranges." },
+	{ "amq_false_positive_ratio", "fpr", "Expected at the present fill." },
+	{ "amq_loaded_timestamp_seconds", "loaded", "When the contents were last replaced." },
+	{ "amq_lookups_total", "lookups", "Keys looked up." },
+	{ "amq_hits_total", "hits", "Lookups that found their key." },
+	{ "amq_refused_total", "refused", "Adds from packets that found no room." },
+	{ "amq_attachment_packets_total", "packets", "Packets seen." },
+	{ "amq_attachment_matched_packets_total", "matched",
+	  "Packets dropped, marked or counted." },
+	{ "amq_attachment_keyless_packets_total", "keyless", "Packets that had no key." },
+	{ "amq_attachment_running", "running", "Whether packets can reach the attachment." },
 };
 
-static void print_label(const char *before, const char *name, const char *value)
+static const char *const shape_labels[] = { "kind", "key", "hash", "backend", NULL };
+static const char *const attachment_labels[] = { "hook", "dev", "action", NULL };
+
+static void print_label(const char *before, const char *name, const json_t *value)
 {
-	char *c, *safe = escaped(value);
+	char *c, *safe = escaped(json_string_value(value) ?: "");
 
 	printf("%s%s=\"", before, name);
 	for (c = safe; c && *c; c++)
@@ -49,74 +41,44 @@ static void print_label(const char *before, const char *name, const char *value)
 	free(safe);
 }
 
-static void start_sample(enum metric m, const struct filter_info *info)
+/* Prints nothing unless @object, which is @filter or one of its attachments, has the member. */
+static void print_sample(const struct metric *m, const json_t *filter, const json_t *object)
 {
-	fputs(metrics[m].name, stdout);
-	print_label("{", "filter", info->name);
-}
+	const json_t *value = json_object_get(object, m->member);
+	const char *const *label = object != filter ? attachment_labels :
+				   json_is_string(value) ? shape_labels : NULL;
 
-static void print_filter(enum metric m, const struct filter_info *info)
-{
-	const struct amq_shape *shape = &info->head.shape;
-	const u64 values[] = {
-		[INFO]		= 1,
-		[KEYS]		= amq_head_count(&info->head),
-		[CAPACITY]	= shape->capacity,
-		[RANGES]	= info->ranges,
-		[EXEMPTIONS]	= info->exemptions,
-		[BYTES]		= info->bytes,
-		[LOADED]	= info->loaded,
-		[LOOKUPS]	= info->lookups,
-		[HITS]		= info->hits,
-		[REFUSED]	= info->refused,
-	};
-
-	start_sample(m, info);
-	if (m == INFO) {
-		print_label(",", "kind", kind_name(shape->kind));
-		print_label(",", "key", amq_key_types[shape->key_type].name);
-		print_label(",", "hash", hash_words[shape->hash]);
-		print_label(",", "backend", backend_words[info->backend]);
-	}
-	if (m == RATE)
-		printf("} %g\n", filter_rate(info));
+	if (!value)
+		return;
+	fputs(m->name, stdout);
+	print_label("{", "filter", json_object_get(filter, "name"));
+	for (; label && *label; label++)
+		print_label(",", *label, json_object_get(object, *label));
+	if (json_is_real(value))
+		printf("} %g\n", json_real_value(value));
 	else
-		printf("} %llu\n", values[m]);
-}
-
-static void print_attachments(enum metric m, const struct filter_info *info)
-{
-	unsigned int i;
-
-	for (i = 0; i < info->attachment_count; i++) {
-		const struct attachment *a = &info->attachments[i];
-
-		if (m == RUNNING && a->hook != AMQ_HOOK_XDP)
-			continue;
-		start_sample(m, info);
-		print_label(",", "hook", hook_words[a->hook]);
-		print_label(",", "dev", a->dev);
-		print_label(",", "action", action_words[a->action]);
-		printf("} %llu\n", m == PACKETS ? a->packets : m == MATCHED ? a->matched :
-				   m == KEYLESS ? a->keyless : a->xdp != XDP_OFF);
-	}
+		printf("} %lld\n", json_is_integer(value) ? json_integer_value(value) :
+							   !json_is_false(value));
 }
 
 static int print_metrics(const struct filter_info *infos, size_t count, void *ctx)
 {
-	enum metric m;
-	size_t i;
+	json_t *filter, *attachment, *all = filters_json(infos, count);
+	const struct metric *m;
+	size_t i, j;
 
-	for (m = 0; m < METRICS; m++) {
-		printf("# HELP %1$s %2$s\n# TYPE %1$s %3$s\n", metrics[m].name,
-		       metrics[m].help, m >= LOOKUPS && m != RUNNING ? "counter" : "gauge");
-		for (i = 0; i < count; i++) {
-			if (m >= PACKETS)
-				print_attachments(m, &infos[i]);
-			else if (m < LOADED || infos[i].in_kernel)
-				print_filter(m, &infos[i]);
+	if (!all)
+		return -1;
+	for (m = metrics; m < metrics + ARRAY_SIZE(metrics); m++) {
+		printf("# HELP %1$s %2$s\n# TYPE %1$s %3$s\n", m->name, m->help,
+		       strstr(m->name, "_total") ? "counter" : "gauge");
+		json_array_foreach(all, i, filter) {
+			print_sample(m, filter, filter);
+			json_array_foreach(json_object_get(filter, "attachments"), j, attachment)
+				print_sample(m, filter, attachment);
 		}
 	}
+	json_decref(all);
 	return 0;
 }
 

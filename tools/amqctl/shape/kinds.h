@@ -26,4 +26,20 @@ int sizing_fit(struct amq_shape *shape);
 double sizing_rate(const struct amq_head *head);
 double sizing_rate_when_full(const struct amq_head *head);
 
+static inline double load_factor(const struct amq_head *head)
+{
+	return (double)head->count[0] / AMQ_SLOTS / head->shape.cells;
+}
+
+static inline double bits_per_key(const struct amq_head *head)
+{
+	return 8.0 * amq_shape_size(&head->shape) / amq_head_count(head);
+}
+
+/* Only a table of tags has a load factor. */
+static inline bool has_load_factor(const struct amq_shape *shape)
+{
+	return shape->width && amq_kind_ops(shape->kind)->fills_up;
+}
+
 #endif

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Filters as JSON, for list, why and metrics. */
+#include "json.h"
+#include "shape/kinds.h"
+#include "words.h"
+
+static json_t *attachment_json(const struct attachment *a)
+{
+	return json_pack("{ss,ss*,so,ss,ss,sI,sI,sb,sb,sb,so*,so*,sb,sI,sI,sI,sI}",
+			 "hook", hook_words[a->hook],
+			 "xdp", a->hook == AMQ_HOOK_XDP ? xdp_words[a->xdp] : NULL,
+			 "dev", *a->dev ? json_text(a->dev) : json_null(),
+			 "match", match_words[a->match],
+			 "action", action_words[a->action],
+			 "mark", (json_int_t)a->mark, "mask", (json_int_t)a->mask,
+			 "first_seen", a->first_seen, "invert", a->invert, "log", a->log,
+			 "if_mark", a->if_mask ? json_integer(a->if_mark) : NULL,
+			 "if_mask", a->if_mask ? json_integer(a->if_mask) : NULL,
+			 "running", a->hook != AMQ_HOOK_XDP || a->xdp != XDP_OFF,
+			 "position", (json_int_t)a->position,
+			 "packets", a->packets, "matched", a->matched, "keyless", a->keyless);
+}
+
+json_t *attachments_json(const struct filter_info *info)
+{
+	json_t *attachments = json_array();
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; i < info->attachment_count; i++)
+		err |= json_array_append_new(attachments, attachment_json(&info->attachments[i]));
+	if (err)
+		json_decref(attachments);
+	return err ? NULL : attachments;
+}
+
+static json_t *kernel_json(const struct filter_info *info)
+{
+	return json_pack("{sI,sI,sI,sI,sI,so}", "lookups", info->lookups, "hits", info->hits,
+			 "vector_lookups", info->vector_lookups, "refused", info->refused,
+			 "loaded", info->loaded, "attachments", attachments_json(info));
+}
+
+static json_t *timed_json(const struct amq_shape *shape)
+{
+	const u8 *prefix = shape->prefix;
+
+	return json_pack("{sI,so*}", "timeout", (json_int_t)shape->lifetime, "prefix",
+			 *prefix ? json_pack("[ii]", prefix[AMQ_IPV4], prefix[AMQ_IPV6]) : NULL);
+}
+
+/* "o*" leaves out a member that does not apply. */
+static json_t *filter_json(const struct filter_info *info)
+{
+	const struct amq_head *head = &info->head;
+	const struct amq_shape *shape = &head->shape;
+	const struct amq_table_ops *ops = amq_kind_ops(shape->kind);
+	double asked = sizing_asked(shape);
+	u64 count = amq_head_count(head);
+
+	return json_pack("{so,ss,ss,ss,so,sI,sb,so*,so*,so*,so*,sI,sI,sI,sI,so*,so*,so*,so*,ss}",
+			 "name", json_text(info->name), "kind", kind_name(shape->kind),
+			 "key", amq_key_types[shape->key_type].name,
+			 "hash", hash_words[shape->hash],
+			 /* As a number, most readers would round it. */
+			 "seed", json_sprintf("%llu", shape->seed),
+			 "capacity", (json_int_t)shape->capacity, "symmetric", shape->symmetric,
+			 "bits", shape->width ? json_integer(shape->width) : NULL,
+			 "hashes", shape->probes ? json_integer(shape->probes) : NULL,
+			 "lifetime", ops->ages ? json_integer(shape->lifetime) : NULL,
+			 "fpr_asked", asked ? json_real(asked) : NULL,
+			 "count", count, "ranges", (json_int_t)info->ranges,
+			 "exemptions", (json_int_t)info->exemptions, "bytes", info->bytes,
+			 "bits_per_key", count ? json_real(bits_per_key(head)) : NULL,
+			 "load_factor", has_load_factor(shape) ?
+					json_real(load_factor(head)) : NULL,
+			 "fpr", json_real(filter_rate(info)),
+			 "fpr_at_capacity", json_real(sizing_rate_when_full(head)),
+			 "backend", backend_words[info->backend]);
+}
+
+json_t *filters_json(const struct filter_info *info, size_t count)
+{
+	json_t *one, *all = json_array();
+	int err = 0;
+
+	for (; count && !err; count--, info++) {
+		one = filter_json(info);
+		err = json_array_append_new(all, one) ||
+		      (amq_kind_ops(info->head.shape.kind)->expires &&
+		       json_object_update_new(one, timed_json(&info->head.shape))) ||
+		      (info->in_kernel && json_object_update_new(one, kernel_json(info)));
+	}
+	if (err)
+		json_decref(all);
+	return checked(err ? NULL : all);
+}
