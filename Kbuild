@@ -30,8 +30,8 @@ amq-y += $(addprefix kmod/set/, edit.o ranges.o ranges_edit.o set.o snapshot.o)
 amq-y += $(addprefix kmod/core/, api.o filter.o hold.o names.o)
 amq-y += $(addprefix kmod/netlink/, attach.o describe.o family.o keys.o \
 	manage.o request.o staging.o)
-amq-y += $(addprefix kmod/packet/, attachment.o frame.o hooks.o key.o log.o \
-	ports.o routed.o skb.o)
+amq-y += $(addprefix kmod/packet/, attachment.o devices.o frame.o key.o list.o \
+	log.o packet.o routed.o rule.o ruleset.o skb.o)
 amq-$(CONFIG_AMQ_EXTRA_HASHES) += kmod/table/hash_extra.o
 amq-$(CONFIG_AMQ_X86_SIMD) += $(addprefix kmod/table/simd/, simd.o avx2.o avx512.o)
 amq-$(CONFIG_AMQ_NEON) += $(addprefix kmod/table/simd/, simd.o neon.o)
@@ -60,5 +60,5 @@ obj-m += samples/amq_example.o $(call amq-objects,tools/testing/modules)
 CFLAGS_samples/amq_example.o := -I$(amq-root)kmod/include
 fail-percpu-$(CONFIG_FAILSLAB) := -include $(amq-root)tools/testing/modules/fail_percpu.h
 CFLAGS_kmod/core/filter.o := $(fail-percpu-y)
-CFLAGS_kmod/packet/attachment.o := $(fail-percpu-y)
+CFLAGS_kmod/packet/rule.o := $(fail-percpu-y)
 endif

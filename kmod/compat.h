@@ -5,15 +5,9 @@
 
 #include <linux/version.h>
 
-#if defined(__KERNEL__) && LINUX_VERSION_CODE < KERNEL_VERSION(5, 11, 0)
-#include <net/netlink.h>
-
-static inline ssize_t nla_strscpy(char *to, const struct nlattr *attr, size_t size)
-{
-	size_t len = nla_strlcpy(to, attr, size);
-
-	return len < size ? len : -E2BIG;
-}
+/* Before 5.16 there is no such hook, and CONFIG_NETFILTER_EGRESS is never set. */
+#if defined(__KERNEL__) && LINUX_VERSION_CODE < KERNEL_VERSION(5, 16, 0)
+#define NF_NETDEV_EGRESS NF_NETDEV_NUMHOOKS
 #endif
 
 #if defined(__KERNEL__) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)

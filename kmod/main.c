@@ -4,7 +4,7 @@
 
 #include "core/names.h"
 #include "netlink/family.h"
-#include "packet/attach.h"
+#include "packet/ruleset.h"
 #include "version.h"
 
 static int __init amq_init(void)
@@ -15,16 +15,16 @@ static int __init amq_init(void)
 	err = amq_names_init();
 	if (err)
 		return err;
-	err = amq_hook_init();
+	err = amq_ruleset_init();
 	if (err)
 		goto exit_names;
 	err = amq_netlink_init();
 	if (err)
-		goto exit_hook;
+		goto exit_ruleset;
 	return 0;
 
-exit_hook:
-	amq_hook_exit();
+exit_ruleset:
+	amq_ruleset_exit();
 exit_names:
 	amq_names_exit();
 	return err;
@@ -33,7 +33,7 @@ exit_names:
 static void __exit amq_exit(void)
 {
 	amq_netlink_exit();
-	amq_hook_exit();
+	amq_ruleset_exit();
 	amq_names_exit();
 	/* Edits leave ranges to callbacks. */
 	rcu_barrier();

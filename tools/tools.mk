@@ -30,7 +30,7 @@ $(BUILD)/obj/kmod/table/simd/avx512.o: AMQ_CFLAGS += $(AVX512_FLAGS)
 
 # All of amqctl but main(), for it and for tests, fuzzers and benchmarks.
 LIBRARY := $(BUILD)/libamq.a
-LIBRARY_SOURCES := $(TABLE_SOURCES) kmod/packet/key.c \
+LIBRARY_SOURCES := $(TABLE_SOURCES) kmod/packet/attachment.c kmod/packet/key.c \
 	$(filter-out tools/amqctl/main.c tools/amqctl/store/$(if $(NO_XDP),,no_)xdp.c, \
 	$(wildcard tools/amqctl/*.c tools/amqctl/*/*.c))
 

@@ -32,8 +32,8 @@
  *
  * AMQ_CMD_GET: NAME, or else NLM_F_DUMP. Replies for each filter with
  * NAME, HEADER, BYTES, RANGES, EXEMPTIONS, BACKEND, LOOKUPS, HITS,
- * VECTOR_LOOKUPS, LOADED, STRANGERS, REFUSED, ID, [NOTE], [HAS_WRITER], [HAS_RULE]
- * and an ATTACHMENT for each attachment. Clients must ignore attributes that they do not know. A
+ * VECTOR_LOOKUPS, LOADED, STRANGERS, REFUSED, ID, GENERATION, [NOTE], [HAS_WRITER],
+ * [HAS_RULE] and an ATTACHMENT for each attachment. Clients must ignore attributes that they do not know. A
  * dump goes in order of creation, and shows once each filter that exists
  * throughout.
  *
@@ -98,7 +98,7 @@
  * Packets
  * -------
  *
- * amq_attach.h describes AMQ_CMD_ATTACH and AMQ_CMD_DETACH.
+ * amq_attach.h describes the commands for attachments.
  */
 #ifndef _UAPI_AMQ_H
 #define _UAPI_AMQ_H
@@ -172,6 +172,7 @@ enum amq_cmd {
 	AMQ_CMD_DETACH,
 	AMQ_CMD_ENTRIES,
 	AMQ_CMD_EXPLAIN,
+	AMQ_CMD_REPLACE,
 };
 
 enum amq_attr {
@@ -210,6 +211,9 @@ enum amq_attr {
 	AMQ_A_HOOK,		/* u32: enum amq_hook */
 	AMQ_A_ID,		/* u32: for BPF programs; never given to another filter */
 	AMQ_A_NOTE,		/* u64: a client's own, which goes with a timed table */
+	AMQ_A_GENERATION,	/* u32: of the namespace's list of attachments */
+	AMQ_A_MATCH,		/* u32: enum amq_match */
+	AMQ_A_PORTS,		/* binary: an array of struct amq_port_range */
 	__AMQ_A_MAX
 };
 

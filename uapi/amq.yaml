@@ -46,7 +46,7 @@ definitions:
   -
     name: hook
     type: enum
-    entries: [prerouting, output, ingress, xdp]
+    entries: [prerouting, output, ingress, xdp, postrouting]
   -
     name: snapshot-shape
     type: struct
@@ -346,6 +346,16 @@ attribute-sets:
       -
         name: note
         type: u64
+      -
+        name: generation
+        type: u32
+      -
+        name: match
+        type: u32
+        enum: match
+      -
+        name: ports
+        type: binary
   -
     name: attach
     attributes:
@@ -400,6 +410,18 @@ attribute-sets:
       -
         name: log
         type: flag
+      -
+        name: filter
+        type: string
+      -
+        name: running
+        type: flag
+      -
+        name: ports
+        type: binary
+      -
+        name: spare-replies
+        type: flag
 
 operations:
   list:
@@ -422,7 +444,7 @@ operations:
         reply: &description
           attributes: [name, header, bytes, ranges, exemptions, backend, lookups,
                        hits, vector-lookups, loaded, attachment, has-writer,
-                       has-rule, strangers, refused, id, note]
+                       has-rule, strangers, refused, id, note, generation]
       dump:
         request:
           attributes: [everything]
@@ -548,7 +570,7 @@ operations:
       flags: [admin-perm]
       do:
         request:
-          attributes: [name, dev, hook]
+          attributes: [name, dev, hook, match, ports]
     -
       name: entries
       doc: Edit or ask the entries of a timed filter.
@@ -569,3 +591,11 @@ operations:
           attributes: [name, key-len, keys]
         reply:
           attributes: [reasons]
+    -
+      name: replace
+      doc: Replace all attachments in one step.
+      attribute-set: amq
+      flags: [admin-perm]
+      do:
+        request:
+          attributes: [generation, attachment]

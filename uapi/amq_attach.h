@@ -2,19 +2,29 @@
 /*
  * The part of the protocol of amq.h that runs packets past a filter.
  *
- * AMQ_CMD_ATTACH: NAME, ATTACHMENT. Runs the packets of a hook past the filter, in
- * place of any attachment that it has to the same hook and device. The ATTACHMENT
- * needs a MATCH and an ACTION. Its DEV need not exist yet. A MATCH that does not
- * give the filter's type of key is refused with EPROTOTYPE.
+ * A namespace has one list of attachments, whose GENERATION rises with each change. An
+ * attachment is known by its filter, HOOK, DEV, MATCH and PORTS, and by whether it adds.
+ * A change leaves no gap, and an attachment that stays the same keeps its counters.
  *
- * AMQ_CMD_DETACH: NAME, [HOOK], [DEV]. Removes the filter's attachments, or only
- * those to that hook or device. ENOENT also means that there was none.
+ * AMQ_CMD_ATTACH: NAME, ATTACHMENT. Puts it in place of the one that is known by the
+ * same, or else at the end of the list. It needs a MATCH and an ACTION. Its DEV need not
+ * exist yet. A MATCH that does not give the filter's type of key is refused with EPROTOTYPE.
+ *
+ * AMQ_CMD_DETACH: NAME, [HOOK], [DEV], [MATCH], [PORTS]. Removes those of the filter's
+ * attachments that agree in all that is given. ENOENT also means that there was none.
+ *
+ * AMQ_CMD_REPLACE: [GENERATION], and any number of ATTACHMENT, each with its FILTER.
+ * They become the whole list. ESTALE means that the list is not of that GENERATION.
  */
 #ifndef _UAPI_AMQ_ATTACH_H
 #define _UAPI_AMQ_ATTACH_H
 
+#include <linux/types.h>
+
 /* What one attachment logs, at most. */
 #define AMQ_LOGS_PER_SECOND 10
+
+#define AMQ_MAX_PORT_RANGES 64
 
 enum amq_hook {
 	AMQ_HOOK_PREROUTING,
@@ -22,27 +32,39 @@ enum amq_hook {
 	/* These two need a DEV. */
 	AMQ_HOOK_INGRESS,
 	/*
-	 * Can only count, drop and pass, without FIRST_SEEN or LOG. It runs only
-	 * while the device has the program that amqctl loads.
+	 * Cannot mark, and takes no FIRST_SEEN or LOG. While the device lacks the
+	 * program that amqctl loads, it runs at ingress.
 	 */
 	AMQ_HOOK_XDP,
+	AMQ_HOOK_POSTROUTING,
 };
 
 enum amq_action {
 	AMQ_ACTION_COUNT = 1,
 	AMQ_ACTION_DROP,
 	/*
-	 * mark = (mark & ~MASK) | MARK. Unless MASK has every bit, each packet
-	 * loses the bits of MARK before any attachment runs.
+	 * mark = (mark & ~MASK) | MARK. A packet that comes with this mark already,
+	 * as one out of a tunnel does, loses it before any attachment runs.
 	 */
 	AMQ_ACTION_MARK,
-	/*
-	 * Adds the packet's key. It stands beside the filter's other attachment to
-	 * the device. With IF_MARK, it runs after the firewall's prerouting chains.
-	 */
+	/* Adds the packet's key. With IF_MARK, it runs after the prerouting chains. */
 	AMQ_ACTION_ADD,
 	/* Skips the hook's other attachments, and so runs before them. */
 	AMQ_ACTION_PASS,
+};
+
+/**
+ * struct amq_port_range - destination ports, in the host's byte order
+ * @proto: one for which amq_proto_has_ports()
+ * @first: the first port
+ * @last: the last port
+ *
+ * The ranges of PORTS ascend by protocol and port, and neither overlap nor touch.
+ */
+struct amq_port_range {
+	__u16 proto;
+	__u16 first;
+	__u16 last;
 };
 
 enum amq_attachment_attr {
@@ -63,6 +85,10 @@ enum amq_attachment_attr {
 	AMQ_ATTACH_A_HOOK,	/* u32: enum amq_hook; without it, prerouting */
 	AMQ_ATTACH_A_INVERT,	/* flag: act on keys that are neither listed nor exempt */
 	AMQ_ATTACH_A_LOG,	/* flag: log some of the packets acted on */
+	AMQ_ATTACH_A_FILTER,	/* string: for AMQ_CMD_REPLACE, the filter's name */
+	AMQ_ATTACH_A_RUNNING,	/* flag, in replies: packets can reach it */
+	AMQ_ATTACH_A_PORTS,	/* binary: an array of struct amq_port_range, as before DNAT */
+	AMQ_ATTACH_A_SPARE_REPLIES, /* flag: leave replies and related ICMP errors alone */
 	__AMQ_ATTACH_A_MAX
 };
 

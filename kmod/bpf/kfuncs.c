@@ -6,7 +6,7 @@
 
 #include "core/names.h"
 #include "kfuncs.h"
-#include "packet/attach.h"
+#include "packet/ruleset.h"
 
 #ifndef __bpf_kfunc
 #define __bpf_kfunc __used
@@ -39,10 +39,11 @@ __bpf_kfunc int bpf_skb_amq_contains(struct __sk_buff *ctx, u32 id, const void *
 __bpf_kfunc int bpf_xdp_amq_run(struct xdp_md *ctx)
 {
 	const struct xdp_buff *xdp = (struct xdp_buff *)ctx;
+	struct amq_cursor frame = { .data = xdp->data, .end = xdp->data_end - xdp->data };
 	bool drop;
 
 	rcu_read_lock();
-	drop = amq_xdp_drops(xdp->rxq->dev, xdp->data, xdp->data_end - xdp->data);
+	drop = amq_xdp_drops(xdp->rxq->dev, &frame);
 	rcu_read_unlock();
 	return drop ? XDP_DROP : XDP_PASS;
 }

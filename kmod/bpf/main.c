@@ -3,6 +3,7 @@
 #include <linux/btf.h>
 #include <linux/btf_ids.h>
 #include <linux/module.h>
+#include <net/genetlink.h>
 
 #include "compat.h"
 #include "kfuncs.h"
@@ -45,3 +46,5 @@ module_exit(amq_bpf_exit);
 MODULE_DESCRIPTION("amq's filters for XDP and tc programs");
 MODULE_VERSION(AMQ_VERSION);
 MODULE_LICENSE("GPL");
+/* It has no family. This lets amqctl have it loaded, with no more right than to attach. */
+MODULE_ALIAS_GENL_FAMILY("amq_bpf");

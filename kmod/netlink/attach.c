@@ -1,150 +1,190 @@
 // SPDX-License-Identifier: GPL-2.0
-/* AMQ_CMD_ATTACH and AMQ_CMD_DETACH, and attachments in a description. */
-#include <linux/if_arp.h>
-#include <linux/netdevice.h>
-
+/* The commands of uapi/amq_attach.h, and attachments in a description. */
 #include "commands.h"
-#include "packet/attach.h"
+#include "packet/devices.h"
+#include "packet/ruleset.h"
 
 #define A(name) BIT(AMQ_ATTACH_A_##name)
 
+static_assert(AMQ_DEV_SIZE == IFNAMSIZ);
+
 const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1] = {
 	[AMQ_ATTACH_A_DEV]	  = { .type = NLA_NUL_STRING },
-	[AMQ_ATTACH_A_MATCH]	  = NLA_POLICY_RANGE(NLA_U32, AMQ_MATCH_SRC,
-						     AMQ_MATCH_EITHER),
-	[AMQ_ATTACH_A_ACTION]	  = NLA_POLICY_RANGE(NLA_U32, AMQ_ACTION_COUNT,
-						     AMQ_ACTION_PASS),
+	[AMQ_ATTACH_A_MATCH]	  = NLA_POLICY_RANGE(NLA_U32, AMQ_MATCH_SRC, AMQ_MATCH_EITHER),
+	[AMQ_ATTACH_A_ACTION]	  = NLA_POLICY_RANGE(NLA_U32, AMQ_ACTION_COUNT, AMQ_ACTION_PASS),
 	[AMQ_ATTACH_A_MARK]	  = { .type = NLA_U32 },
 	[AMQ_ATTACH_A_MASK]	  = { .type = NLA_U32 },
 	[AMQ_ATTACH_A_FIRST_SEEN] = { .type = NLA_FLAG },
 	[AMQ_ATTACH_A_IF_MARK]	  = { .type = NLA_U32 },
 	[AMQ_ATTACH_A_IF_MASK]	  = { .type = NLA_U32 },
-	[AMQ_ATTACH_A_HOOK]	  = NLA_POLICY_MAX(NLA_U32, AMQ_HOOK_XDP),
+	[AMQ_ATTACH_A_HOOK]	  = NLA_POLICY_MAX(NLA_U32, AMQ_HOOK_POSTROUTING),
 	[AMQ_ATTACH_A_INVERT]	  = { .type = NLA_FLAG },
 	[AMQ_ATTACH_A_LOG]	  = { .type = NLA_FLAG },
+	[AMQ_ATTACH_A_FILTER]	  = { .type = NLA_NUL_STRING },
+	[AMQ_ATTACH_A_PORTS]	  = { .type = NLA_BINARY },
+	[AMQ_ATTACH_A_SPARE_REPLIES] = { .type = NLA_FLAG },
 };
 
-static int read_device(const struct nlattr *attr, char dev[IFNAMSIZ],
+/* Takes an attribute that a policy has passed as the member @type of @a. */
+static int read_member(struct amq_attachment *a, int type, const struct nlattr *attr,
 		       struct amq_why *why)
 {
-	if (nla_strscpy(dev, attr, IFNAMSIZ) < 0)
-		return amq_refuse(why, -E2BIG,
-				  "the device's name is past the limit of 15 bytes");
-	if (strlen(dev) + 1 != nla_len(attr) || !dev_valid_name(dev))
+	size_t len = nla_len(attr);
+
+	if (!amq_attachment_set(a, type, nla_data(attr), len))
+		return amq_refuse(why, -E2BIG, type == AMQ_ATTACH_A_DEV ?
+				  "the device's name is past the limit of 15 bytes" :
+				  type == AMQ_ATTACH_A_FILTER ? "the filter's name is too long" :
+				  "the ports are past the limit of "
+				  __stringify(AMQ_MAX_PORT_RANGES) " ranges");
+	if (type == AMQ_ATTACH_A_PORTS && len % sizeof(*a->ports))
+		return amq_refuse(why, -EINVAL, "the last range of ports is cut short");
+	if (type == AMQ_ATTACH_A_FILTER && strlen(a->filter) + 1 != len)
+		return amq_refuse(why, -EINVAL, "a name goes on after its end");
+	if (type == AMQ_ATTACH_A_DEV && (strlen(a->dev) + 1 != len || !dev_valid_name(a->dev)))
 		return amq_refuse_for(why, -EINVAL, AMQ_CAUSE_DEVICE_NAME,
 				      "no device can have that name");
 	return 0;
 }
 
-/*
- * A device may appear later, so any name will do, except one under which the
- * hook is known to see nothing.
- */
-static int check_device(struct net *net, const struct amq_attach_params *p, struct amq_why *why)
+/* @a starts as zeros. Its filter is that of the request, if that names one. */
+static int read_attachment(struct amq_request *req, const struct nlattr *nest,
+			   struct amq_attachment *a)
 {
-	bool routed = !amq_hook_needs_device(p->hook);
-	const struct net_device *dev;
-	int err = 0;
+	const struct nlattr *attr;
+	u32 given = 0;
+	int rest, err;
 
-	rcu_read_lock();
-	dev = dev_get_by_name_rcu(net, p->dev);
-	if (!dev)
-		goto out;
-	if (routed && dev->flags & IFF_LOOPBACK)
-		err = amq_refuse_for(why, -EINVAL, AMQ_CAUSE_DEVICE_LOOPBACK,
-				     "the hook never sees loopback");
-	else if (routed && (netif_is_any_bridge_port(dev) || netif_is_lag_port(dev)))
-		err = amq_refuse_for(why, -EINVAL, AMQ_CAUSE_DEVICE_ENSLAVED,
-				     "the device is a port of a bridge or bond");
-	else if (p->hook == AMQ_HOOK_XDP && dev->type != ARPHRD_ETHER &&
-		 dev->type != ARPHRD_LOOPBACK)
-		err = amq_refuse(why, -EINVAL, "the xdp hook needs an Ethernet device");
-	else if (strncmp(dev->name, p->dev, IFNAMSIZ))
-		err = amq_refuse_for(why, -EINVAL, AMQ_CAUSE_DEVICE_ALIAS,
-				     "that is an alternative name of the device");
-out:
-	rcu_read_unlock();
+	err = amq_attrs_check(nla_data(nest), nla_len(nest),
+			      A(MATCH) | A(ACTION) | (req->name ? 0 : A(FILTER)), 0, &req->why);
+	if (err)
+		return err;
+	nla_for_each_nested(attr, nest, rest) {
+		given |= BIT(nla_type(attr));
+		err = read_member(a, nla_type(attr), attr, &req->why);
+		if (err)
+			return err;
+	}
+	if (req->name && given & A(FILTER))
+		return amq_refuse(&req->why, -EINVAL, "the filter is named twice");
+	if (req->name)
+		strscpy(a->filter, req->name, sizeof(a->filter));
+
+	if (a->action == AMQ_ACTION_MARK ? !(given & A(MARK)) : given & (A(MARK) | A(MASK)))
+		return amq_refuse(&req->why, -EINVAL,
+				  "the mark action needs a mark, and no other has a mark or mask");
+	if (given & A(IF_MASK) && (!(given & A(IF_MARK)) || !a->if_mask))
+		return amq_refuse(&req->why, -EINVAL, "every packet has that mark");
+	if ((given & (A(MARK) | A(MASK))) == A(MARK))
+		a->mask = U32_MAX;
+	if ((given & (A(IF_MARK) | A(IF_MASK))) == A(IF_MARK))
+		a->if_mask = U32_MAX;
+	return amq_attachment_check(a, &req->why);
+}
+
+/* A device may appear later, so any name will do but one under which the hook sees nothing. */
+int amq_nl_attach(struct amq_request *req)
+{
+	struct amq_attachment a = {};
+	int err = read_attachment(req, req->attrs[AMQ_A_ATTACHMENT], &a);
+
+	if (err)
+		return err;
+	if (amq_device_check(req->net, &a, &req->why) == -EINVAL)
+		return -EINVAL;
+	return amq_ruleset_change(req->net, &(struct amq_change){ .added = &a, .count = 1 },
+				  &req->why);
+}
+
+int amq_nl_replace(struct amq_request *req)
+{
+	const struct nlattr *attr, *generation = req->attrs[AMQ_A_GENERATION];
+	struct amq_change change = { .is_whole = true };
+	struct amq_attachment *all;
+	int rest, err = 0;
+	u32 count = 0;
+
+	nlmsg_for_each_attr(attr, req->info->nlhdr, GENL_HDRLEN, rest)
+		count += nla_type(attr) == AMQ_A_ATTACHMENT;
+	if (count > AMQ_MAX_ATTACHMENTS)
+		return amq_refuse(&req->why, -E2BIG, "the attachments are past the limit of "
+				  __stringify(AMQ_MAX_ATTACHMENTS));
+	all = kvcalloc(count, sizeof(*all), GFP_KERNEL);
+	if (!all)
+		return -ENOMEM;
+	nlmsg_for_each_attr(attr, req->info->nlhdr, GENL_HDRLEN, rest)
+		if (!err && nla_type(attr) == AMQ_A_ATTACHMENT)
+			err = read_attachment(req, attr, &all[change.count++]);
+
+	change.added = all;
+	change.generation = generation ? nla_data(generation) : NULL;
+	if (!err)
+		err = amq_ruleset_change(req->net, &change, &req->why);
+	kvfree(all);
 	return err;
 }
 
-static const char *contradiction(const struct amq_attach_params *p)
+/* What a detach names, as attributes of the request and as members of an attachment. */
+static const struct {
+	enum amq_attr attr;
+	enum amq_attachment_attr member;
+} selectors[] = {
+	{ AMQ_A_NAME, AMQ_ATTACH_A_FILTER },
+	{ AMQ_A_HOOK, AMQ_ATTACH_A_HOOK },
+	{ AMQ_A_DEV, AMQ_ATTACH_A_DEV },
+	{ AMQ_A_MATCH, AMQ_ATTACH_A_MATCH },
+	{ AMQ_A_PORTS, AMQ_ATTACH_A_PORTS },
+};
+
+struct selection {
+	const struct nlattr *const *given;
+	struct amq_attachment like;
+};
+
+static bool is_selected(const struct amq_attachment *a, const void *ctx)
 {
-	bool adds = p->action == AMQ_ACTION_ADD;
+	const struct selection *s = ctx;
 
-	if (adds && p->first_seen)
-		return "the add action is never first-seen";
-	if ((adds || p->first_seen) && (p->invert || p->match == AMQ_MATCH_EITHER))
-		return "a packet adds one key, and that cannot be inverted";
-	if (p->if_mask && (!adds || p->hook != AMQ_HOOK_PREROUTING))
-		return "only the add action waits for a mark, and only at prerouting";
-	if (p->hook == AMQ_HOOK_XDP &&
-	    (adds || p->first_seen || p->log || p->action == AMQ_ACTION_MARK))
-		return "the xdp hook cannot mark, log or add";
-	if (amq_hook_needs_device(p->hook) && !p->dev[0])
-		return "the ingress and xdp hooks need a device";
-	return NULL;
-}
-
-static int read_params(struct amq_request *req, struct amq_attach_params *p)
-{
-	const struct nlattr *nest = req->attrs[AMQ_A_ATTACHMENT];
-	struct nlattr *attrs[AMQ_ATTACH_A_MAX + 1];
-	const struct nlattr *mark, *mask, *if_mark, *if_mask, *hook, *dev;
-	int err;
-
-	err = amq_attrs_check(nla_data(nest), nla_len(nest), A(MATCH) | A(ACTION), &req->why);
-	if (err)
-		return err;
-	if (nla_parse_nested(attrs, AMQ_ATTACH_A_MAX, nest, amq_attachment_policy,
-			     NULL))
-		return amq_refuse(&req->why, -EINVAL, "the attachment is malformed");
-
-	mark = attrs[AMQ_ATTACH_A_MARK];
-	mask = attrs[AMQ_ATTACH_A_MASK];
-	if_mark = attrs[AMQ_ATTACH_A_IF_MARK];
-	if_mask = attrs[AMQ_ATTACH_A_IF_MASK];
-	hook = attrs[AMQ_ATTACH_A_HOOK];
-	dev = attrs[AMQ_ATTACH_A_DEV];
-	*p = (struct amq_attach_params){
-		.hook		= hook ? nla_get_u32(hook) : AMQ_HOOK_PREROUTING,
-		.match		= nla_get_u32(attrs[AMQ_ATTACH_A_MATCH]),
-		.action		= nla_get_u32(attrs[AMQ_ATTACH_A_ACTION]),
-		.mark		= mark ? nla_get_u32(mark) : 0,
-		.mask		= mask ? nla_get_u32(mask) : U32_MAX,
-		.first_seen	= nla_get_flag(attrs[AMQ_ATTACH_A_FIRST_SEEN]),
-		.invert		= nla_get_flag(attrs[AMQ_ATTACH_A_INVERT]),
-		.log		= nla_get_flag(attrs[AMQ_ATTACH_A_LOG]),
-		.if_mark	= if_mark ? nla_get_u32(if_mark) : 0,
-		.if_mask	= if_mask ? nla_get_u32(if_mask) : if_mark ? U32_MAX : 0,
-	};
-	if (p->if_mark & ~p->if_mask || (if_mask && (!if_mark || !p->if_mask)))
-		return amq_refuse(&req->why, -EINVAL, "no packet, or every one, has that mark");
-	if (p->action == AMQ_ACTION_MARK ? !mark : mark || mask)
-		return amq_refuse(&req->why, -EINVAL,
-				  "the mark action needs a mark, and no other has a mark or mask");
-	err = dev ? read_device(dev, p->dev, &req->why) : 0;
-	if (err)
-		return err;
-	req->why.text = contradiction(p);
-	return req->why.text ? -EINVAL : dev ? check_device(req->net, p, &req->why) : 0;
-}
-
-int amq_nl_attach(struct amq_request *req)
-{
-	struct amq_attach_params params;
-
-	return read_params(req, &params) ?:
-	       amq_hook_attach(req->net, req->name, &params, &req->why);
+	return !strcmp(a->filter, s->like.filter) &&
+	       (!s->given[AMQ_A_HOOK] || a->hook == s->like.hook) &&
+	       (!s->given[AMQ_A_DEV] || !strcmp(a->dev, s->like.dev)) &&
+	       (!s->given[AMQ_A_MATCH] || a->match == s->like.match) &&
+	       (!s->given[AMQ_A_PORTS] || !memcmp(a->ports, s->like.ports, sizeof(a->ports)));
 }
 
 int amq_nl_detach(struct amq_request *req)
 {
-	const struct nlattr *attr = req->attrs[AMQ_A_DEV], *hook = req->attrs[AMQ_A_HOOK];
-	char dev[IFNAMSIZ];
-	int err = attr ? read_device(attr, dev, &req->why) : 0;
+	struct selection s = { req->attrs };
+	int i, err = 0;
 
-	return err ?: amq_hook_detach(req->net, req->filter, hook ? BIT(nla_get_u32(hook)) : ~0UL,
-				      attr ? dev : NULL, &req->why);
+	for (i = 0; i < ARRAY_SIZE(selectors) && !err; i++)
+		if (req->attrs[selectors[i].attr])
+			err = read_member(&s.like, selectors[i].member,
+					  req->attrs[selectors[i].attr], &req->why);
+	if (err)
+		return err;
+	return amq_ruleset_change(req->net, &(struct amq_change){ is_selected, &s }, &req->why);
+}
+
+/* The nest, the position, a flag and three padded counters, beside the members. */
+#define EXTRAS (9 * NLA_HDRLEN + sizeof(u32) + 3 * sizeof(u64))
+
+/* Of all the namespace's attachments, and so at least of any one filter's. */
+size_t amq_nl_attachments_size(struct net *net)
+{
+	const struct amq_list *list;
+	size_t len, size = 0;
+	int type;
+	u32 i;
+
+	rcu_read_lock();
+	list = amq_ruleset_list(net);
+	for (i = 0; i < list->count; i++, size += EXTRAS)
+		for (type = 0; type <= AMQ_ATTACH_A_MAX; type++)
+			if (amq_attachment_get(&list->rules[i]->is, type, &len))
+				size += nla_total_size(len);
+	rcu_read_unlock();
+	return size;
 }
 
 static int put_count(struct sk_buff *skb, int type, u64 count)
@@ -152,37 +192,52 @@ static int put_count(struct sk_buff *skb, int type, u64 count)
 	return nla_put_u64_64bit(skb, type, count, AMQ_ATTACH_A_PAD);
 }
 
-/* Keep AMQ_ATTACHMENT_SIZE in step with this. */
-static int put_attachment(const struct amq_attach_params *p, u32 position,
-			  const struct amq_attach_counts *counts, void *ctx)
+static int put_rule(struct sk_buff *skb, const struct amq_rule *r, u32 position)
 {
-	struct sk_buff *skb = ctx;
 	struct nlattr *nest = nla_nest_start(skb, AMQ_A_ATTACHMENT);
+	const struct amq_outcomes o = amq_rule_outcomes(r);
+	u64 keyless = o.count[AMQ_KEYLESS] + o.count[AMQ_HIDDEN];
+	struct amq_why why;
+	const void *value;
+	size_t len;
+	int type;
 
-	if (!nest ||
-	    (p->dev[0] && nla_put_string(skb, AMQ_ATTACH_A_DEV, p->dev)) ||
-	    nla_put_u32(skb, AMQ_ATTACH_A_MATCH, p->match) ||
-	    nla_put_u32(skb, AMQ_ATTACH_A_ACTION, p->action) ||
-	    (p->action == AMQ_ACTION_MARK &&
-	     (nla_put_u32(skb, AMQ_ATTACH_A_MARK, p->mark) ||
-	      nla_put_u32(skb, AMQ_ATTACH_A_MASK, p->mask))) ||
-	    (p->if_mask && (nla_put_u32(skb, AMQ_ATTACH_A_IF_MARK, p->if_mark) ||
-			    nla_put_u32(skb, AMQ_ATTACH_A_IF_MASK, p->if_mask))) ||
-	    (p->first_seen && nla_put_flag(skb, AMQ_ATTACH_A_FIRST_SEEN)) ||
-	    (p->invert && nla_put_flag(skb, AMQ_ATTACH_A_INVERT)) ||
-	    (p->log && nla_put_flag(skb, AMQ_ATTACH_A_LOG)) ||
-	    (p->hook && nla_put_u32(skb, AMQ_ATTACH_A_HOOK, p->hook)) ||
-	    nla_put_u32(skb, AMQ_ATTACH_A_POSITION, position) ||
-	    put_count(skb, AMQ_ATTACH_A_PACKETS, counts->packets) ||
-	    put_count(skb, AMQ_ATTACH_A_MATCHED, counts->matched) ||
-	    put_count(skb, AMQ_ATTACH_A_KEYLESS, counts->keyless))
+	if (!nest)
+		return -EMSGSIZE;
+	for (type = 0; type <= AMQ_ATTACH_A_MAX; type++) {
+		value = amq_attachment_get(&r->is, type, &len);
+		if (value && nla_put(skb, type, len, value))
+			return -EMSGSIZE;
+	}
+	if (nla_put_u32(skb, AMQ_ATTACH_A_POSITION, position) ||
+	    (!amq_device_check(r->net, &r->is, &why) && nla_put_flag(skb, AMQ_ATTACH_A_RUNNING)) ||
+	    put_count(skb, AMQ_ATTACH_A_PACKETS,
+		      o.count[AMQ_UNMATCHED] + o.count[AMQ_MATCHED] + keyless) ||
+	    put_count(skb, AMQ_ATTACH_A_MATCHED, o.count[AMQ_MATCHED]) ||
+	    put_count(skb, AMQ_ATTACH_A_KEYLESS, keyless))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return 0;
 }
 
-int amq_nl_put_attachments(struct sk_buff *skb, struct net *net,
-			   const struct amq_filter *f)
+/* It takes no lock, so the caller may hold any. */
+int amq_nl_put_attachments(struct sk_buff *skb, struct net *net, const struct amq_filter *f)
 {
-	return amq_hook_walk(net, f, put_attachment, skb);
+	const struct amq_list *list;
+	enum amq_hook hook;
+	u32 i, position;
+	int err;
+
+	rcu_read_lock();
+	list = amq_ruleset_list(net);
+	err = nla_put_u32(skb, AMQ_A_GENERATION, list->generation);
+	for (hook = 0; hook <= AMQ_HOOK_POSTROUTING; hook++) {
+		for (i = 0, position = 0; i < list->count && !err; i++) {
+			position += list->rules[i]->is.hook == hook;
+			if (list->rules[i]->is.hook == hook && list->rules[i]->filter == f)
+				err = put_rule(skb, list->rules[i], position);
+		}
+	}
+	rcu_read_unlock();
+	return err;
 }

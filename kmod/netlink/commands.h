@@ -17,16 +17,14 @@ int amq_nl_get(struct amq_request *req);
 int amq_nl_dump_start(struct netlink_callback *cb);
 int amq_nl_dump(struct sk_buff *skb, struct netlink_callback *cb);
 
-/* In attach.c. At most: a nest, a device, six u32, two flags, three padded u64. */
-#define AMQ_ATTACHMENT_SIZE (16 * NLA_HDRLEN + IFNAMSIZ + \
-			     6 * sizeof(u32) + 3 * sizeof(u64))
-
+/* In attach.c. */
 extern const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1];
 
 int amq_nl_attach(struct amq_request *req);
 int amq_nl_detach(struct amq_request *req);
-int amq_nl_put_attachments(struct sk_buff *skb, struct net *net,
-			   const struct amq_filter *f);
+int amq_nl_replace(struct amq_request *req);
+size_t amq_nl_attachments_size(struct net *net);
+int amq_nl_put_attachments(struct sk_buff *skb, struct net *net, const struct amq_filter *f);
 
 /* In keys.c. */
 int amq_nl_test(struct amq_request *req);

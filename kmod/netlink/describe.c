@@ -4,7 +4,6 @@
 #include <net/sock.h>
 
 #include "commands.h"
-#include "packet/attach.h"
 #include "set/snapshot.h"
 
 /*
@@ -13,8 +12,7 @@
  */
 static size_t description_size(struct net *net)
 {
-	return SZ_1K + AMQ_ATTACHMENT_SIZE *
-		       min(amq_hook_count(net) + 20, (unsigned int)AMQ_MAX_ATTACHMENTS);
+	return SZ_1K + SZ_2K + amq_nl_attachments_size(net);
 }
 
 struct description {

@@ -50,13 +50,19 @@ static const struct nla_policy attach_policy[] = {
 };
 
 static const struct nla_policy detach_policy[] = {
-	STRING(NAME), STRING(DEV), [AMQ_A_HOOK] = NLA_POLICY_MAX(NLA_U32, AMQ_HOOK_XDP),
+	STRING(NAME), STRING(DEV), [AMQ_A_HOOK] = NLA_POLICY_MAX(NLA_U32, AMQ_HOOK_POSTROUTING),
+	[AMQ_A_MATCH] = NLA_POLICY_RANGE(NLA_U32, AMQ_MATCH_SRC, AMQ_MATCH_EITHER), BYTES(PORTS),
+};
+
+static const struct nla_policy replace_policy[] = {
+	NUMBER(GENERATION), [AMQ_A_ATTACHMENT] = NLA_POLICY_NESTED(amq_attachment_policy),
 };
 
 static const struct command {
 	int (*run)(struct amq_request *req);
 	u64 required;
 	bool needs_filter;
+	u64 repeatable;
 } commands[] = {
 	[AMQ_CMD_CREATE]   = { amq_nl_create, A(NAME) | A(SHAPE) },
 	[AMQ_CMD_GET]      = { amq_nl_get, A(NAME) },
@@ -76,6 +82,7 @@ static const struct command {
 	[AMQ_CMD_DETACH]   = { amq_nl_detach, A(NAME), true },
 	[AMQ_CMD_ENTRIES]  = { amq_nl_entries, A(NAME) | A(ENTRIES), true },
 	[AMQ_CMD_EXPLAIN]  = { amq_nl_explain, A(NAME) | A(KEY_LEN) | A(KEYS), true },
+	[AMQ_CMD_REPLACE]  = { amq_nl_replace, .repeatable = A(ATTACHMENT) },
 };
 
 /* The core's own array of attributes ends where the command's policy does. */
@@ -105,7 +112,9 @@ static int run(const struct command *command, struct amq_request *req)
 	int err;
 
 	err = amq_attrs_check(nlmsg_attrdata(nlh, GENL_HDRLEN), nlmsg_attrlen(nlh, GENL_HDRLEN),
-			      command->required, &req->why) ?: take_attributes(req);
+			      command->required, command->repeatable, &req->why);
+	if (!err)
+		err = take_attributes(req);
 	if (err)
 		return err;
 	if (!command->needs_filter)
@@ -158,6 +167,7 @@ static const struct genl_ops ops[] = {
 	{ OP(DETACH, detach) },
 	{ OP(ENTRIES, entries) },
 	{ OP(EXPLAIN, keys) },
+	{ OP(REPLACE, replace) },
 };
 
 static struct genl_family family __ro_after_init = {

@@ -5,7 +5,8 @@
  * Checks the set of attributes that a policy has passed. A policy lets the
  * last of two attributes win, which would silently drop a batch of keys.
  */
-int amq_attrs_check(const struct nlattr *head, int len, u64 required, struct amq_why *why)
+int amq_attrs_check(const struct nlattr *head, int len, u64 required, u64 repeatable,
+		    struct amq_why *why)
 {
 	const struct nlattr *attr;
 	u64 seen = 0;
@@ -14,7 +15,7 @@ int amq_attrs_check(const struct nlattr *head, int len, u64 required, struct amq
 	nla_for_each_attr(attr, head, len, rest) {
 		u64 bit = BIT_ULL(nla_type(attr));
 
-		if (seen & bit)
+		if (seen & bit & ~repeatable)
 			return amq_refuse(why, -EINVAL, "an attribute is repeated");
 		if (nla_len(attr) > AMQ_MAX_DATA)
 			return amq_refuse(why, -E2BIG,

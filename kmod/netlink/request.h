@@ -25,7 +25,8 @@ struct amq_request {
 	struct amq_why why;
 };
 
-int amq_attrs_check(const struct nlattr *head, int len, u64 required, struct amq_why *why);
+int amq_attrs_check(const struct nlattr *head, int len, u64 required, u64 repeatable,
+		    struct amq_why *why);
 struct nlmsghdr *amq_reply_start(struct sk_buff *skb, const struct nlmsghdr *request, u32 port,
 				 int flags);
 struct sk_buff *amq_reply_new(const struct amq_request *req, size_t payload, gfp_t flags);

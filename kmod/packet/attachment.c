@@ -1,176 +1,133 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/module.h>
-
 #include "attachment.h"
 
-static int explain_hold(int err, const struct amq_attach_params *p, struct amq_why *why)
+#define MEMBER(attr, name, form) [AMQ_ATTACH_A_##attr] = { form,	\
+	offsetof(struct amq_attachment, name), sizeof(((struct amq_attachment *)0)->name) }
+
+static const struct member {
+	enum { NONE, NUMBER, FLAG, TEXT, RANGES } form;
+	u16 at;
+	u16 size;
+} members[AMQ_ATTACH_A_MAX + 1] = {
+	MEMBER(HOOK, hook, NUMBER),
+	MEMBER(MATCH, match, NUMBER),
+	MEMBER(ACTION, action, NUMBER),
+	MEMBER(MARK, mark, NUMBER),
+	MEMBER(MASK, mask, NUMBER),
+	MEMBER(IF_MARK, if_mark, NUMBER),
+	MEMBER(IF_MASK, if_mask, NUMBER),
+	MEMBER(FIRST_SEEN, first_seen, FLAG),
+	MEMBER(INVERT, invert, FLAG),
+	MEMBER(LOG, log, FLAG),
+	MEMBER(SPARE_REPLIES, spare_replies, FLAG),
+	MEMBER(DEV, dev, TEXT),
+	MEMBER(FILTER, filter, TEXT),
+	MEMBER(PORTS, ports, RANGES),
+};
+
+const void *amq_attachment_get(const struct amq_attachment *a, int type, size_t *len)
 {
-	if (err == -EOPNOTSUPP && p->first_seen)
-		return amq_refuse_for(why, err, AMQ_CAUSE_NO_FIRST_SEEN,
-				      "first-seen needs a window, block or bloom filter");
-	if (err == -EOPNOTSUPP)
-		return amq_refuse_for(why, err, AMQ_CAUSE_NO_PACKET_ADD,
-				      "packets can add only to a timed, window, block or bloom filter");
-	if (err == -EPROTOTYPE)
-		return amq_refuse(why, err, p->match == AMQ_MATCH_FLOW ?
-				  "a flow needs a filter of flow keys" :
-				  "src and dst need a filter of ip keys");
-	return amq_refuse(why, err, err == -ENOENT ? "no such filter" : "the request was killed");
-}
+	const struct member *m = &members[type];
+	const void *value = (const u8 *)a + m->at;
+	const struct amq_port_range *range;
 
-/* Returns an attachment that is in no list yet, or an ERR_PTR(). */
-struct amq_attachment *amq_attachment_new(struct net *net, const char *name,
-					  const struct amq_attach_params *params,
-					  struct amq_why *why)
-{
-	unsigned int flags = params->first_seen ? AMQ_PACKET_WRITE :
-			     params->action == AMQ_ACTION_ADD ? AMQ_PACKET_ADD : AMQ_READ;
-	struct amq *amq = amq_get(net, name,
-				  params->match == AMQ_MATCH_FLOW ? AMQ_KEY_FLOW : AMQ_KEY_IP,
-				  AMQ_FOR_HOOK | flags);
-	struct amq_attachment *a;
-	int err = -ENOMEM;
-
-	if (IS_ERR(amq))
-		return ERR_PTR(explain_hold(PTR_ERR(amq), params, why));
-	a = kzalloc(sizeof(*a), GFP_KERNEL_ACCOUNT);
-	if (!a)
-		goto put_filter;
-	a->amq = amq;
-	a->filter = amq->filter;
-	a->params = *params;
-	a->is_plain = flags == AMQ_READ && params->match <= AMQ_MATCH_DST &&
-		      !params->invert && !params->log;
-	a->verdict = params->action == AMQ_ACTION_DROP ? AMQ_DROP :
-		     params->action == AMQ_ACTION_PASS ? AMQ_PASS : AMQ_GO_ON;
-	a->outcomes = alloc_percpu_gfp(struct amq_outcomes, GFP_KERNEL_ACCOUNT);
-	if (!a->outcomes)
-		goto free;
-
-	/* Unloading the module would let the traffic through without a word. */
-	if (!try_module_get(THIS_MODULE)) {
-		err = amq_refuse(why, -ENODEV, "the module is being unloaded");
-		goto free;
+	*len = 0;
+	switch (m->form) {
+	case NUMBER:
+		*len = sizeof(u32);
+		/* A mark of 0 is a mark too. */
+		if (type == AMQ_ATTACH_A_MARK || type == AMQ_ATTACH_A_MASK)
+			return a->action == AMQ_ACTION_MARK ? value : NULL;
+		if (type == AMQ_ATTACH_A_IF_MARK)
+			return a->if_mask ? value : NULL;
+		return *(const u32 *)value ? value : NULL;
+	case FLAG:
+		return *(const bool *)value ? value : NULL;
+	case TEXT:
+		*len = strlen(value) + 1;
+		return *len > 1 ? value : NULL;
+	case RANGES:
+		amq_for_each_port_range(range, a->ports)
+			*len += sizeof(*range);
+		return *len ? value : NULL;
+	default:
+		return NULL;
 	}
-	err = params->log ? amq_log_start(a, why) : 0;
-	if (!err)
-		return a;
-
-	module_put(THIS_MODULE);
-free:
-	free_percpu(a->outcomes);
-	kfree(a);
-put_filter:
-	amq_put(amq);
-	return ERR_PTR(err);
 }
 
-void amq_attachment_free(struct amq_attachment *a)
+bool amq_attachment_set(struct amq_attachment *a, int type, const void *value, size_t len)
 {
-	if (a->params.log)
-		amq_log_stop();
-	amq_put(a->amq);
-	free_percpu(a->outcomes);
-	kfree(a);
-	module_put(THIS_MODULE);
+	const struct member *m = &members[type];
+
+	if (m->form == FLAG)
+		*((bool *)a + m->at) = true;
+	else if (len <= m->size)
+		memcpy((u8 *)a + m->at, value, len);
+	return m->form == NONE || len <= m->size;
 }
 
-struct amq_attach_counts amq_attachment_counts(const struct amq_attachment *a)
+static bool ports_valid(const struct amq_port_range *ports)
 {
-	u64 sum[AMQ_OUTCOMES] = {};
-	int cpu, i;
+	static const struct amq_port_range none;
+	const struct amq_port_range *r;
 
-	for_each_possible_cpu(cpu)
-		for (i = 0; i < AMQ_OUTCOMES; i++)
-			sum[i] += READ_ONCE(per_cpu_ptr(a->outcomes, cpu)->count[i]);
-	return (struct amq_attach_counts){
-		.packets = sum[AMQ_UNMATCHED] + sum[AMQ_MATCHED] + sum[AMQ_KEYLESS],
-		.matched = sum[AMQ_MATCHED],
-		.keyless = sum[AMQ_KEYLESS],
-	};
-}
-
-/* Points @key at the packet's first key. Returns its length, or as amq_skb_key() does. */
-static int take_key(const struct amq_attachment *a, const struct amq_packet *p,
-		    union amq_packet_key *room, const u8 **key)
-{
-	*key = (const u8 *)room;
-	if (!p->len)
-		return -ENODATA;
-	if (a->params.match == AMQ_MATCH_FLOW)
-		return amq_cursor_flow(p->frame ? *p->frame : amq_cursor_of(p->skb), p->len, room);
-	*key = p->addresses + (a->params.match == AMQ_MATCH_DST ? p->len : 0);
-	return p->len;
-}
-
-/* One view of the contents gives both answers, since a load may change both. */
-static bool is_listed(const struct amq_attachment *a, const u8 *key, size_t len, bool *exempt)
-{
-	const struct amq_contents *c = rcu_dereference(a->filter->set.contents);
-	bool either = a->params.match == AMQ_MATCH_EITHER;
-	const u8 *end = key + (either ? 2 * len : len);
-
-	*exempt = false;
-	if (a->params.match == AMQ_MATCH_FLOW)
-		return amq_set_find(&a->filter->set, key, len);
-	for (; key < end; key += len) {
-		if (amq_contents_find(c, key, len))
-			return true;
-		*exempt |= a->params.invert && amq_ranges_contain(c->exempt, key, len);
+	amq_for_each_port_range(r, ports) {
+		if (r->proto > U8_MAX || !amq_proto_has_ports(r->proto) || r->first > r->last)
+			return false;
+		if (r > ports && (r->proto < r[-1].proto ||
+				  (r->proto == r[-1].proto && r->first <= r[-1].last + 1)))
+			return false;
 	}
-	return false;
+	for (; r < ports + AMQ_MAX_PORT_RANGES; r++)
+		if (memcmp(r, &none, sizeof(none)))
+			return false;
+	return true;
 }
 
-static bool matches(const struct amq_attachment *a, bool listed, bool exempt)
+/* An attribute is named as amqctl's option for it is. */
+static const char *contradiction(const struct amq_attachment *a)
 {
-	return a->params.invert ? !listed && !exempt : listed;
+	bool adds = a->action == AMQ_ACTION_ADD, xdp = a->hook == AMQ_HOOK_XDP;
+
+	if (!ports_valid(a->ports))
+		return "the ranges of --port are not sorted and merged";
+	if (a->if_mark & ~a->if_mask)
+		return "no packet has the mark of --if-mark";
+	if (a->if_mask && !adds)
+		return "--if-mark needs --add";
+	if (a->if_mask && a->hook != AMQ_HOOK_PREROUTING)
+		return "--if-mark needs --hook prerouting";
+	if (adds && a->first_seen)
+		return "give --add or --first-seen, not both";
+	if (amq_attachment_writes(a) && a->invert)
+		return "give --invert or one of --add and --first-seen, not both";
+	if (amq_attachment_writes(a) && a->match == AMQ_MATCH_EITHER)
+		return "a packet adds one key, and --match either gives two";
+	if (a->spare_replies && amq_hook_takes_frames(a->hook))
+		return "--spare-replies does not work at ingress or xdp, which come before conntrack";
+	if (a->spare_replies && a->action == AMQ_ACTION_PASS)
+		return "--spare-replies does not work with --pass, which harms no reply";
+	if (xdp && a->action == AMQ_ACTION_MARK)
+		return "--mark does not work at --hook xdp, but does at ingress";
+	if (xdp && a->first_seen)
+		return "--first-seen does not work at --hook xdp, but does at ingress";
+	if (xdp && a->log)
+		return "--log does not work at --hook xdp, but does at ingress";
+	if (amq_hook_takes_frames(a->hook) && !a->dev[0])
+		return xdp ? "--hook xdp needs --dev" : "--hook ingress needs --dev";
+	return NULL;
 }
 
-/* Counts nothing, and adds nothing. So a first-seen attachment cannot be asked. */
-bool amq_attachment_would_match(const struct amq_attachment *a, struct amq_packet p)
+int amq_attachment_check(const struct amq_attachment *a, struct amq_why *why)
 {
-	union amq_packet_key room;
-	bool listed, exempt;
-	const u8 *key;
-	int len = take_key(a, &p, &room, &key);
+	const char *text = contradiction(a);
 
-	if (len < 0 || a->params.first_seen)
-		return false;
-	listed = is_listed(a, key, len, &exempt);
-	return matches(a, listed, exempt);
+	return text ? amq_refuse(why, -EINVAL, text) : 0;
 }
 
-static bool take(struct amq_attachment *a, const u8 *key, size_t len)
+bool amq_attachments_alike(const struct amq_attachment *a, const struct amq_attachment *b)
 {
-	bool listed, exempt;
-
-	if (a->params.first_seen)
-		return !amq_filter_test_and_add(a->filter, key, len);
-	if (a->params.action == AMQ_ACTION_ADD)
-		return amq_filter_test_and_add(a->filter, key, len) >= 0;
-	listed = is_listed(a, key, len, &exempt);
-	this_cpu_inc(a->filter->counters->answers[listed]);
-	return matches(a, listed, exempt);
-}
-
-enum amq_verdict amq_attachment_run_any(struct amq_attachment *a, struct amq_packet p)
-{
-	const struct amq_attach_params *params = &a->params;
-	union amq_packet_key room;
-	const u8 *key;
-	int len = take_key(a, &p, &room, &key);
-	bool matched;
-
-	if (len < 0) {
-		raw_cpu_inc(a->outcomes->count[AMQ_KEYLESS]);
-		/* Reassembly would deliver a flow that we never saw. */
-		if (len == -EPROTO && !params->invert &&
-		    (params->action == AMQ_ACTION_DROP || params->action == AMQ_ACTION_MARK))
-			return AMQ_DROP;
-		return AMQ_GO_ON;
-	}
-	matched = take(a, key, len);
-	if (matched && params->log)
-		amq_log(a, &p);
-	return amq_attachment_act(a, p.skb, matched);
+	return !strcmp(a->filter, b->filter) && a->hook == b->hook && !strcmp(a->dev, b->dev) &&
+	       a->match == b->match && !memcmp(a->ports, b->ports, sizeof(a->ports)) &&
+	       (a->action == AMQ_ACTION_ADD) == (b->action == AMQ_ACTION_ADD);
 }

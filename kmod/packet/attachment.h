@@ -1,101 +1,61 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * An attachment, and what it does with a packet that a hook has given it. All
- * of that happens under rcu_read_lock(), and on one CPU.
- */
+/* What an attachment is, for the module and for amqctl alike. */
 #ifndef AMQ_PACKET_ATTACHMENT_H
 #define AMQ_PACKET_ATTACHMENT_H
 
-#include <linux/netdevice.h>
-#include <linux/netfilter.h>
-#include <linux/ratelimit.h>
+#include "table/base.h"
 
-#include "attach.h"
-#include "key.h"
+/* IFNAMSIZ, whose header clashes with the C library's. */
+#define AMQ_DEV_SIZE 16
 
-/**
- * struct amq_packet - what a hook knows of a packet
- * @skb: NULL in XDP
- * @state: likewise
- * @addresses: the source, and straight after it the destination
- * @len: of each; 0 if the packet is not IP, or is cut short
- * @frame: the IP header, where that may not be the network header of @skb
- *
- * It is passed by value, so that the usual path keeps it in registers.
+/*
+ * Each member is the attribute of its name in uapi/amq_attach.h, and is zero where that
+ * is absent. Two of these are compared as bytes, so a string is padded with zeros.
  */
-struct amq_packet {
-	struct sk_buff *skb;
-	const struct nf_hook_state *state;
-	const u8 *addresses;
-	size_t len;
-	const struct amq_cursor *frame;
-};
-
-enum amq_verdict { AMQ_GO_ON, AMQ_PASS, AMQ_DROP };
-
-/* A packet adds to exactly one of these. */
-enum amq_outcome { AMQ_UNMATCHED, AMQ_MATCHED, AMQ_KEYLESS, AMQ_OUTCOMES };
-
-struct amq_outcomes {
-	u64 count[AMQ_OUTCOMES];
-};
-
 struct amq_attachment {
-	struct list_head node;
-	struct amq_filter *filter;
-	struct amq_outcomes __percpu *outcomes;
-	bool is_plain;			/* it only looks one address up */
-	enum amq_verdict verdict;	/* for a match */
-	struct amq_attach_params params;
-	struct amq *amq;
-	struct ratelimit_state log_rate;
-	/* Packets may still follow @node after its removal. */
-	struct list_head retired;
+	enum amq_hook hook;
+	enum amq_match match;
+	enum amq_action action;
+	u32 mark;
+	u32 mask;
+	u32 if_mark;
+	u32 if_mask;
+	bool first_seen;
+	bool invert;
+	bool log;
+	bool spare_replies;
+	char dev[AMQ_DEV_SIZE];
+	char filter[AMQ_MAX_NAME_LEN + 1];
+	struct amq_port_range ports[AMQ_MAX_PORT_RANGES];
 };
 
-struct amq_attachment *amq_attachment_new(struct net *net, const char *name,
-					  const struct amq_attach_params *params,
-					  struct amq_why *why);
-void amq_attachment_free(struct amq_attachment *a);
-struct amq_attach_counts amq_attachment_counts(const struct amq_attachment *a);
+#define amq_for_each_port_range(range, ports) \
+	for (range = (ports); range < (ports) + AMQ_MAX_PORT_RANGES && range->proto; range++)
 
-bool amq_attachment_would_match(const struct amq_attachment *a, struct amq_packet p);
-enum amq_verdict amq_attachment_run_any(struct amq_attachment *a, struct amq_packet p);
-
-/* In log.c. */
-int amq_log_start(struct amq_attachment *a, struct amq_why *why);
-void amq_log_stop(void);
-void amq_log(struct amq_attachment *a, const struct amq_packet *p);
-
-static inline bool amq_attachment_names(const struct amq_attachment *a,
-					const struct net_device *dev)
+static inline bool amq_hook_takes_frames(enum amq_hook hook)
 {
-	return dev && !strncmp(a->params.dev, dev->name, IFNAMSIZ);
+	return hook == AMQ_HOOK_INGRESS || hook == AMQ_HOOK_XDP;
 }
 
-static __always_inline enum amq_verdict amq_attachment_act(const struct amq_attachment *a,
-							   struct sk_buff *skb, bool matched)
+static inline bool amq_hook_is_outbound(enum amq_hook hook)
 {
-	raw_cpu_inc(a->outcomes->count[matched ? AMQ_MATCHED : AMQ_UNMATCHED]);
-	if (a->params.action == AMQ_ACTION_MARK && matched)
-		skb->mark = (skb->mark & ~a->params.mask) | a->params.mark;
-	return matched ? a->verdict : AMQ_GO_ON;
+	return hook == AMQ_HOOK_OUTPUT || hook == AMQ_HOOK_POSTROUTING;
 }
 
-static __always_inline enum amq_verdict amq_attachment_run(struct amq_attachment *a,
-							   struct amq_packet p)
+static inline bool amq_attachment_writes(const struct amq_attachment *a)
 {
-	const struct amq_contents *c = rcu_dereference(a->filter->set.contents);
-	const u8 *address = p.addresses;
-	bool found;
-
-	if (unlikely(!a->is_plain || !p.len))
-		return amq_attachment_run_any(a, p);
-	if (a->params.match == AMQ_MATCH_DST)
-		address += p.len;
-	found = p.len == 4 ? amq_contents_find(c, address, 4) : amq_contents_find(c, address, 16);
-	raw_cpu_inc(a->filter->counters->answers[found]);
-	return amq_attachment_act(a, p.skb, found);
+	return a->first_seen || a->action == AMQ_ACTION_ADD;
 }
+
+int amq_attachment_check(const struct amq_attachment *a, struct amq_why *why);
+
+/* Whether one would take the other's place. */
+bool amq_attachments_alike(const struct amq_attachment *a, const struct amq_attachment *b);
+
+/* The value of an attribute and its length; or NULL, if a message would leave it out. */
+const void *amq_attachment_get(const struct amq_attachment *a, int type, size_t *len);
+
+/* Passes over an attribute that is no member. Returns false if the value is too long. */
+bool amq_attachment_set(struct amq_attachment *a, int type, const void *value, size_t len);
 
 #endif

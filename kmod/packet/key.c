@@ -165,14 +165,14 @@ int amq_skb_key(const struct sk_buff *skb, enum amq_match match,
 	return -ENODATA;
 }
 
-/* The flow of the packet at @c, whose addresses have @len bytes. Returns as above. */
-int amq_cursor_flow(struct amq_cursor c, size_t len, union amq_packet_key *key)
+/* Likewise for the packet at @c, whose addresses have @len bytes. @c ends up at its ports. */
+int amq_cursor_flow(struct amq_cursor *c, size_t len, union amq_packet_key *key)
 {
 	const struct iphdr *ip;
 	struct iphdr room;
 
 	if (len == 16)
-		return ipv6_key(&c, AMQ_MATCH_FLOW, key);
-	ip = amq_peek(&c, sizeof(room), &room);
-	return ip ? ipv4_key(&c, ip, AMQ_MATCH_FLOW, key) : -ENODATA;
+		return ipv6_key(c, AMQ_MATCH_FLOW, key);
+	ip = amq_peek(c, sizeof(room), &room);
+	return ip ? ipv4_key(c, ip, AMQ_MATCH_FLOW, key) : -ENODATA;
 }

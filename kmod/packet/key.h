@@ -35,6 +35,6 @@ static __always_inline const void *amq_peek(const struct amq_cursor *c, int len,
 
 int amq_skb_key(const struct sk_buff *skb, enum amq_match match,
 		union amq_packet_key *key);
-int amq_cursor_flow(struct amq_cursor c, size_t len, union amq_packet_key *key);
+int amq_cursor_flow(struct amq_cursor *c, size_t len, union amq_packet_key *key);
 
 #endif

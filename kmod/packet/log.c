@@ -7,40 +7,42 @@
 #include <linux/kmod.h>
 #include <net/netfilter/nf_log.h>
 
-#include "attachment.h"
+#include "log.h"
 
 static const struct nf_loginfo loggers[] = {
 	{ .type = NF_LOG_TYPE_LOG, .u.log.level = LOGLEVEL_INFO },
 	{ .type = NF_LOG_TYPE_ULOG },
 };
 
-int amq_log_start(struct amq_attachment *a, struct amq_why *why)
+int amq_log_start(struct amq_log *log, struct amq_why *why)
 {
-	ratelimit_state_init(&a->log_rate, HZ, AMQ_LOGS_PER_SECOND);
+	ratelimit_state_init(&log->rate, HZ, AMQ_LOGS_PER_SECOND);
 	/* Or each second of a flood would also say how much was left out. */
-	ratelimit_set_flags(&a->log_rate, RATELIMIT_MSG_ON_RELEASE);
+	ratelimit_set_flags(&log->rate, RATELIMIT_MSG_ON_RELEASE);
 
-	if (!nf_logger_find_get(NFPROTO_IPV4, NF_LOG_TYPE_LOG))
-		return 0;
-	request_module("nf-logger-%u-%u", NFPROTO_IPV4, NF_LOG_TYPE_LOG);
-	request_module("nf-logger-%u-%u", NFPROTO_IPV6, NF_LOG_TYPE_LOG);
-	if (nf_logger_find_get(NFPROTO_IPV4, NF_LOG_TYPE_LOG))
-		return amq_refuse(why, -EOPNOTSUPP, "the kernel has no packet logging");
+	if (nf_logger_find_get(NFPROTO_IPV4, NF_LOG_TYPE_LOG)) {
+		request_module("nf-logger-%u-%u", NFPROTO_IPV4, NF_LOG_TYPE_LOG);
+		request_module("nf-logger-%u-%u", NFPROTO_IPV6, NF_LOG_TYPE_LOG);
+		if (nf_logger_find_get(NFPROTO_IPV4, NF_LOG_TYPE_LOG))
+			return amq_refuse(why, -EOPNOTSUPP, "the kernel has no packet logging");
+	}
+	log->started = true;
 	return 0;
 }
 
-void amq_log_stop(void)
+void amq_log_stop(struct amq_log *log)
 {
-	nf_logger_put(NFPROTO_IPV4, NF_LOG_TYPE_LOG);
+	if (log->started)
+		nf_logger_put(NFPROTO_IPV4, NF_LOG_TYPE_LOG);
 }
 
-void amq_log(struct amq_attachment *a, const struct amq_packet *p)
+void amq_log(struct amq_log *log, const char *name, struct amq_packet p)
 {
-	const struct nf_hook_state *state = p->state;
-	struct sk_buff *skb = p->skb, *clone = NULL;
-	int i, tags = p->frame ? p->frame->at : 0;
+	const struct nf_hook_state *state = p.state;
+	struct sk_buff *skb = p.skb, *clone = NULL;
+	int i, tags = p.frame ? p.frame->at : 0;
 
-	if (!__ratelimit(&a->log_rate))
+	if (!__ratelimit(&log->rate))
 		return;
 	/* The loggers expect a packet to start at its IP header. */
 	if (tags) {
@@ -49,11 +51,11 @@ void amq_log(struct amq_attachment *a, const struct amq_packet *p)
 			goto out;
 		skb = clone;
 		skb_reset_network_header(skb);
-		skb->protocol = htons(p->len == 4 ? ETH_P_IP : ETH_P_IPV6);
+		skb->protocol = htons(p.len == 4 ? ETH_P_IP : ETH_P_IPV6);
 	}
 	for (i = 0; i < ARRAY_SIZE(loggers); i++)
-		nf_log_packet(state->net, p->len == 4 ? NFPROTO_IPV4 : NFPROTO_IPV6, state->hook,
-			      skb, state->in, state->out, &loggers[i], "amq %s: ", a->filter->name);
+		nf_log_packet(state->net, p.len == 4 ? NFPROTO_IPV4 : NFPROTO_IPV6, state->hook,
+			      skb, state->in, state->out, &loggers[i], "amq %s: ", name);
 out:
 	consume_skb(clone);
 }

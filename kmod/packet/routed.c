@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The prerouting and output hooks. The stack has checked the IP header, and made
- * it linear. It also keeps an arriving packet on one CPU, except after a queue,
- * where the worst outcome is a lost count.
+ * The hooks in the IP layer. The stack has checked the IP header, and made it linear.
+ * It also keeps an arriving packet on one CPU, except after a queue, where the worst
+ * outcome is a lost count.
  */
 #include <linux/netfilter_ipv4.h>
 #include <linux/netfilter_ipv6.h>
 
-#include "hooks.h"
+#include "routed.h"
 #include "vrf.h"
 
 static __always_inline struct amq_packet packet_of(struct sk_buff *skb,
@@ -20,32 +20,50 @@ static __always_inline struct amq_packet packet_of(struct sk_buff *skb,
 				    offsetof(struct ipv6hdr, saddr), 16 };
 }
 
-/* @earlier is the device from which the hook has seen this packet, or NULL. */
-static __always_inline bool takes_packet(const struct amq_attachment *a,
-					 const struct net_device *dev,
-					 const struct net_device *earlier)
+static __always_inline const struct amq_list *list_of(const struct amq_hooks *hooks)
 {
-	if (likely(!a->params.dev[0]))
-		return !earlier;
-	return dev != earlier && amq_attachment_names(a, dev);
+	return rcu_dereference(hooks->list);
 }
 
-/* Whether the attachment is for the device or its VRF. */
-static bool covers(const struct amq_attachment *a, const struct net_device *dev)
+/* @earlier is the device from which the hook has seen this packet, or NULL. */
+static __always_inline bool takes_packet(const struct amq_slot *s, const struct net_device *dev,
+					 const struct net_device *earlier)
 {
-	return !a->params.dev[0] || amq_attachment_names(a, dev) ||
-	       amq_attachment_names(a, l3mdev_master_dev_rcu(dev));
+	if (likely(READ_ONCE(s->ifindex) == AMQ_ANY_DEVICE))
+		return !earlier;
+	return dev != earlier && amq_slot_names(s, dev);
+}
+
+/* Whether the rule is for the device or its VRF. */
+static bool covers(const struct amq_slot *s, const struct net_device *dev)
+{
+	return READ_ONCE(s->ifindex) == AMQ_ANY_DEVICE || amq_slot_names(s, dev) ||
+	       amq_slot_names(s, l3mdev_master_dev_rcu(dev));
 }
 
 /*
- * A pass holds for all of a packet's time in prerouting: for both of its showings in
- * a VRF, and for the late stage. It is counted in just one, and asked again in the others.
+ * A pass holds for all of a packet's time in a hook: for each stage, and for both of its
+ * showings in a VRF. It is counted in just one, and asked again in the others.
  */
-static noinline bool passes_elsewhere(const struct amq_attachment *a, struct amq_packet p,
-				      const struct net_device *earlier)
+static noinline bool passes_again(const struct amq_slot *s, struct amq_packet p,
+				  const struct net_device *dev, const struct net_device *earlier)
 {
-	return (covers(a, p.state->in) || amq_attachment_names(a, earlier)) &&
-	       amq_attachment_would_match(a, p);
+	return (covers(s, dev) || amq_slot_names(s, earlier)) && !s->rule->is.first_seen &&
+	       amq_rule_would_match(s->rule, p);
+}
+
+static noinline bool is_passed(const struct amq_list *list, struct amq_packet p)
+{
+	bool arrives = p.state->hook == NF_INET_PRE_ROUTING;
+	const struct net_device *earlier = arrives ? amq_seen_from(p.skb, p.state) : NULL;
+	const struct net_device *dev = arrives ? p.state->in : p.state->out;
+	enum amq_stage stage = arrives ? AMQ_PREROUTING : AMQ_OUTPUT;
+	const struct amq_slot *s;
+
+	amq_for_each_slot(s, list, stage)
+		if (s->verdict == AMQ_PASS && passes_again(s, p, dev, earlier))
+			return true;
+	return false;
 }
 
 static bool is_loopback(const struct sk_buff *skb, const struct nf_hook_state *state)
@@ -53,56 +71,56 @@ static bool is_loopback(const struct sk_buff *skb, const struct nf_hook_state *s
 	return state->in->flags & IFF_LOOPBACK || skb->pkt_type == PACKET_LOOPBACK;
 }
 
-static unsigned int run_early(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+static __always_inline unsigned int run_arriving(const struct amq_list *list, enum amq_stage stage,
+						 struct amq_packet p)
 {
-	struct amq_packet p = packet_of(skb, state);
-	const struct amq_hooks *hooks = priv;
-	const struct net_device *earlier;
-	struct amq_attachment *a;
+	const struct net_device *earlier, *dev = p.state->in;
 	enum amq_verdict verdict;
+	const struct amq_slot *s;
 
-	if (is_loopback(skb, state))
+	if (is_loopback(p.skb, p.state))
 		return NF_ACCEPT;
-	earlier = amq_seen_from(skb, state);
-	if (unlikely(skb->mark & READ_ONCE(hooks->marks_in)) && !earlier)
-		amq_clear_stale_marks(hooks, p);
+	earlier = amq_seen_from(p.skb, p.state);
+	if (stage == AMQ_PREROUTING && unlikely(p.skb->mark & list->marks) && !earlier)
+		amq_list_clear_marks(list, AMQ_HOOK_PREROUTING, p);
 
-	list_for_each_entry_rcu(a, &hooks->lists[AMQ_HOOK_PREROUTING], node) {
-		if (likely(!a->params.if_mask && takes_packet(a, state->in, earlier))) {
-			verdict = amq_attachment_run(a, p);
+	amq_for_each_slot(s, list, stage) {
+		if (likely(takes_packet(s, dev, earlier))) {
+			verdict = amq_slot_run(list, s, p, stage == AMQ_PREROUTING ? NULL : is_passed);
 			if (verdict != AMQ_GO_ON)
 				return verdict == AMQ_DROP ? NF_DROP : NF_ACCEPT;
-		} else if (a->verdict == AMQ_PASS && passes_elsewhere(a, p, earlier)) {
+		} else if (s->verdict == AMQ_PASS && passes_again(s, p, dev, earlier)) {
 			break;
 		}
 	}
 	return NF_ACCEPT;
 }
 
-static bool is_passed(const struct list_head *list, struct amq_packet p)
+static unsigned int run_prerouting(void *priv, struct sk_buff *skb,
+				   const struct nf_hook_state *state)
 {
-	const struct net_device *earlier = amq_seen_from(p.skb, p.state);
-	const struct amq_attachment *a;
+	return run_arriving(list_of(priv), AMQ_PREROUTING, packet_of(skb, state));
+}
 
-	list_for_each_entry_rcu(a, list, node)
-		if (a->verdict == AMQ_PASS && passes_elsewhere(a, p, earlier))
-			return true;
-	return false;
+static unsigned int run_prerouting_tracked(void *priv, struct sk_buff *skb,
+					   const struct nf_hook_state *state)
+{
+	return run_arriving(list_of(priv), AMQ_PREROUTING_TRACKED, packet_of(skb, state));
 }
 
 /* In a VRF a rule may set the mark on either showing, so this takes both. */
-static unsigned int run_late(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+static unsigned int run_prerouting_marked(void *priv, struct sk_buff *skb,
+					  const struct nf_hook_state *state)
 {
-	const struct amq_hooks *hooks = priv;
-	const struct list_head *list = &hooks->lists[AMQ_HOOK_PREROUTING];
+	const struct amq_list *list = list_of(priv);
 	struct amq_packet p = packet_of(skb, state);
-	struct amq_attachment *a;
+	const struct amq_slot *s;
 
-	list_for_each_entry_rcu(a, list, node)
-		if (a->params.if_mask && (skb->mark & a->params.if_mask) == a->params.if_mark &&
-		    !is_loopback(skb, state) && takes_packet(a, state->in, NULL) &&
+	amq_for_each_slot(s, list, AMQ_PREROUTING_MARKED)
+		if ((skb->mark & s->rule->is.if_mask) == s->rule->is.if_mark &&
+		    !is_loopback(skb, state) && takes_packet(s, state->in, NULL) &&
 		    !is_passed(list, p))
-			amq_attachment_run_any(a, p);
+			amq_rule_act(s->rule, p, amq_rule_judge(s->rule, p, true));
 	return NF_ACCEPT;
 }
 
@@ -116,24 +134,26 @@ static unsigned int reroute(struct sk_buff *skb, const struct nf_hook_state *sta
 	return err ? NF_DROP_ERR(err) : NF_ACCEPT;
 }
 
-static unsigned int run_output(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+static unsigned int run_leaving(const struct amq_list *list, enum amq_stage stage,
+				struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	struct amq_packet p = packet_of(skb, state);
 	enum amq_verdict verdict = AMQ_GO_ON;
-	const struct amq_hooks *hooks = priv;
-	struct amq_attachment *a;
+	const struct amq_slot *s;
 	u32 mark = skb->mark;
 
 	/* What leaves through a VRF comes by again, with its real device. */
 	if (state->out->flags & IFF_LOOPBACK || netif_is_l3_master(state->out))
 		return NF_ACCEPT;
-	/* The outer packet of a tunnel inherits the mark of the inner one. */
-	skb->mark &= ~READ_ONCE(hooks->marks_out);
 
 	local_bh_disable();
-	list_for_each_entry_rcu(a, &hooks->lists[AMQ_HOOK_OUTPUT], node) {
-		if (covers(a, state->out))
-			verdict = amq_attachment_run(a, p);
+	if (unlikely(mark & list->marks) && stage != AMQ_OUTPUT_TRACKED)
+		amq_list_clear_marks(list, stage == AMQ_OUTPUT ? AMQ_HOOK_OUTPUT :
+								 AMQ_HOOK_POSTROUTING, p);
+	amq_for_each_slot(s, list, stage) {
+		if (covers(s, state->out))
+			verdict = amq_slot_run(list, s, p,
+					       stage == AMQ_OUTPUT_TRACKED ? is_passed : NULL);
 		if (verdict != AMQ_GO_ON)
 			break;
 	}
@@ -141,29 +161,92 @@ static unsigned int run_output(void *priv, struct sk_buff *skb, const struct nf_
 
 	if (verdict == AMQ_DROP)
 		return NF_DROP;
-	return skb->mark == mark ? NF_ACCEPT : reroute(skb, state);
+	return skb->mark == mark || stage == AMQ_POSTROUTING ? NF_ACCEPT : reroute(skb, state);
+}
+
+static unsigned int run_output(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	return run_leaving(list_of(priv), AMQ_OUTPUT, skb, state);
+}
+
+static unsigned int run_output_tracked(void *priv, struct sk_buff *skb,
+				       const struct nf_hook_state *state)
+{
+	return run_leaving(list_of(priv), AMQ_OUTPUT_TRACKED, skb, state);
+}
+
+static unsigned int run_postrouting(void *priv, struct sk_buff *skb,
+				    const struct nf_hook_state *state)
+{
+	return run_leaving(list_of(priv), AMQ_POSTROUTING, skb, state);
 }
 
 /* This is after defragmentation, and before the raw table, which can read the mark. */
-#define BEFORE_RAW (NF_IP_PRI_RAW - 1)
+#define BEFORE_RAW	(NF_IP_PRI_RAW - 1)
+#define AFTER_CONNTRACK	(NF_IP_PRI_CONNTRACK + 1)
+#define BEFORE_SNAT	(NF_IP_PRI_NAT_SRC - 1)
 
-const struct nf_hook_ops amq_stages[AMQ_STAGES] = {
-	[AMQ_STAGE_EARLY] = {
-		.hook		= run_early,
-		.pf		= NFPROTO_INET,
-		.hooknum	= NF_INET_PRE_ROUTING,
-		.priority	= BEFORE_RAW,
-	},
-	[AMQ_STAGE_LATE] = {
-		.hook		= run_late,
-		.pf		= NFPROTO_INET,
-		.hooknum	= NF_INET_PRE_ROUTING,
-		.priority	= NF_IP_PRI_LAST,
-	},
-	[AMQ_STAGE_OUTPUT] = {
-		.hook		= run_output,
-		.pf		= NFPROTO_INET,
-		.hooknum	= NF_INET_LOCAL_OUT,
-		.priority	= BEFORE_RAW,
-	},
+static const struct {
+	nf_hookfn *run;
+	enum nf_inet_hooks hook;
+	int priority;
+} stages[AMQ_INGRESS] = {
+	[AMQ_PREROUTING]	 = { run_prerouting, NF_INET_PRE_ROUTING, BEFORE_RAW },
+	[AMQ_PREROUTING_TRACKED] = { run_prerouting_tracked, NF_INET_PRE_ROUTING, AFTER_CONNTRACK },
+	[AMQ_PREROUTING_MARKED]	 = { run_prerouting_marked, NF_INET_PRE_ROUTING, NF_IP_PRI_LAST },
+	[AMQ_OUTPUT]		 = { run_output, NF_INET_LOCAL_OUT, BEFORE_RAW },
+	[AMQ_OUTPUT_TRACKED]	 = { run_output_tracked, NF_INET_LOCAL_OUT, AFTER_CONNTRACK },
+	[AMQ_POSTROUTING]	 = { run_postrouting, NF_INET_POST_ROUTING, BEFORE_SNAT },
 };
+
+/* The first stage in each direction also clears the marks of the others. */
+static bool is_needed(const struct amq_list *list, enum amq_stage stage)
+{
+	const struct amq_slot *s;
+
+	if (list->first[stage] < list->first[stage + 1])
+		return true;
+	amq_for_all_slots(s, list)
+		if (s->rule->is.mark &&
+		    stage == (amq_hook_is_outbound(s->rule->is.hook) ? AMQ_OUTPUT : AMQ_PREROUTING))
+			return true;
+	return false;
+}
+
+int amq_routed_open(struct net *net, struct amq_hooks *hooks, const struct amq_list *list)
+{
+	struct nf_hook_ops *ops;
+	enum amq_stage stage;
+	int err;
+
+	for (stage = 0; stage < AMQ_INGRESS; stage++) {
+		ops = &hooks->stages[stage];
+		if (ops->hook || !is_needed(list, stage))
+			continue;
+		*ops = (struct nf_hook_ops){
+			.hook		= stages[stage].run,
+			.priv		= hooks,
+			.pf		= NFPROTO_INET,
+			.hooknum	= stages[stage].hook,
+			.priority	= stages[stage].priority,
+		};
+		err = nf_register_net_hook(net, ops);
+		if (err) {
+			ops->hook = NULL;
+			return err;
+		}
+	}
+	return 0;
+}
+
+void amq_routed_prune(struct net *net, struct amq_hooks *hooks)
+{
+	enum amq_stage stage;
+
+	for (stage = 0; stage < AMQ_INGRESS; stage++) {
+		if (!hooks->stages[stage].hook || is_needed(rtnl_dereference(hooks->list), stage))
+			continue;
+		nf_unregister_net_hook(net, &hooks->stages[stage]);
+		hooks->stages[stage].hook = NULL;
+	}
+}

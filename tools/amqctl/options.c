@@ -63,7 +63,7 @@ static const struct {
 	[OPT_PCAP] = { "--pcap", "FILE", "take a key from each packet of a capture" },
 	[OPT_MATCH] = { "--match", "KEY",
 		"the key of a packet: src, dst or flow; attach also takes\n"
-		"either (src; at output, dst; for flow keys, flow)" },
+		"either (src; on the way out, dst; for flow keys, flow)" },
 	[OPT_EXIST] = { "--exist", NULL, "succeed if such a filter exists" },
 	[OPT_DRY_RUN] = { "--dry-run", NULL, "check and report, but change nothing" },
 	[OPT_ALLOW_SHRINK] = { "--allow-shrink", NULL,
@@ -88,12 +88,17 @@ static const struct {
 		"with --add: only packets that a firewall rule so marked" },
 	[OPT_KEEP_GOING] = { "--keep-going", NULL, "go on after a line that fails" },
 	[OPT_HOOK] = { "--hook", "HOOK",
-		"prerouting, output, ingress or xdp; the last two need\n"
-		"--dev (prerouting; for detach, all)" },
+		"prerouting, output, postrouting, ingress or xdp; the\n"
+		"last two need --dev (prerouting; for detach, all)" },
 	[OPT_GENERIC] = { "--generic", NULL, "xdp: run after the driver, even if it has XDP" },
 	[OPT_INVERT] = { "--invert", NULL, "act on packets that are neither listed nor exempt" },
 	[OPT_PASS] = { "--pass", NULL, "let matches skip the hook's other attachments" },
 	[OPT_LOG] = { "--log", NULL, "log matches, up to ten a second" },
+	[OPT_PORT] = { "--port", "PORTS",
+		"only these destination ports, such as tcp/22,8000-8099\n"
+		"(without a protocol, TCP and UDP)" },
+	[OPT_SPARE_REPLIES] = { "--spare-replies", NULL,
+		"leave replies and related ICMP errors alone" },
 	[OPT_HELP] = { "--help", NULL, "print this" },
 };
 
@@ -208,6 +213,8 @@ static int take(enum option_id id, char *text, struct options *opts)
 		       value_duration(name, text, value);
 	case OPT_PREFIX:
 		return take_prefix(text, value);
+	case OPT_PORT:
+		return ports_parse(text, opts->ports);
 	case OPT_COLUMN:
 		return list_column_parse(text, &opts->column);
 	case OPT_MARK:

@@ -7,6 +7,7 @@
 
 #include "input/list.h"
 #include "memory.h"
+#include "ports.h"
 
 enum option_id {
 	/* The shape. */
@@ -19,7 +20,8 @@ enum option_id {
 	OPT_EXIST, OPT_DRY_RUN, OPT_ALLOW_SHRINK, OPT_ANY, OPT_COUNT, OPT_QUIET,
 	OPT_JSON, OPT_DEV, OPT_FIRST_SEEN, OPT_DROP, OPT_MARK, OPT_FORCE,
 	OPT_LOADED, OPT_BRIEF, OPT_ADD, OPT_DEL, OPT_IF_MARK, OPT_KEEP_GOING,
-	OPT_HOOK, OPT_GENERIC, OPT_INVERT, OPT_PASS, OPT_LOG, OPT_HELP,
+	OPT_HOOK, OPT_GENERIC, OPT_INVERT, OPT_PASS, OPT_LOG, OPT_PORT, OPT_SPARE_REPLIES,
+	OPT_HELP,
 	OPTION_IDS
 };
 
@@ -40,6 +42,7 @@ struct source {
  * @value: the number or enum that each one has, or 0; for --prefix, V4 + 256 * V6
  * @mask: of --mark, or of --if-mark
  * @dev: of --dev
+ * @ports: of each --port
  * @column: of --column
  * @sources: a &struct source for each --file and --pcap
  * @args: the operands, ended by NULL
@@ -50,6 +53,7 @@ struct options {
 	u64 value[OPTION_IDS];
 	u64 mask;
 	const char *dev;
+	struct amq_port_range ports[AMQ_MAX_PORT_RANGES];
 	struct list_column column;
 	struct buffer sources;
 	char **args;

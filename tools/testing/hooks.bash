@@ -84,9 +84,10 @@ drops_and_passes()
 	matched f 2
 	amqctl batch <<<"attach f $where --invert --drop" 2>/dev/null
 	delivers '1/1 0/1 1/1 0/1' "${send[@]}"
-	amqctl batch <<<"attach f $where --match either --drop" 2>/dev/null
+	amqctl batch <<<"detach f"$'\n'"attach f $where --match either --drop" 2>/dev/null
 	delivers '0/1 1/1 0/1 1/1' "${send[@]}"
 	amqctl batch <<-END 2>/dev/null
+	detach f
 	attach f $where --drop
 	attach good $where --pass
 	END

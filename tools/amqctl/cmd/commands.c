@@ -68,12 +68,13 @@ static const struct command {
 	{ "attach", cmd_attach, 1, 1,
 	  OPT(HOOK) | OPT(DEV) | OPT(GENERIC) | OPT(MATCH) | OPT(INVERT) | OPT(FIRST_SEEN) |
 	  OPT(LOG) | OPT(DROP) | OPT(PASS) | OPT(MARK) | OPT(COUNT) | OPT(ADD) | OPT(IF_MARK) |
-	  OPT(FORCE), "NAME",
+	  OPT(PORT) | OPT(SPARE_REPLIES) | OPT(FORCE), "NAME",
 	  "Drop, mark or count packets, or add their keys",
 	  "Give one of --drop, --pass, --mark, --count and --add. --drop also drops replies\n"
-	  "to the host's own connections; to spare them, use --mark and a firewall rule." },
-	{ "detach", cmd_detach, 1, 1, OPT(HOOK) | OPT(DEV), "NAME",
-	  "Remove a filter's attachments" },
+	  "to the host's own connections, unless you give --spare-replies. It replaces only\n"
+	  "an attachment with the same hook, device, match and ports." },
+	{ "detach", cmd_detach, 1, 1, OPT(HOOK) | OPT(DEV) | OPT(MATCH) | OPT(PORT), "NAME",
+	  "Remove a filter's attachments", "With options, only those that agree in all of them." },
 	{ "id", cmd_id, 1, 1, 0, "NAME", "Print the number by which BPF programs know a filter" },
 	{ "metrics", cmd_metrics, 0, MANY, 0, "[NAME...]",
 	  "Print metrics in the Prometheus text format" },

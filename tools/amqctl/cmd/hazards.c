@@ -169,8 +169,8 @@ static bool acts(const struct filter_info *info)
 {
 	const struct attachment *a;
 
-	for (a = info->attachments; a < info->attachments + info->attachment_count; a++)
-		if (!a->first_seen && a->action != AMQ_ACTION_COUNT && a->action != AMQ_ACTION_ADD)
+	for_each_attachment(a, info)
+		if (!a->is.first_seen && a->is.action != AMQ_ACTION_COUNT && a->is.action != AMQ_ACTION_ADD)
 			return true;
 	return info->has_rule;
 }

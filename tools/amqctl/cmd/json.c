@@ -1,22 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Filters as JSON, for list, why and metrics. */
 #include "json.h"
+#include "ports.h"
 #include "shape/kinds.h"
 #include "words.h"
 
 static json_t *attachment_json(const struct attachment *a)
 {
-	return json_pack("{ss,ss*,so,ss,ss,sI,sI,sb,sb,sb,so*,so*,sb,sI,sI,sI,sI}",
-			 "hook", hook_words[a->hook],
-			 "xdp", a->hook == AMQ_HOOK_XDP ? xdp_words[a->xdp] : NULL,
-			 "dev", *a->dev ? json_text(a->dev) : json_null(),
-			 "match", match_words[a->match],
-			 "action", action_words[a->action],
-			 "mark", (json_int_t)a->mark, "mask", (json_int_t)a->mask,
-			 "first_seen", a->first_seen, "invert", a->invert, "log", a->log,
-			 "if_mark", a->if_mask ? json_integer(a->if_mark) : NULL,
-			 "if_mask", a->if_mask ? json_integer(a->if_mask) : NULL,
-			 "running", a->hook != AMQ_HOOK_XDP || a->xdp != XDP_OFF,
+	char ports[PORTS_TEXT_SIZE];
+
+	return json_pack("{ss,ss*,so,ss,ss,sI,sI,sb,sb,sb,so*,so*,ss?,sb,sb,sI,sI,sI,sI}",
+			 "hook", hook_words[a->is.hook],
+			 "xdp", a->is.hook == AMQ_HOOK_XDP ? xdp_words[a->xdp] : NULL,
+			 "dev", *a->is.dev ? json_text(a->is.dev) : json_null(),
+			 "match", match_words[a->is.match],
+			 "action", action_words[a->is.action],
+			 "mark", (json_int_t)a->is.mark, "mask", (json_int_t)a->is.mask,
+			 "first_seen", a->is.first_seen, "invert", a->is.invert,
+			 "log", a->is.log,
+			 "if_mark", a->is.if_mask ? json_integer(a->is.if_mark) : NULL,
+			 "if_mask", a->is.if_mask ? json_integer(a->is.if_mask) : NULL,
+			 "ports", a->is.ports[0].proto ? ports_format(a->is.ports, ports) : NULL,
+			 "spare_replies", a->is.spare_replies, "running", a->running,
 			 "position", (json_int_t)a->position,
 			 "packets", a->packets, "matched", a->matched, "keyless", a->keyless);
 }

@@ -63,26 +63,34 @@ static void print_fill(const struct filter_info *info)
 	printf("\n" FIELD "%s\n", "backend", backend_words[info->backend]);
 }
 
-static void print_attachment(const struct attachment *a)
+static void print_attachment(const struct attachment *attachment)
 {
+	const struct amq_attachment *a = &attachment->is;
+	char ports[PORTS_TEXT_SIZE];
+
 	printf(FIELD, "attached");
-	if (a->hook == AMQ_HOOK_XDP && a->xdp != XDP_OFF)
-		printf("%s ", xdp_words[a->xdp]);
+	if (a->hook == AMQ_HOOK_XDP && attachment->xdp != XDP_OFF)
+		printf("%s ", xdp_words[attachment->xdp]);
 	if (a->hook != AMQ_HOOK_PREROUTING)
 		printf("%s, ", hook_words[a->hook]);
-	if (*a->dev)
-		put_escaped(stdout, a->dev, strlen(a->dev));
-	printf("%s, %s%s, %s", *a->dev ? "" : "all devices",
-	       a->first_seen ? "first-seen " : a->invert ? "unlisted " : "",
-	       match_words[a->match], action_words[a->action]);
+	put_escaped(stdout, a->dev, strlen(a->dev));
+	printf("%s, %s%s", *a->dev ? "" : "all devices",
+	       a->first_seen ? "first-seen " : a->invert ? "unlisted " : "", match_words[a->match]);
+	if (a->ports[0].proto)
+		printf(", to %s", ports_format(a->ports, ports));
+	printf("%s, %s", a->spare_replies ? ", not replies" : "", action_words[a->action]);
 	if (a->action == AMQ_ACTION_MARK)
 		printf(" 0x%x/0x%x", a->mark, a->mask);
 	if (a->if_mask)
 		printf(" if marked 0x%x/0x%x", a->if_mark, a->if_mask);
 	printf("%s: %llu of %llu packets matched, %llu had no key\n", a->log ? ", log" : "",
-	       a->matched, a->packets, a->keyless);
-	if (a->hook == AMQ_HOOK_XDP && a->xdp == XDP_OFF)
-		printf(FIELD "NOT RUNNING: the device lacks amq's program; attach it again\n", "");
+	       attachment->matched, attachment->packets, attachment->keyless);
+	if (!attachment->running)
+		printf(FIELD "NOT RUNNING: the device is missing, or this hook cannot see its packets\n",
+		       "");
+	else if (a->hook == AMQ_HOOK_XDP && attachment->xdp == XDP_OFF)
+		printf(FIELD "running at ingress: the device lacks amq's program until you attach again\n",
+		       "");
 }
 
 void print_time(const char *field, time_t time)
@@ -136,7 +144,7 @@ static int print_briefly(const struct filter_info *info, size_t count, void *ctx
 		       info->ranges, info->bytes);
 		for (i = 0; i < info->attachment_count; i++)
 			printf("%s%s", i ? "," : "  ",
-			       action_words[info->attachments[i].action]);
+			       action_words[info->attachments[i].is.action]);
 		puts(info->has_rule ? "  rule" : "");
 	}
 	return 0;

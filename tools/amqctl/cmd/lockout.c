@@ -55,8 +55,8 @@ struct check {
 
 static bool is_harmful(const struct attachment *a, bool invert)
 {
-	return a->invert == invert && !a->first_seen &&
-	       (a->action == AMQ_ACTION_DROP || a->action == AMQ_ACTION_MARK);
+	return a->is.invert == invert && !a->is.first_seen &&
+	       (a->is.action == AMQ_ACTION_DROP || a->is.action == AMQ_ACTION_MARK);
 }
 
 /* What the holders of a filter do to packets, or NULL; and by which addresses. */
@@ -66,12 +66,12 @@ static const char *effect(const struct filter_info *info, bool invert, enum side
 	const struct attachment *a;
 
 	*sides = verb ? SOURCE : 0;
-	for (a = info->attachments; a < info->attachments + info->attachment_count; a++) {
+	for_each_attachment(a, info) {
 		if (!is_harmful(a, invert))
 			continue;
-		*sides |= a->match == AMQ_MATCH_SRC ? SOURCE :
-			  a->match == AMQ_MATCH_DST ? DESTINATION : BOTH;
-		verb = a->action == AMQ_ACTION_DROP ? "drops" : verb ?: "marks";
+		*sides |= a->is.match == AMQ_MATCH_SRC ? SOURCE :
+			  a->is.match == AMQ_MATCH_DST ? DESTINATION : BOTH;
+		verb = a->is.action == AMQ_ACTION_DROP ? "drops" : verb ?: "marks";
 	}
 	return has_addresses(info) ? verb : NULL;
 }
@@ -199,14 +199,14 @@ static const struct attachment *attached_to(const struct filter_info *info,
 	const struct attachment *a;
 	const struct ifaddrs *i;
 
-	for (a = info->attachments; a < info->attachments + info->attachment_count; a++) {
-		size_t len = strlen(a->dev);
+	for_each_attachment(a, info) {
+		size_t len = strlen(a->is.dev);
 
 		for (i = all; i; i = i->ifa_next)
-			if (has_network(i) && !strcmp(i->ifa_name, a->dev))
+			if (has_network(i) && !strcmp(i->ifa_name, a->is.dev))
 				break;
 		if (is_harmful(a, true) &&
-		    (!i || (!strncmp(a->dev, dev, len) && strchr(".:", dev[len]))))
+		    (!i || (!strncmp(a->is.dev, dev, len) && strchr(".:", dev[len]))))
 			return a;
 	}
 	return NULL;
@@ -264,7 +264,7 @@ static int check_networks(struct check *check)
 	for (i = all; i; i = i->ifa_next) {
 		a = has_network(i) ? attached_to(check->info, all, i->ifa_name) : NULL;
 		if (a)
-			check_network(check, i, a->match == AMQ_MATCH_EITHER);
+			check_network(check, i, a->is.match == AMQ_MATCH_EITHER);
 	}
 	freeifaddrs(all);
 	return 0;

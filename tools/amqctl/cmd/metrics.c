@@ -28,7 +28,7 @@ static const struct metric {
 };
 
 static const char *const shape_labels[] = { "kind", "key", "hash", "backend", NULL };
-static const char *const attachment_labels[] = { "hook", "dev", "action", NULL };
+static const char *const attachment_labels[] = { "hook", "dev", "action", "match", "ports", NULL };
 
 static void print_label(const char *before, const char *name, const json_t *value)
 {

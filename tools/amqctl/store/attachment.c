@@ -10,35 +10,24 @@
 int attachment_parse(struct nlattr *nest, struct attachment *a)
 {
 	struct nlattr *attrs[AMQ_ATTACH_A_MAX + 1];
+	int type;
 
 	if (nla_parse_nested(attrs, AMQ_ATTACH_A_MAX, nest, NULL))
 		return -1;
 	*a = (struct attachment){
-		.hook		= u32_of(attrs[AMQ_ATTACH_A_HOOK]),
-		.match		= u32_of(attrs[AMQ_ATTACH_A_MATCH]),
-		.action		= u32_of(attrs[AMQ_ATTACH_A_ACTION]),
-		.mark		= u32_of(attrs[AMQ_ATTACH_A_MARK]),
-		.mask		= u32_of(attrs[AMQ_ATTACH_A_MASK]),
-		.first_seen	= attrs[AMQ_ATTACH_A_FIRST_SEEN],
-		.invert		= attrs[AMQ_ATTACH_A_INVERT],
-		.log		= attrs[AMQ_ATTACH_A_LOG],
-		.if_mark	= u32_of(attrs[AMQ_ATTACH_A_IF_MARK]),
-		.if_mask	= u32_of(attrs[AMQ_ATTACH_A_IF_MASK]),
+		.running	= attrs[AMQ_ATTACH_A_RUNNING],
 		.position	= u32_of(attrs[AMQ_ATTACH_A_POSITION]),
 		.packets	= u64_of(attrs[AMQ_ATTACH_A_PACKETS]),
 		.matched	= u64_of(attrs[AMQ_ATTACH_A_MATCHED]),
 		.keyless	= u64_of(attrs[AMQ_ATTACH_A_KEYLESS]),
 	};
-	if (attrs[AMQ_ATTACH_A_DEV])
-		nla_strlcpy(a->dev, attrs[AMQ_ATTACH_A_DEV], sizeof(a->dev));
-	if (a->hook == AMQ_HOOK_XDP)
-		a->xdp = xdp_mode_of(a->dev);
+	for (type = 0; type <= AMQ_ATTACH_A_MAX; type++)
+		if (attrs[type] &&
+		    !amq_attachment_set(&a->is, type, nla_data(attrs[type]), nla_len(attrs[type])))
+			return -1;
+	if (a->is.hook == AMQ_HOOK_XDP)
+		a->xdp = xdp_mode_of(a->is.dev);
 	return 0;
-}
-
-static bool adds(const struct attachment *a)
-{
-	return a->action == AMQ_ACTION_ADD;
 }
 
 const struct attachment *attachment_like(const struct filter_info *info,
@@ -46,54 +35,49 @@ const struct attachment *attachment_like(const struct filter_info *info,
 {
 	const struct attachment *old;
 
-	for (old = info->attachments; old < info->attachments + info->attachment_count; old++)
-		if (old->hook == a->hook && !strcmp(old->dev, a->dev) && adds(old) == adds(a))
+	for_each_attachment(old, info)
+		if (amq_attachments_alike(&old->is, &a->is))
 			return old;
 	return NULL;
 }
 
-static int send_attach(struct filter *f, const struct attachment *a)
+/* Puts the member @type of @a, if it has it, as the attribute @as. */
+static void put_member(struct nl_msg *msg, int as, const struct amq_attachment *a, int type)
+{
+	size_t len;
+	const void *value = amq_attachment_get(a, type, &len);
+
+	if (value)
+		nla_put(msg, as, len, value);
+}
+
+static int send_attach(struct filter *f, const struct amq_attachment *a)
 {
 	struct nlattr *nest;
 	struct request req;
+	int type;
 
 	if (request_start(&req, f, AMQ_CMD_ATTACH))
 		return -1;
 	nest = nla_nest_start(req.msg, AMQ_A_ATTACHMENT | NLA_F_NESTED);
-	nla_put_u32(req.msg, AMQ_ATTACH_A_MATCH, a->match);
-	nla_put_u32(req.msg, AMQ_ATTACH_A_ACTION, a->action);
-	if (*a->dev)
-		nla_put_string(req.msg, AMQ_ATTACH_A_DEV, a->dev);
-	if (a->action == AMQ_ACTION_MARK) {
-		nla_put_u32(req.msg, AMQ_ATTACH_A_MARK, a->mark);
-		nla_put_u32(req.msg, AMQ_ATTACH_A_MASK, a->mask);
-	}
-	if (a->if_mask) {
-		nla_put_u32(req.msg, AMQ_ATTACH_A_IF_MARK, a->if_mark);
-		nla_put_u32(req.msg, AMQ_ATTACH_A_IF_MASK, a->if_mask);
-	}
-	if (a->first_seen)
-		nla_put_flag(req.msg, AMQ_ATTACH_A_FIRST_SEEN);
-	if (a->invert)
-		nla_put_flag(req.msg, AMQ_ATTACH_A_INVERT);
-	if (a->log)
-		nla_put_flag(req.msg, AMQ_ATTACH_A_LOG);
-	if (a->hook != AMQ_HOOK_PREROUTING)
-		nla_put_u32(req.msg, AMQ_ATTACH_A_HOOK, a->hook);
+	for (type = 0; type <= AMQ_ATTACH_A_MAX; type++)
+		if (type != AMQ_ATTACH_A_FILTER)
+			put_member(req.msg, type, a, type);
 	nla_nest_end(req.msg, nest);
 	return request_finish(&req, NULL, NULL);
 }
 
-static int send_detach(struct filter *f, const enum amq_hook *hook, const char *dev)
+static int send_detach(struct filter *f, const struct amq_attachment *like, bool by_hook)
 {
 	struct request req;
 
 	if (request_start(&req, f, AMQ_CMD_DETACH))
 		return -1;
-	if (dev)
-		nla_put_string(req.msg, AMQ_A_DEV, dev);
-	if (hook)
-		nla_put_u32(req.msg, AMQ_A_HOOK, *hook);
+	if (by_hook)
+		nla_put_u32(req.msg, AMQ_A_HOOK, like->hook);
+	put_member(req.msg, AMQ_A_DEV, like, AMQ_ATTACH_A_DEV);
+	put_member(req.msg, AMQ_A_MATCH, like, AMQ_ATTACH_A_MATCH);
+	put_member(req.msg, AMQ_A_PORTS, like, AMQ_ATTACH_A_PORTS);
 	return request_finish(&req, NULL, NULL);
 }
 
@@ -108,50 +92,54 @@ static int lock_programs(void)
 	return fd;
 }
 
+static int remove_idle_program(const struct filter_info *info, size_t count, void *dev)
+{
+	const struct attachment *a;
+
+	for (; count; count--, info++)
+		for_each_attachment(a, info)
+			if (a->is.hook == AMQ_HOOK_XDP && !strcmp(a->is.dev, dev))
+				return 0;
+	return xdp_remove(dev);
+}
+
+static int tidy_device(struct kernel *kernel, const char *dev)
+{
+	return filters_describe(kernel, (char *[]){ NULL }, remove_idle_program, (void *)dev);
+}
+
+/* The program comes first. Alone it passes everything, and so a failure has changed nothing. */
 int attachment_make(struct filter *f, const struct attachment *a)
 {
 	bool generic = a->xdp == XDP_GENERIC;
 	int err, lock;
 
-	if (a->hook != AMQ_HOOK_XDP)
-		return send_attach(f, a);
+	if (a->is.hook != AMQ_HOOK_XDP || !if_nametoindex(a->is.dev))
+		return send_attach(f, &a->is);
 	lock = lock_programs();
 	if (lock < 0)
 		return -1;
-	/* The attachment comes first, since it loads the module that the program calls. */
-	err = xdp_check(a->dev, generic) ?: send_attach(f, a);
-	if (!err && xdp_install(a->dev, generic)) {
-		if (!attachment_like(&f->info, a))
-			send_detach(f, &a->hook, a->dev);
+	err = xdp_check(a->is.dev, generic) || xdp_install(a->is.dev, generic) ? -1 : 0;
+	if (!err && send_attach(f, &a->is)) {
+		tidy_device(f->kernel, a->is.dev);
 		err = -1;
 	}
 	close(lock);
 	return err;
 }
 
-static int remove_idle_program(const struct filter_info *info, size_t count, void *dev)
+int attachment_remove(struct filter *f, const struct amq_attachment *like, bool by_hook)
 {
-	struct attachment a = { .hook = AMQ_HOOK_XDP };
+	int lock, err = send_detach(f, like, by_hook);
+	const struct attachment *a;
 
-	snprintf(a.dev, sizeof(a.dev), "%s", (char *)dev);
-	for (; count; count--, info++)
-		if (attachment_like(info, &a))
-			return 0;
-	return xdp_remove(dev);
-}
-
-int attachment_remove(struct filter *f, const enum amq_hook *hook, const char *dev)
-{
-	struct attachment *a = f->info.attachments;
-	int lock, err = send_detach(f, hook, dev);
-
-	for (; !err && a < f->info.attachments + f->info.attachment_count; a++) {
-		if (a->hook != AMQ_HOOK_XDP)
+	for_each_attachment(a, &f->info) {
+		if (err || a->is.hook != AMQ_HOOK_XDP)
 			continue;
 		lock = lock_programs();
 		if (lock < 0)
 			return -1;
-		err = filters_describe(f->kernel, (char *[]){ NULL }, remove_idle_program, a->dev);
+		err = tidy_device(f->kernel, a->is.dev);
 		close(lock);
 	}
 	return err;

@@ -6,22 +6,13 @@
 #include <net/if.h>
 #include <stdbool.h>
 
-#include "table/base.h"
+#include "packet/attachment.h"
 #include "xdp.h"
 
 struct attachment {
-	enum amq_hook hook;
-	char dev[IFNAMSIZ];	/* empty for every device */
-	enum amq_match match;
-	enum amq_action action;
-	u32 mark;
-	u32 mask;
-	bool first_seen;
-	bool invert;
-	bool log;
+	struct amq_attachment is;
 	enum xdp_mode xdp;	/* at that hook: how the device runs it, or is to */
-	u32 if_mark;
-	u32 if_mask;		/* 0 for every packet */
+	bool running;
 	u32 position;
 	u64 packets;
 	u64 matched;
@@ -38,8 +29,8 @@ int attachment_parse(struct nlattr *nest, struct attachment *a);
 const struct attachment *attachment_like(const struct filter_info *info,
 					 const struct attachment *a);
 
-/* @f is open. A @hook or @dev of NULL stands for all. */
+/* @f is open. Those go that agree with @like in its device, match and ports, if it has any. */
 int attachment_make(struct filter *f, const struct attachment *a);
-int attachment_remove(struct filter *f, const enum amq_hook *hook, const char *dev);
+int attachment_remove(struct filter *f, const struct amq_attachment *like, bool by_hook);
 
 #endif

@@ -42,7 +42,8 @@ static int on_family(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx)
 int kernel_connect(struct kernel *kernel)
 {
 	struct request req;
-	const int on = 1;
+	/* Each attachment of a namespace may be in one message. */
+	const int on = 1, room = 2 * AMQ_MAX_ATTACHMENTS * sizeof(struct attachment);
 	int err, fd;
 
 	if (kernel->version)
@@ -54,8 +55,9 @@ int kernel_connect(struct kernel *kernel)
 	err = genl_connect(kernel->sock);
 	if (err)
 		return fail("cannot open a netlink socket: %s", nl_geterror(err));
-	nl_socket_set_buffer_size(kernel->sock, 2 * MESSAGE_SIZE, 2 * MESSAGE_SIZE);
 	fd = nl_socket_get_fd(kernel->sock);
+	setsockopt(fd, SOL_SOCKET, SO_SNDBUFFORCE, &room, sizeof(room));
+	setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof(room));
 	setsockopt(fd, SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on));
 	setsockopt(fd, SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
 

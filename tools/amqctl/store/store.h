@@ -36,6 +36,9 @@ struct filter_info {
 	struct attachment *attachments;
 };
 
+#define for_each_attachment(a, info) \
+	for (a = (info)->attachments; a < (info)->attachments + (info)->attachment_count; a++)
+
 static inline bool has_addresses(const struct filter_info *info)
 {
 	return amq_key_types[info->head.shape.key_type].has_families;

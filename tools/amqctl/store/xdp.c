@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <linux/if_link.h>
 #include <net/if.h>
+#include <netlink/genl/ctrl.h>
+#include <netlink/genl/genl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -80,9 +82,6 @@ int xdp_check(const char *dev, bool generic)
 	struct resident r = resident_of(dev);
 
 	release(&r);
-	if (!r.index)
-		return fail("there is no device %s, and --hook xdp cannot wait for one; --hook ingress can",
-			    dev);
 	if (r.id && r.fd < 0)
 		return fail("%s has an XDP program, and looking at it needs CAP_SYS_ADMIN", dev);
 	if (r.id && !r.is_ours)
@@ -144,11 +143,23 @@ static int load_call(int module_fd, int kfunc)
 	return bpf_prog_load(BPF_PROG_TYPE_XDP, PROGRAM, "GPL", program, 2, &opts);
 }
 
+/* The module has this family's name as an alias, so asking for it has the kernel load that. */
+static void load_module(void)
+{
+	struct nl_sock *sock = nl_socket_alloc();
+
+	if (sock && !genl_connect(sock))
+		genl_ctrl_resolve(sock, MODULE);
+	nl_socket_free(sock);
+}
+
 static int load_program(void)
 {
 	__u32 id;
-	int fd, module_fd = open_module(&id);
+	int fd, module_fd;
 
+	load_module();
+	module_fd = open_module(&id);
 	if (module_fd == -EPERM)
 		return fail("permission denied: --hook xdp needs CAP_SYS_ADMIN");
 	if (module_fd < 0)

@@ -13,7 +13,7 @@ enum xdp_mode { XDP_OFF, XDP_NATIVE, XDP_GENERIC, XDP_UNKNOWN };
 /* How the device runs our program. */
 enum xdp_mode xdp_mode_of(const char *dev);
 
-/* Fails if the device is missing, has another's program, or cannot have ours as asked. */
+/* Fails if the device has another's program or cannot have ours as asked. */
 int xdp_check(const char *dev, bool generic);
 
 /* Both do nothing if that is done already. */

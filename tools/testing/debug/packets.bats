@@ -19,6 +19,18 @@ load ../network
 	[[ $output =~ ^0/[1-9][0-9]+\ 0/[0-9]+$ ]]
 }
 
+@test "1,000 replacements of the list let no listed packet through, and drop no other" {
+	amqctl load bad - <<<$'192.0.2.1\n2001:db8::1'
+	amqctl load good - <<<$'192.0.2.2\n2001:db8::2'
+	amqctl load all - <<<$'192.0.2.0/24\n2001:db8::/64'
+	replace 1
+	run -0 traffic -i -x 'replace 1000' "${FORWARDED[@]}"
+	echo "# packets delivered: $output" >&3
+	[[ $output =~ ^0/[0-9]{3,}\ ([0-9]+)/([0-9]+)\ 0/[0-9]+\ ([0-9]+)/([0-9]+)$ ]]
+	((BASH_REMATCH[1] == BASH_REMATCH[2] && BASH_REMATCH[3] == BASH_REMATCH[4]))
+	[[ $(amqctl list good) == *"count: $((BASH_REMATCH[1] + BASH_REMATCH[3])) of "* ]]
+}
+
 no_rules()
 {
 	[[ $(</sys/module/xt_amq/refcnt) == 0 ]]
@@ -28,6 +40,7 @@ no_rules()
 	ip netns exec inside sh -ec '
 		amqctl create f --lifetime 1s
 		amqctl attach f --dev inside --first-seen --mark 1
+		amqctl attach f --hook postrouting --spare-replies --count
 		iptables-legacy -A INPUT -m amq --match-filter f src -j DROP
 		ip6tables-nft -A INPUT -m amq --first-seen f dst -j AMQ --add-filter f src'
 	delivers '0/1 1/1' -i "${FORWARDED[0]}" "${FORWARDED[2]}"

@@ -52,13 +52,17 @@ static bool is_optional(const struct subject *s, int type)
 	if (s->nested)
 		return type == AMQ_ATTACH_A_DEV || type == AMQ_ATTACH_A_MASK ||
 		       type == AMQ_ATTACH_A_FIRST_SEEN || type == AMQ_ATTACH_A_LOG ||
-		       type == AMQ_ATTACH_A_HOOK || type == AMQ_ATTACH_A_INVERT;
+		       type == AMQ_ATTACH_A_HOOK || type == AMQ_ATTACH_A_INVERT ||
+		       type == AMQ_ATTACH_A_PORTS || type == AMQ_ATTACH_A_SPARE_REPLIES;
 	return (type == AMQ_A_SIZE && s->sample->cmd == AMQ_CMD_UPLOAD) ||
 	       ((type == AMQ_A_LOADED || type == AMQ_A_DATA) && s->sample->cmd == AMQ_CMD_COMMIT) ||
 	       (type == AMQ_A_OP && s->sample->cmd == AMQ_CMD_SAVE) ||
 	       (type == AMQ_A_NOTE && s->sample->cmd == AMQ_CMD_CREATE) ||
 	       (type == AMQ_A_EVERYTHING && s->sample->cmd == AMQ_CMD_GET) ||
-	       ((type == AMQ_A_DEV || type == AMQ_A_HOOK) && s->sample->cmd == AMQ_CMD_DETACH);
+	       ((type == AMQ_A_DEV || type == AMQ_A_HOOK || type == AMQ_A_MATCH ||
+		 type == AMQ_A_PORTS) && s->sample->cmd == AMQ_CMD_DETACH) ||
+	       ((type == AMQ_A_GENERATION || type == AMQ_A_ATTACHMENT) &&
+		s->sample->cmd == AMQ_CMD_REPLACE);
 }
 
 static void omit(const struct subject *s)
@@ -72,7 +76,7 @@ static void omit(const struct subject *s)
 
 static void repeat(const struct subject *s)
 {
-	for (size_t i = 0; i < s->count; i++)
+	for (size_t i = 0; i < s->count && s->sample->cmd != AMQ_CMD_REPLACE; i++)
 		spoil(s, "repeated", s->count, s->attrs[i], EINVAL, "repeated");
 }
 
@@ -228,6 +232,9 @@ static void impossible(struct client *c)
 	expect(c, ask(c, AMQ_CMD_DETACH, ATTRS(NAMED("f"))), ENOENT, "not attached");
 	succeeds(c, attach(c, "f", "eth0"));
 	expect(c, ask(c, AMQ_CMD_DESTROY, ATTRS(NAMED("f"))), EBUSY, "attachment");
+
+	expect(c, ask(c, AMQ_CMD_REPLACE, ATTRS({ AMQ_A_GENERATION, 0 })), ESTALE, "meanwhile");
+	succeeds(c, ask(c, AMQ_CMD_REPLACE, ATTRS({ AMQ_A_GENERATION, 1 })));
 
 	for (int i = 0; i < 8; i++)
 		succeeds(c, send_addresses(c, AMQ_CMD_ADD, "f", 0, 1));

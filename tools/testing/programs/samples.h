@@ -68,6 +68,17 @@ static const struct attr sample_ingress[] = {
 	{}
 };
 
+static const struct amq_port_range sample_ports[] = { { 6, 22, 22 }, { 17, 0, 65535 } };
+
+static const struct attr sample_listed[] = {
+	{ AMQ_ATTACH_A_FILTER, .text = "f" },
+	{ AMQ_ATTACH_A_MATCH, AMQ_MATCH_DST },
+	{ AMQ_ATTACH_A_ACTION, AMQ_ACTION_DROP },
+	{ AMQ_ATTACH_A_HOOK, AMQ_HOOK_POSTROUTING },
+	{ AMQ_ATTACH_A_PORTS, .data = sample_ports, .len = sizeof(sample_ports) },
+	{}
+};
+
 static const struct attr sample_attach[] = {
 	NAMED("f"), { AMQ_A_ATTACHMENT, .nest = sample_attachment }, {}
 };
@@ -117,6 +128,7 @@ static const struct sample samples[] = {
 	  ATTRS(NAMED("f"), { AMQ_A_ATTACHMENT, .nest = sample_trap }) },
 	{ "attach at ingress", AMQ_CMD_ATTACH, PLAIN,
 	  ATTRS(NAMED("f"), { AMQ_A_ATTACHMENT, .nest = sample_ingress }) },
+	{ "replace", AMQ_CMD_REPLACE, ATTACHED, ATTRS({ AMQ_A_ATTACHMENT, .nest = sample_listed }) },
 	{ "detach", AMQ_CMD_DETACH, ATTACHED,
 	  ATTRS(NAMED("f"), { AMQ_A_DEV, .text = "eth0" }) },
 	{}

@@ -91,7 +91,7 @@ static bool only_looks(const struct sample *s)
 static bool allocates(const struct sample *s)
 {
 	return s->cmd != AMQ_CMD_DESTROY && s->cmd != AMQ_CMD_RENAME &&
-	       s->cmd != AMQ_CMD_DETACH && !s->flags && !(s->needs & BEGUN);
+	       !s->flags && !(s->needs & BEGUN);
 }
 
 static void starve(struct client *c, const struct sample *s, unsigned int *counts)

@@ -12,6 +12,8 @@
  *       split:   in two fragments
  *       hidden:  in two IPv6 fragments, with the ports in the second
  *       mapped:  an IPv4 flow in IPv6, between ::ffff:a.b.c.d addresses
+ *       pppoe:   in PPPoE, and with short-pppoe its protocol in one byte
+ *       deep:    behind more than a page of VLAN tags, which say nothing
  *       broken:  cut short anywhere, and with some bytes changed
  *   -t  put a VLAN tag on the frames, inside any earlier one
  *   -o  send from a socket of this namespace, to each flow's destination
@@ -42,7 +44,7 @@
 #define BURST		32	/* fits the backlog, and the socket's buffer */
 #define UNIT		8	/* of extension headers, and of fragments */
 #define EXTENSIONS	4
-#define MAX_TAGS	8
+#define MAX_TAGS	1100
 
 struct stream {
 	struct amq_flow flow;
@@ -94,10 +96,16 @@ static size_t break_frame(uint8_t *frame, size_t len)
 static void send_frame(uint16_t type, const void *head, size_t head_len,
 		       const void *body, size_t len)
 {
-	uint8_t frame[ETH_FRAME_LEN] = { 2, [5] = 1, 2, [11] = 1 }, *end = frame + 2 * ETH_ALEN;
+	uint8_t frame[ETH_FRAME_LEN + sizeof(tags)] = { 2, [5] = 1, 2, [11] = 1 };
+	uint8_t *end = mempcpy(frame + 2 * ETH_ALEN, tags, tag_count * sizeof(*tags));
 
-	type = htons(type);
-	end = mempcpy(mempcpy(end, tags, tag_count * sizeof(*tags)), &type, sizeof(type));
+	if (strstr(shape, "pppoe")) {
+		end = mempcpy(end, "\x88\x64\x11\0\0\1\0\0\0", shape_is("pppoe") ? 9 : 8);
+		*end++ = type == ETH_P_IP ? 0x21 : 0x57;
+	} else {
+		type = htons(type);
+		end = mempcpy(end, &type, sizeof(type));
+	}
 	end = mempcpy(mempcpy(end, head, head_len), body, len);
 	len = shape_is("broken") ? break_frame(frame, end - frame) : (size_t)(end - frame);
 	/* A veth says so when its peer has dropped a frame, or is down. */
@@ -291,6 +299,8 @@ int main(int argc, char **argv)
 			tags[tag_count++][1] = htons(atoi(optarg));
 		}
 	}
+	for (; shape_is("deep") && tag_count < MAX_TAGS; tag_count++)
+		tags[tag_count][0] = htons(ETH_P_8021Q);
 	flows = argc - optind;
 	if (flows < 1 || flows > MAX_FLOWS)
 		errx(2, "give from 1 to %d flows", MAX_FLOWS);

@@ -74,6 +74,13 @@ teardown()
 	delivers '1/1 1/1 1/1 1/1' "${send[@]}"
 }
 
+@test "all that leaves gets each action at postrouting" {
+	where='--hook postrouting --match src'
+	drop_marked inet 'postrouting priority 200'
+	drops_and_passes
+	marks_logs_and_adds
+}
+
 @test "a mark at output chooses the route, and only a match has it" {
 	amqctl load f - <<<$'203.0.113.2\n2001:db8:2::2'
 	amqctl attach f --hook output --mark 1/1
@@ -97,6 +104,7 @@ teardown()
 	delivers '1/1 0/1 1/1 0/1' "${DESTINATIONS[@]}"
 	amqctl exempt f --add 192.0.2.1 2001:db8::1
 	delivers '1/1 0/1 1/1 0/1' "${SOURCES[@]}"
+	amqctl detach f
 	amqctl attach f --invert --drop 2>/dev/null
 	delivers '1/1 0/1 1/1 0/1' "${SOURCES[@]}"
 }
@@ -150,7 +158,7 @@ teardown()
 	same 4 "$(amqctl metrics | grep ^amq_attachment_packets | cut -d ' ' -f 1 | sort -u | wc -l)"
 	[[ $(amqctl list f) == *'ingress, wan, unlisted src, count, log: 0 of 0'* ]]
 	amqctl detach f --hook ingress --dev lan
-	refused 'not attached there' amqctl detach f --hook ingress --dev lan
+	refused 'not attached like that' amqctl detach f --hook ingress --dev lan
 	amqctl detach f --hook output
 	counted f '0/0/0 0/0/0'
 	amqctl detach f
@@ -192,22 +200,50 @@ teardown()
 	delivers '0/1 1/1 0/1 1/1' -t 10 "${SOURCES[@]}"
 }
 
-@test "frames that tc redirects skip ingress, as attach warns, but not XDP" {
+# bats test_tags=short
+@test "frames that tc redirects to an ifb meet ingress once, bridged or not" {
 	amqctl load f - <<<"$LISTED"
+	amqctl attach f --hook ingress --dev wan --drop --log
 	modprobe ifb numifbs=0
 	ip link add shaper up type ifb
 	tc -batch - <<-END
 	qdisc add dev wan ingress
 	filter add dev wan ingress protocol ip matchall action mirred egress redirect dev shaper
+	filter add dev wan ingress protocol ipv6 matchall action mirred egress redirect dev shaper
 	END
-	run amqctl attach f --hook ingress --dev wan --drop
-	traffic "${SOURCES[0]}" >/dev/null
-	amqctl attach f --hook xdp --dev wan --drop
-	traffic "${SOURCES[0]}" >/dev/null
+	dmesg -C
+	traffic "${SOURCES[@]}" >got
+	bridge_them
+	traffic -i "${FORWARDED[@]}" >>got
 	tc qdisc del dev wan ingress
 	ip link del shaper
-	[[ $output == *'warning: if tc redirects the frames of wan to shaper'* ]]
-	counted f '4/0/4 3/1/2'
+	same '0/1 1/1 0/1 1/1 0/1 1/1 0/1 1/1' "$(xargs <got)"
+	counted f 12/4/4
+	[[ $(dmesg) == *'amq f: '*'SRC=192.0.2.1 DST=198.51.100.1 '* ]]
+}
+
+@test "ingress and xdp look inside PPPoE, also where its protocol is shortened" {
+	local hook
+
+	amqctl load f - <<<"$LISTED"
+	for hook in ingress xdp; do
+		amqctl attach f --hook $hook --dev wan --drop --port udp/9
+		traffic -s pppoe -t 7 "${SOURCES[@]}"
+		traffic -s short-pppoe "${SOURCES[@]}"
+		counted f 12/4/4
+		amqctl detach f
+	done
+}
+
+@test "an attachment whose device goes, or joins a bridge, is not running" {
+	add_vlans
+	amqctl batch <<<$'create f\ncreate g\nattach f --dev wan --drop\nattach g --dev wan.10 --drop'
+	has f running=true
+	bridge_them
+	ip link del wan.10
+	has f running=false
+	has g running=false
+	[[ $(amqctl list f) == *'NOT RUNNING'* && $(amqctl metrics g) == *running*'} 0' ]]
 }
 
 @test "the log has a bounded rate, and tcpdump shows both families" {
@@ -233,7 +269,7 @@ teardown()
 	local option
 
 	amqctl create f --lifetime 1h
-	for option in '--mark 1' '--log --count' --add '--first-seen --count'; do
+	for option in '--mark 1' '--log --count' '--first-seen --count'; do
 		# shellcheck disable=SC2086 # a list of words
 		refused "${option%% *} does not work" amqctl attach f --hook xdp --dev wan $option
 	done

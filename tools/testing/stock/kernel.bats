@@ -41,7 +41,7 @@ load ../helpers
 	has f 'attachments=[]'
 	amqctl attach f --drop --force
 	amqctl metrics >out
-	grep -qxF 'amq_attachment_packets_total{filter="f",hook="prerouting",dev="",action="drop"} 0' out
+	grep -qxF 'amq_attachment_packets_total{filter="f",hook="prerouting",dev="",action="drop",match="src",ports=""} 0' out
 }
 
 @test "a dropping filter warns of private and SSH addresses until they are exempt" {

@@ -152,7 +152,7 @@ load ../network
 	amqctl create f
 	amqctl attach f --count
 	refused 'attachment holds' amqctl destroy f
-	refused 'not attached to that device' amqctl detach f --dev wan
+	refused 'not attached like that' amqctl detach f --dev wan
 	amqctl detach f
 	refused 'not attached' amqctl detach f
 }

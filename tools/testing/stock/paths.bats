@@ -173,11 +173,27 @@ gre()
 	arrived 1
 }
 
-@test "a mark without a mask stays on the inner packet" {
+@test "the inner packet loses a mark without a mask too, and keeps another's mark" {
 	gre
 	amqctl load allowed - <<<198.51.100.9
-	amqctl attach allowed --mark 1
-	watch 'meta mark != 1 drop;'
+	amqctl attach allowed --dev wan --mark 1
+	watch 'meta l4proto gre meta mark 1 accept; meta mark != 0 drop;'
+	sends 192.0.2.9 192.0.2.1
+	arrived 1
+	watch 'meta l4proto gre meta mark set 3 accept; meta mark != 3 drop;'
+	sends 192.0.2.9 192.0.2.1
+	arrived 1
+}
+
+@test "the inner packet loses a mark that it would get only on another device" {
+	gre
+	devices+=(other)
+	ip link add other up type dummy
+	amqctl load allowed - <<<198.51.100.9
+	amqctl load neighbours - <<<192.0.2.9
+	amqctl attach allowed --hook ingress --dev wan --mark 1/1
+	amqctl attach neighbours --hook ingress --dev other --mark 1/1
+	watch 'meta l4proto gre meta mark 1 accept; meta mark != 0 drop;'
 	sends 192.0.2.9 192.0.2.1
 	arrived 1
 }

@@ -61,7 +61,7 @@ in_both_modes()
 	in_both_modes offload_flows
 }
 
-@test "an attachment takes flows, shows like any other, and says when it does not run" {
+@test "an attachment takes flows, shows like any other, and goes on without its program" {
 	amqctl create flows "${FLOW_SHAPE[@]}"
 	amqctl add flows "${FLOWS[0]}" "${FLOWS[2]}"
 	amqctl attach flows --hook xdp --dev wan --drop --force
@@ -71,13 +71,40 @@ in_both_modes()
 	amqctl load f - <<<"$LISTED"
 	amqctl attach f --hook xdp --dev wan --drop
 	[[ $(amqctl why 192.0.2.1) == *'native xdp, wan, src, drop: 0 of 0'* ]]
-	[[ $(amqctl metrics f) == *'running{filter="f",hook="xdp",dev="wan",action="drop"} 1'* ]]
+	[[ $(amqctl metrics f) == *'running{filter="f",hook="xdp",dev="wan",action="drop",match="src",ports=""} 1'* ]]
 	refused 'runs amq natively' amqctl attach f --hook xdp --dev wan --drop --generic
 	ip link set wan xdp off
-	[[ $(amqctl list f) == *'NOT RUNNING'* && $(amqctl metrics f) == *running*'} 0' ]]
+	[[ $(amqctl list f) == *'running at ingress'* ]]
+	delivers '0/1 1/1 0/1 1/1' "${SOURCES[@]}"
 	amqctl attach f --hook xdp --dev wan --drop
 	delivers '0/1 1/1 0/1 1/1' "${SOURCES[@]}"
 	refused 'no device absent' amqctl attach f --hook xdp --dev absent --drop
+}
+
+@test "a device that is made again goes on dropping" {
+	add_vlans
+	amqctl load f - <<<"$LISTED"
+	amqctl attach f --hook xdp --dev wan.10 --drop
+	ip link del wan.10
+	add_vlans
+	delivers '0/1 1/1 0/1 1/1' -t 10 "${SOURCES[@]}"
+	counted f 4/2/0
+}
+
+@test "a frame whose header is not in the first buffer is dropped" {
+	amqctl load f - <<<"$LISTED"
+	ethtool -K wan gro on
+	ip link set wan mtu 9000
+	ip -n outside link set outside mtu 9000
+	amqctl attach f --hook xdp --dev wan --drop
+	run traffic -s deep "${SOURCES[@]}"
+	amqctl list f >listing
+	amqctl detach f
+	ip link set wan mtu 1500
+	ip -n outside link set outside mtu 1500
+	ethtool -K wan gro off
+	same '0/1 1/1 0/1 1/1' "$output"
+	[[ $(<listing) == *'native xdp'*' 2 of 10 packets matched, 6 had no key'* ]]
 }
 
 @test "a bond's attachment sees the frames of its ports" {
