@@ -36,14 +36,14 @@ $(BENCH)/obj/boost.o: bench/native/boost.cpp bench/race.h
 		-isystem $(BOOST) -c -o $@ $<
 
 $(BENCH)/native: $(BENCH_OBJECTS) $(LIBRARY)
-	$(CXX) -no-pie -Wl,--wrap=calloc -o $@ $^ $(AMQ_LIBS) -lbloom
+	$(CXX) -no-pie -Wl,--wrap=calloc -o $@ $^ $(AMQ_LIBS)
 
-$(BENCH)/with_map $(BENCH)/edits: $(BENCH)/%: $(BUILD)/obj/bench/uml/%.o
+$(BENCH)/edits: $(call objects,bench/uml/edits.c)
 	$(LINK)
 
 $(BENCH)/workload: $(call objects,bench/workload.c)
 	$(LINK)
 
-bench-programs: $(addprefix $(BENCH)/,native with_map edits workload) $(BUILD)/amqctl
+bench-programs: $(addprefix $(BENCH)/,native edits workload) $(BUILD)/amqctl
 
 -include $(shell find $(BENCH)/obj -name '*.d' 2>/dev/null)

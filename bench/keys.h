@@ -44,24 +44,4 @@ static inline u32 nth_subnet(u32 n)
 	return nth_address(n) & ~15U;
 }
 
-/*
- * Each prefix lies at random in a /17 of its own, and has one of the 16
- * lengths from /17 to /32. Returns an address in it, picked by @host.
- */
-#define PREFIX_SLOTS 0x20000
-
-static inline u32 nth_prefix_len(u32 n)
-{
-	return 17 + n % 16;
-}
-
-static inline u32 nth_prefix(u32 n, u32 host)
-{
-	u32 slot = (n + 1) * 0x9e3779b1 << 15;
-	u32 hosts = (1U << (32 - nth_prefix_len(n))) - 1;
-
-	slot |= nth_address(n) >> 17;
-	return (slot & ~hosts) | (host & hosts);
-}
-
 #endif

@@ -3,31 +3,29 @@
 #include "race.h"
 #include "table/base.h"
 
+/* Twice the last cache of most processors. */
+#define OTHER_WORK (64 << 20)
+
 struct queries {
 	u8 *keys;
 	u8 *present;
 	u8 *answers;
 	u8 *previous;
+	u8 *other_work;
 	size_t len;
-	u32 warm;
 	u32 count;
 };
 
 static void draw(const struct race *race, u64 random, bool present, u8 *key)
 {
-	u32 all = race->form == KEYS_PREFIX ? PREFIX_SLOTS : U32_MAX;
-	u32 first = present ? 0 : race->keys, end = present ? race->keys : all;
+	u32 first = present ? 0 : race->keys, end = present ? race->keys : U32_MAX;
 	u32 n = first + ((random >> 32) * (end - first) >> 32);
 	size_t len = race_key_len(race);
 
 	if (race->form == KEYS_POOL)
 		memcpy(key, race->pool + (random % POOL_HALF + !present * POOL_HALF) * len, len);
-	else if (race->form == KEYS_U64)
-		put_unaligned_le64(nth_u64(n), key);
-	else if (race->form == KEYS_ADDRESS)
-		put_unaligned_be32(nth_address(n), key);
 	else
-		put_unaligned_be32(nth_prefix(n, random), key);
+		put_unaligned_le64(nth_u64(n), key);
 }
 
 static void draw_all(const struct race *race, struct queries *q, u64 round)
@@ -64,18 +62,30 @@ static int check(const struct race *race, const struct contender *c,
 	return -EILSEQ;
 }
 
-/* The first queries are not timed: they win the caches back from the others. */
+static void touch(const u8 *memory, size_t size)
+{
+	size_t at;
+
+	for (at = 0; at < size; at += 64)
+		(void)READ_ONCE(memory[at]);
+}
+
 static void time_one(const struct race *race, const struct contender *c,
 		     struct queries *q)
 {
 	u64 start;
 
 	swap(q->answers, q->previous);
+	if (!race->warm) {
+		touch(q->other_work, OTHER_WORK);
+		touch(q->keys, q->count * q->len);
+		race_nanoseconds();
+	}
 	memset(q->answers, 0, q->count);
-	c->lookup(c->state, q->keys, q->warm, q->answers);
+	c->lookup(c->state, q->keys, race->warm, q->answers);
 	start = race_nanoseconds();
-	c->lookup(c->state, q->keys + q->warm * q->len, race->queries,
-		  q->answers + q->warm);
+	c->lookup(c->state, q->keys + race->warm * q->len, race->queries,
+		  q->answers + race->warm);
 	race_record(race->name, c->name, "M/s", 1000ULL * race->queries,
 		    race_nanoseconds() - start);
 }
@@ -85,20 +95,21 @@ int race_run(const struct race *race, const struct contender *field,
 {
 	struct queries q = {
 		.len = race_key_len(race),
-		.warm = race->queries / 2,
-		.count = race->queries / 2 * 3,
+		.count = race->warm + race->queries,
 	};
 	struct { u64 absent, mistaken; } *totals;
 	unsigned int round, i;
 	int err = 0;
 
-	totals = amq_alloc(count * sizeof(*totals) + q.count * (q.len + 3));
+	totals = amq_alloc(count * sizeof(*totals) + q.count * (q.len + 3) +
+			   (race->warm ? 0 : OTHER_WORK));
 	if (!totals)
 		return -ENOMEM;
 	q.keys = (u8 *)(totals + count);
 	q.present = q.keys + q.count * q.len;
 	q.answers = q.present + q.count;
 	q.previous = q.answers + q.count;
+	q.other_work = q.previous + q.count;
 
 	for (round = 0; round < race->rounds && !err; round++) {
 		draw_all(race, &q, round);

@@ -37,7 +37,7 @@ struct contender {
 	void (*release)(void *state);
 };
 
-enum key_form { KEYS_U64, KEYS_ADDRESS, KEYS_PREFIX, KEYS_POOL };
+enum key_form { KEYS_U64, KEYS_POOL };
 
 /* A pool has this many addresses that a list covers, and then as many others. */
 #define POOL_HALF 2097152U
@@ -45,11 +45,13 @@ enum key_form { KEYS_U64, KEYS_ADDRESS, KEYS_PREFIX, KEYS_POOL };
 /**
  * struct race - a workload
  * @name: what the figures call it
- * @form: which keys of keys.h, or those of @pool
+ * @form: the keys of keys.h, or those of @pool
  * @keys: how many each contender holds
  * @percent: the share of queries that are among those
  * @queries: how many are timed in a round
  * @rounds: how many rounds
+ * @warm: how many untimed queries come first, to win the caches back from the others.
+ *	With none the race is cold: before each turn, other work fills the caches.
  * @pool: the addresses to draw from
  * @pool_size: its bytes
  */
@@ -60,6 +62,7 @@ struct race {
 	u32 percent;
 	u32 queries;
 	u32 rounds;
+	u32 warm;
 	const u8 *pool;
 	size_t pool_size;
 };
@@ -68,7 +71,7 @@ static inline size_t race_key_len(const struct race *race)
 {
 	if (race->form == KEYS_POOL)
 		return race->pool_size / POOL_HALF / 2;
-	return race->form == KEYS_U64 ? 8 : 4;
+	return sizeof(u64);
 }
 
 /* Returns 0, -ENOMEM, or -EILSEQ after a wrong answer. */

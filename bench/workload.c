@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Reads the addresses or ranges of one family from "listed" and "others" in the
- * current folder, and writes there:
+ * current folder, and from "spared" if it is there, and writes there:
  *
- *	pool		addresses in each, as race.h describes
+ *	pool		as race.h describes: addresses that are listed and not spared,
+ *			and then addresses of the others that are not such
  *	prefixes	the listed ones as prefixes, for ipset
- *	trie		the same, as keys of a BPF LPM trie
+ *
+ * Each entry is as likely as another, whatever its size. With the argument "random",
+ * both halves of the pool are drawn from the others.
  *
  * It uses none of amq's code, since the pool is what amq's answers are held to.
  */
@@ -14,6 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "keys.h"
 #include "race.h"
@@ -85,23 +89,67 @@ static struct list read_list(const char *path)
 	return list;
 }
 
-/* Each entry is as likely as another, whatever its size. */
-static void write_samples(const struct list *list, FILE *pool)
+static int by_first(const void *a, const void *b)
 {
-	for (u64 i = 0; i < POOL_HALF; i++) {
-		struct range r = list->ranges[nth_u64(3 * i) % list->count];
-		unsigned __int128 random = nth_u64(3 * i + 1);
+	const struct range *x = a, *y = b;
+
+	return (x->first > y->first) - (x->first < y->first);
+}
+
+/* Sorts the ranges, and has each end as late as any before it, for covers(). */
+static struct list read_cover(const char *path)
+{
+	struct list list = read_list(path);
+
+	qsort(list.ranges, list.count, sizeof(*list.ranges), by_first);
+	for (size_t i = 1; i < list.count; i++)
+		if (list.ranges[i].last < list.ranges[i - 1].last)
+			list.ranges[i].last = list.ranges[i - 1].last;
+	return list;
+}
+
+static bool covers(const struct list *list, unsigned __int128 number)
+{
+	size_t low = 0, high = list->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (list->ranges[middle].first <= number)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && number <= list->ranges[low - 1].last;
+}
+
+static unsigned __int128 draw(const struct list *list)
+{
+	static u64 drawn;
+	struct range r = list->ranges[nth_u64(drawn++) % list->count];
+	unsigned __int128 random = nth_u64(drawn++);
+
+	random = random << 64 | nth_u64(drawn++);
+	return r.first + random % (r.last - r.first + 1);
+}
+
+static void write_samples(const struct list *from, const struct list *listed,
+			  const struct list *spared, bool dropped, FILE *pool)
+{
+	for (u32 i = 0; i < POOL_HALF;) {
+		unsigned __int128 number = draw(from);
 		u8 addr[16];
 
-		random = random << 64 | nth_u64(3 * i + 2);
-		to_bytes(list, r.first + random % (r.last - r.first + 1), addr);
-		fwrite(addr, list->len, 1, pool);
+		if ((covers(listed, number) && !covers(spared, number)) != dropped)
+			continue;
+		to_bytes(from, number, addr);
+		fwrite(addr, from->len, 1, pool);
+		i++;
 	}
 }
 
 /* Writes the widest prefix at the start of @r, and returns its last address. */
-static unsigned __int128 write_prefix(const struct list *list, struct range r,
-				      FILE *prefixes, FILE *trie)
+static unsigned __int128 write_prefix(const struct list *list, struct range r, FILE *prefixes)
 {
 	unsigned __int128 size = 1;
 	char text[INET6_ADDRSTRLEN];
@@ -115,28 +163,28 @@ static unsigned __int128 write_prefix(const struct list *list, struct range r,
 	if (size > 1)
 		fprintf(prefixes, "/%u", bits);
 	fputc('\n', prefixes);
-	fwrite(&bits, sizeof(bits), 1, trie);
-	fwrite(addr, list->len, 1, trie);
 	return r.first + size - 1;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	struct list listed = read_list("listed"), others = read_list("others");
-	FILE *prefixes = open_file("prefixes", "w"), *trie = open_file("trie", "w");
-	FILE *pool = open_file("pool", "w");
+	struct list cover = read_cover("listed"), spared = {};
+	FILE *prefixes = open_file("prefixes", "w"), *pool = open_file("pool", "w");
+	bool random = argc > 1 && !strcmp(argv[1], "random");
 
-	write_samples(&listed, pool);
-	write_samples(&others, pool);
+	if (!access("spared", F_OK))
+		spared = read_cover("spared");
+	write_samples(random ? &others : &listed, &cover, &spared, true, pool);
+	write_samples(&others, &cover, &spared, false, pool);
 	for (size_t i = 0; i < listed.count; i++) {
 		struct range r = listed.ranges[i];
 		unsigned __int128 end;
 
-		while ((end = write_prefix(&listed, r, prefixes, trie)) < r.last)
+		while ((end = write_prefix(&listed, r, prefixes)) < r.last)
 			r.first = end + 1;
 	}
 	close_file(pool);
 	close_file(prefixes);
-	close_file(trie);
 	return 0;
 }

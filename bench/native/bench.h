@@ -23,16 +23,12 @@ void run(const struct race *race, const struct contender *field,
 void release(const struct contender *field, unsigned int count);
 
 /* Empty contenders for u64 keys. amq.h has ours. */
-struct contender limit_contender(const char *name, u64 bytes, int loads);
 struct contender boost_contender(const char *name, u64 bytes, bool bulk);
-struct contender libbloom_contender(const char *name, u32 keys, double rate);
 
 /* The commands. */
 void bench_lookups(u32 keys);
-void bench_fuse(u32 keys);
 void bench_bulk(u32 keys);
 void bench_full(u32 mebibytes);
 void bench_partow(u32 seeds);
-void bench_exact(u32 keys);
 
 #endif

@@ -18,7 +18,7 @@ static void run_shares(const char *table, u32 keys,
 		       const struct contender *field, unsigned int count)
 {
 	char name[64];
-	struct race race = { name, KEYS_U64, keys, 0, 1 << 20, 7 };
+	struct race race = { name, KEYS_U64, keys, 0, 1 << 20, 7, 1 << 19 };
 
 	for (; race.percent <= 100; race.percent += 25) {
 		snprintf(name, sizeof(name), "%s/%u%%", table, race.percent);

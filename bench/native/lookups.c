@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Batched lookups beside the peers and the limit, at one size. */
+/* The block filter's batched lookups beside Boost.Bloom's, at one size. */
 #include <stdio.h>
 
 #include "amq.h"
 #include "table/simd/simd.h"
 
-/* Both give about 0.1%. */
-#define BLOCK_BITS	17
-#define BLOOM_BITS	15
-
-/* Above this, only the block filters run: the others take minutes to fill. */
-#define MOST_KEYS	100000000
+/* This gives about 0.1%. */
+#define BLOCK_BITS 17
 
 struct field {
 	struct contender all[16];
@@ -18,23 +14,14 @@ struct field {
 	u32 keys;
 };
 
-static struct contender *enter(struct field *f, struct contender c)
+static void enter(struct field *f, struct contender c)
 {
 	fill_all(&c, f->keys);
-	f->all[f->count] = c;
-	return &f->all[f->count++];
-}
-
-static u64 enter_amq(struct field *f, const char *name, enum amq_kind kind,
-		     unsigned int bits)
-{
-	struct amq_shape shape = shape_for(kind, AMQ_KEY_U64, f->keys, bits);
-
-	return enter(f, amq_contender(name, shape))->bytes;
+	f->all[f->count++] = c;
 }
 
 /* Each back end builds its own table, which must come out as scalar's does. */
-static u64 enter_blocks(struct field *f)
+static void enter_blocks(struct field *f)
 {
 	static const char * const names[] = {
 		[AMQ_BACKEND_SCALAR] = "block, scalar",
@@ -57,37 +44,20 @@ static u64 enter_blocks(struct field *f)
 		if (memcmp(t->data, scalar->data, t->size))
 			errx(1, "%s set other bits than scalar", c.name);
 	}
-	return scalar->size;
-}
-
-static void enter_others(struct field *f)
-{
-	u64 bytes;
-
-	enter_amq(f, "semisort-13", AMQ_KIND_SEMISORT, 13);
-	bytes = enter_amq(f, "cuckoo-12", AMQ_KIND_CUCKOO, 12);
-	enter(f, limit_contender("two-load limit, 12", bytes, 2));
-	bytes = enter_amq(f, "cuckoo-16", AMQ_KIND_CUCKOO, 16);
-	enter(f, limit_contender("two-load limit, 16", bytes, 2));
-	enter_amq(f, "bloom", AMQ_KIND_BLOOM, BLOOM_BITS);
-	enter(f, libbloom_contender("libbloom", f->keys, 0.001));
 }
 
 void bench_lookups(u32 keys)
 {
 	struct field f = { .keys = keys };
-	u64 bytes = enter_blocks(&f);
 	char name[32];
-	struct race race = { name, KEYS_U64, keys, 50, 1 << 20, 21 };
+	struct race race = { name, KEYS_U64, keys, 50, 1 << 20, 21, 1 << 19 };
 
 	snprintf(name, sizeof(name), "%u keys", keys);
-	enter(&f, limit_contender("limit", bytes, 1));
+	enter_blocks(&f);
 #ifdef HAVE_BOOST
-	enter(&f, boost_contender("Boost.Bloom, bulk", bytes, true));
-	enter(&f, boost_contender("Boost.Bloom, single", bytes, false));
+	enter(&f, boost_contender("Boost.Bloom, bulk", f.all[0].bytes, true));
+	enter(&f, boost_contender("Boost.Bloom, single", f.all[0].bytes, false));
 #endif
-	if (keys <= MOST_KEYS)
-		enter_others(&f);
 	run(&race, f.all, f.count);
 	release(f.all, f.count);
 }

@@ -22,16 +22,6 @@ static void print_addresses(u32 count)
 	}
 }
 
-static void print_prefixes(u32 count)
-{
-	u32 i;
-
-	for (i = 0; i < count; i++) {
-		print_address(nth_prefix(i, 0));
-		printf("/%u\n", nth_prefix_len(i));
-	}
-}
-
 static void print_subnets(u32 count)
 {
 	u32 i;
@@ -60,13 +50,10 @@ static const struct command {
 	void (*run)(u32 number);
 } commands[] = {
 	{ "lookups", "KEYS", bench_lookups },
-	{ "fuse", "KEYS", bench_fuse },
 	{ "bulk", "KEYS", bench_bulk },
 	{ "full", "MIB", bench_full },
 	{ "partow", "SEEDS", bench_partow },
-	{ "exact", "KEYS", bench_exact },
 	{ "addresses", "LINES", print_addresses },
-	{ "prefixes", "LINES", print_prefixes },
 	{ "subnets", "LINES", print_subnets },
 	{ "addresses6", "LINES", print_addresses6 },
 };

@@ -4,7 +4,6 @@
  * namespace with one device, and drops the listed sources there. The packet is
  * only shown to the hook, and goes nowhere.
  */
-#include <linux/module.h>
 #include <linux/netdevice.h>
 #include <linux/netfilter.h>
 #include <linux/udp.h>
@@ -12,13 +11,6 @@
 #include <net/ipv6.h>
 
 #include "races.h"
-
-#define MOST_CONTENDERS 8
-
-static char *contenders[MOST_CONTENDERS];
-static int namespaces[MOST_CONTENDERS], names, count;
-module_param_array(contenders, charp, &names, 0);
-module_param_array(namespaces, int, &count, 0);
 
 struct port {
 	struct net *net;
@@ -28,7 +20,8 @@ struct port {
 };
 
 static __always_inline void show(const struct port *port, u8 family, void *source,
-				 size_t len, const u8 *keys, u32 packets, u8 *dropped)
+				 size_t len, const u8 *keys, u32 packets, u8 *dropped,
+				 bool tracked)
 {
 	struct sk_buff *skb = port->skb;
 
@@ -38,6 +31,8 @@ static __always_inline void show(const struct port *port, u8 family, void *sourc
 		refcount_set(&skb->users, 2);
 		*dropped++ = nf_hook(family, NF_INET_PRE_ROUTING, port->net, NULL, skb,
 				     port->dev, NULL, NULL) != 1;
+		if (tracked)
+			nf_reset_ct(skb);
 	}
 	refcount_set(&skb->users, 1);
 }
@@ -46,24 +41,22 @@ static void show_ipv4(void *state, const void *keys, u32 packets, u8 *dropped)
 {
 	const struct port *port = state;
 
-	show(port, NFPROTO_IPV4, &ip_hdr(port->skb)->saddr, 4, keys, packets, dropped);
+	show(port, NFPROTO_IPV4, &ip_hdr(port->skb)->saddr, 4, keys, packets, dropped, false);
 }
 
 static void show_ipv6(void *state, const void *keys, u32 packets, u8 *dropped)
 {
 	const struct port *port = state;
 
-	show(port, NFPROTO_IPV6, &ipv6_hdr(port->skb)->saddr, 16, keys, packets, dropped);
+	show(port, NFPROTO_IPV6, &ipv6_hdr(port->skb)->saddr, 16, keys, packets, dropped, false);
 }
 
-/* This kernel has no JIT, so C stands in for the shortest BPF program. */
-static unsigned int ask_trie(void *priv, struct sk_buff *skb,
-			     const struct nf_hook_state *state)
+/* No connection is ever confirmed, so each packet opens one. */
+static void show_tracked(void *state, const void *keys, u32 packets, u8 *dropped)
 {
-	bool found = state->pf == NFPROTO_IPV4 ? trie_has(priv, &ip_hdr(skb)->saddr, 4) :
-						 trie_has(priv, &ipv6_hdr(skb)->saddr, 16);
+	const struct port *port = state;
 
-	return found ? NF_DROP : NF_ACCEPT;
+	show(port, NFPROTO_IPV4, &ip_hdr(port->skb)->saddr, 4, keys, packets, dropped, true);
 }
 
 /* The least that a set could cost: half of the packets go, and nothing is looked up. */
@@ -83,6 +76,7 @@ static void write_packet(struct sk_buff *skb, bool ipv6)
 	const struct iphdr v4 = {
 		.version = 4, .ihl = 5, .ttl = 64, .protocol = IPPROTO_UDP,
 		.tot_len = htons(sizeof(v4) + sizeof(udp)),
+		.daddr = htonl(0xc0000201),
 	};
 	const struct ipv6hdr v6 = {
 		.version = 6, .hop_limit = 64, .nexthdr = IPPROTO_UDP,
@@ -117,13 +111,12 @@ static int port_open(struct port *port, int fd, bool ipv6)
 	return 0;
 }
 
-static int port_hook(struct port *port, nf_hookfn *hook, void *priv)
+static int hook_coin(struct port *port)
 {
 	int err;
 
 	port->ops = (struct nf_hook_ops){
-		.hook = hook,
-		.priv = priv,
+		.hook = toss_coin,
 		.pf = NFPROTO_INET,
 		.hooknum = NF_INET_PRE_ROUTING,
 	};
@@ -133,43 +126,35 @@ static int port_hook(struct port *port, nf_hookfn *hook, void *priv)
 	return err;
 }
 
-static void port_close(const struct port *port)
+static void port_close(void *state)
 {
+	struct port *port = state;
+
 	if (port->ops.hook)
 		nf_unregister_net_hook(port->net, &port->ops);
 	consume_skb(port->skb);
 	dev_put(port->dev);
 	if (port->net)
 		put_net(port->net);
+	kfree(port);
 }
 
-int race_hook(const struct race *race)
+/* Even if this fails, @c may need its release. */
+int hook_open(struct contender *c, const char *name, int namespace_fd, bool ipv6, bool tracked)
 {
-	static struct contender field[MOST_CONTENDERS];
-	static struct port ports[MOST_CONTENDERS];
-	struct bpf_map *map = bpf_map_get(MAP_FD);
-	bool ipv6 = race_key_len(race) == 16;
-	int i, err;
+	struct port *port = kzalloc(sizeof(*port), GFP_KERNEL);
+	bool coin = str_has_prefix(name, "coin");
+	int err;
 
-	if (IS_ERR(map))
-		return PTR_ERR(map);
-	err = count == names ? 0 : -EINVAL;
-	for (i = 0; i < count && !err; i++) {
-		bool coin = !strcmp(contenders[i], "coin");
-
-		field[i] = (struct contender){
-			.name = contenders[i],
-			.state = &ports[i],
-			.accuracy = coin || !strcmp(contenders[i], "empty") ? BLIND : EXACT,
-			.lookup = ipv6 ? show_ipv6 : show_ipv4,
-		};
-		err = port_open(&ports[i], namespaces[i], ipv6);
-		if (!err && (coin || !strcmp(contenders[i], "trie")))
-			err = port_hook(&ports[i], coin ? toss_coin : ask_trie, map);
-	}
-	err = err ?: race_run(race, field, count);
-	while (i--)
-		port_close(&ports[i]);
-	bpf_map_put(map);
-	return err;
+	if (!port)
+		return -ENOMEM;
+	*c = (struct contender){
+		.name = name,
+		.state = port,
+		.accuracy = coin ? BLIND : EXACT,
+		.lookup = ipv6 ? show_ipv6 : tracked ? show_tracked : show_ipv4,
+		.release = port_close,
+	};
+	err = port_open(port, namespace_fd, ipv6);
+	return err || !coin ? err : hook_coin(port);
 }

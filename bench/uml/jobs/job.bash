@@ -19,11 +19,57 @@ timed()
 	echo "figure: $1|$2|seconds|$((${EPOCHREALTIME/[.,]/} - start))e-6"
 }
 
-# weigh_ipset NAME TYPE KEYS
-weigh_ipset()
-{
-	local bytes
+names=() namespaces=()
 
-	bytes=$(ipset list -terse "$1" | sed -n 's/^Size in memory: //p')
-	echo "figure: $1|$2|bits/key|$((8000 * bytes / $3))e-3"
+# enter NAME: makes a contender's namespace, in which "inside" then runs commands.
+enter()
+{
+	local fd
+
+	name=$1
+	ip netns add "$name"
+	ip -n "$name" link add name in type veth
+	exec {fd}<"/run/netns/$name"
+	names+=("$name")
+	namespaces+=("$fd")
+}
+
+inside()
+{
+	nsenter "--net=/run/netns/$name" "$@"
+}
+
+# The KiB of the kernel's allocators, once late frees are done.
+held()
+{
+	sleep 1
+	awk '/^(SUnreclaim|VmallocUsed):/ { sum += $2 } END { print sum }' /proc/meminfo
+}
+
+# weigh TABLE CMD...: what the command adds to those.
+weigh()
+{
+	local before
+
+	before=$(held)
+	inside "${@:2}"
+	echo "figure: $1|$name|KiB|$(($(held) - before))"
+}
+
+# elements SET FILE...: an nft command that puts the files' lines in a set.
+elements()
+{
+	echo "add element $1 {"
+	sed 's/$/,/' "${@:2}"
+	echo "}"
+}
+
+# race TABLE PARAMETER...: among all that have entered.
+race()
+{
+	local IFS=,
+
+	insmod race/amq_bench.ko name="$1" contenders="${names[*]}" \
+		namespaces="${namespaces[*]}" "${@:2}"
+	rmmod amq_bench
 }
