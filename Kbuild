@@ -26,7 +26,7 @@ obj-$(CONFIG_AMQ) += amq.o
 amq-y := kmod/main.o
 amq-y += $(addprefix kmod/table/, algebra.o block.o bloom.o buckets.o cuckoo.o \
 	exact.o fuse.o hash.o semisort.o table.o timed.o timed_lookup.o window.o)
-amq-y += $(addprefix kmod/set/, edit.o ranges.o ranges_edit.o set.o snapshot.o)
+amq-y += $(addprefix kmod/set/, edit.o map.o ranges.o ranges_edit.o set.o snapshot.o)
 amq-y += $(addprefix kmod/core/, api.o filter.o hold.o names.o)
 amq-y += $(addprefix kmod/netlink/, attach.o describe.o family.o keys.o \
 	manage.o request.o staging.o)

@@ -95,12 +95,12 @@ static __always_inline bool search(const struct amq_tree *tree, const u8 *addr, 
 	return n->inside ^ (rank_in(n, at, p, wide) & 1);
 }
 
-bool amq_ranges_have_ipv4(const struct amq_ranges *r, const void *addr)
+bool amq_ranges_search_ipv4(const struct amq_ranges *r, const void *addr)
 {
 	return search(&r->tree[AMQ_IPV4], addr, false);
 }
 
-bool amq_ranges_have_ipv6(const struct amq_ranges *r, const void *addr)
+bool amq_ranges_search_ipv6(const struct amq_ranges *r, const void *addr)
 {
 	return search(&r->tree[AMQ_IPV6], addr, true);
 }

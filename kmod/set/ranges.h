@@ -6,6 +6,7 @@
 #ifndef AMQ_SET_RANGES_H
 #define AMQ_SET_RANGES_H
 
+#include "map.h"
 #include "table/table.h"
 
 struct amq_node;
@@ -18,19 +19,27 @@ struct amq_nodes {
 
 /**
  * struct amq_ranges - one version of a set of ranges
+ * @map: optional; a quicker way to most answers for IPv4
  * @tree: for each family: its root, its edges, and whether address 0 is inside
  * @size: the bytes of its nodes
+ * @map_size: and those of @map
+ * @wear: how much IPv4 has changed since a map was last drawn, or found not to pay
+ * @owns_map: no other version will free @map
  * @shares: it shares nodes with another version, and frees only @own
  * @own: see @shares
  * @replaced: the nodes of the version that it was made from which it does not use
  */
 struct amq_ranges {
+	struct amq_map *map;
 	struct amq_tree {
 		struct amq_node *root;
 		u32 edges;
 		bool inside;
 	} tree[AMQ_FAMILIES];
 	size_t size;
+	size_t map_size;
+	u32 wear;
+	bool owns_map;
 	bool shares;
 	struct amq_nodes own;
 	struct amq_nodes replaced;
@@ -54,16 +63,31 @@ static inline u32 amq_ranges_count(const struct amq_ranges *r)
 
 static inline size_t amq_ranges_size(const struct amq_ranges *r)
 {
-	return r ? r->size : 0;
+	return r ? r->size + r->map_size : 0;
 }
 
-bool amq_ranges_have_ipv4(const struct amq_ranges *r, const void *addr);
-bool amq_ranges_have_ipv6(const struct amq_ranges *r, const void *addr);
+bool amq_ranges_search_ipv4(const struct amq_ranges *r, const void *addr);
+bool amq_ranges_search_ipv6(const struct amq_ranges *r, const void *addr);
+
+static __always_inline bool amq_ranges_have_ipv4(const struct amq_ranges *r, const void *addr)
+{
+	const u32 number = get_unaligned_be32(addr);
+	const struct amq_line *line;
+
+	if (r->map) {
+		line = amq_map_line(r->map, number);
+		if (likely(!amq_map_bit(line->split, number >> 8)))
+			return amq_map_bit(line->inside, number >> 8);
+		if (line != &r->map->lines[AMQ_LINE_BLANK])
+			return amq_line_has_split(line, number);
+	}
+	return amq_ranges_search_ipv4(r, addr);
+}
 
 static __always_inline bool amq_ranges_contain(const struct amq_ranges *r,
 					       const void *addr, size_t len)
 {
-	return r && (len == 4 ? amq_ranges_have_ipv4(r, addr) : amq_ranges_have_ipv6(r, addr));
+	return r && (len == 4 ? amq_ranges_have_ipv4(r, addr) : amq_ranges_search_ipv6(r, addr));
 }
 
 /* Gives each of @addrs that @r holds the answer @answer. */

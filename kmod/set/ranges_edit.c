@@ -3,6 +3,10 @@
  * Making a version of the ranges. An edit walks the old tree beside the list of
  * changes, and feeds a new one from left to right. It takes over each subtree that
  * no change touches, so it costs time and memory in proportion to the change.
+ *
+ * The new version shares the map of the old, less the parts that the edit touches.
+ * Once such wear comes to an eighth of the ranges, the map is drawn anew, so that the
+ * cost of drawing is a constant for each change.
  */
 #include <linux/err.h>
 
@@ -316,6 +320,38 @@ static int edit_family(struct edit *e)
 	return err;
 }
 
+/* Without a map the tree answers, so an edit does not fail for want of one. */
+static void draw_map(struct amq_ranges *r)
+{
+	const struct amq_ranges ipv4 = { .tree[AMQ_IPV4] = r->tree[AMQ_IPV4] };
+	const u32 count = amq_ranges_count(&ipv4);
+	void *list = amq_map_room(count) ? amq_alloc(amq_range_list_size(&ipv4)) : NULL;
+
+	r->map = NULL;
+	r->map_size = 0;
+	r->wear = 0;
+	if (!list)
+		return;
+	amq_range_list_encode(&ipv4, list);
+	r->map = amq_map_new(list + sizeof(struct amq_range_list), count, &r->map_size);
+	r->owns_map = true;
+	kvfree(list);
+}
+
+/* Ranges that go count as wear too, so that a map never dwarfs those that are left. */
+static void update_map(struct amq_ranges *r, const struct amq_ranges *old, const void *list)
+{
+	const u32 before = amq_family_count(old, AMQ_IPV4), now = amq_family_count(r, AMQ_IPV4);
+	const u32 changes = amq_range_list_count(list, AMQ_IPV4);
+
+	r->wear += max(changes, before - min(before, now));
+	if (r->map && r->wear <= now / 8)
+		r->wear += amq_map_blank(r->map, list + sizeof(struct amq_range_list), changes) -
+			   changes;
+	if (r->wear > now / 8)
+		draw_map(r);
+}
+
 struct amq_ranges *amq_ranges_edit(const struct amq_ranges *old, const void *list,
 				   bool subtract, struct amq_why *why)
 {
@@ -330,6 +366,9 @@ struct amq_ranges *amq_ranges_edit(const struct amq_ranges *old, const void *lis
 	if (old) {
 		memcpy(r->tree, old->tree, sizeof(r->tree));
 		r->size = old->size;
+		r->map = old->map;
+		r->map_size = old->map_size;
+		r->wear = old->wear;
 	}
 	for (family = 0; family < AMQ_FAMILIES && !err; family++) {
 		struct edit e = { r, &r->tree[family], family == AMQ_IPV6, subtract, end };
@@ -345,6 +384,7 @@ struct amq_ranges *amq_ranges_edit(const struct amq_ranges *old, const void *lis
 		amq_ranges_free(r);
 		return err ? ERR_PTR(err) : NULL;
 	}
+	update_map(r, old, list);
 	if (!old)
 		amq_ranges_succeed(r, NULL);
 	return r;
@@ -358,7 +398,9 @@ void amq_ranges_succeed(struct amq_ranges *new, struct amq_ranges *old)
 	if (old) {
 		old->own = new->replaced;
 		old->shares = true;
+		old->owns_map = old->map != new->map;
 	}
+	new->owns_map = true;
 	new->own = (struct amq_nodes){};
 	new->replaced = (struct amq_nodes){};
 	new->shares = false;
@@ -367,7 +409,9 @@ void amq_ranges_succeed(struct amq_ranges *new, struct amq_ranges *old)
 /* At most the bytes that freeing @r gives back. */
 size_t amq_ranges_owned(const struct amq_ranges *r)
 {
-	return r && r->shares ? (r->own.count + 1) * (size_t)4096 : amq_ranges_size(r);
+	if (!r || !r->shares)
+		return amq_ranges_size(r);
+	return (r->own.count + 1) * (size_t)4096 + (r->owns_map ? r->map_size : 0);
 }
 
 static void free_tree(struct amq_node *n, bool wide)
@@ -389,6 +433,8 @@ void amq_ranges_free(struct amq_ranges *r)
 		free_tree(r->tree[i].root, i == AMQ_IPV6);
 	for (i = 0; i < r->own.count; i++)
 		kvfree(r->own.node[i]);
+	if (r->owns_map)
+		kvfree(r->map);
 	kvfree(r->own.node);
 	kvfree(r->replaced.node);
 	kvfree(r);

@@ -6,6 +6,7 @@
 #include <linux/types.h>
 
 #define hweight32 __builtin_popcount
+#define hweight64 __builtin_popcountll
 #define __ffs64 __builtin_ctzll
 #define fls(x) ((x) ? 32 - __builtin_clz(x) : 0)
 
