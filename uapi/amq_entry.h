@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
-/* The records of AMQ_CMD_ENTRIES and AMQ_CMD_EXPLAIN, in the host's byte order. */
+/* The records of entries, reasons and talkers, in the host's byte order. */
 #ifndef _UAPI_AMQ_ENTRY_H
 #define _UAPI_AMQ_ENTRY_H
 
@@ -65,6 +65,21 @@ struct amq_reason {
 	__u8 exempt;
 	__u8 has_bounds;
 	__u8 zero;
+};
+
+/**
+ * struct amq_talker - one of the busiest sources that an attachment has counted
+ * @addr: its address, followed by zeros if it is IPv4
+ * @packets: its count in this period or in the last, whichever is greater. It is
+ *	never more than the truth.
+ * @len: the bytes of the address, 4 or 16
+ * @zero: is zero
+ */
+struct amq_talker {
+	__u8 addr[16];
+	__u32 packets;
+	__u8 len;
+	__u8 zero[3];
 };
 
 #endif /* _UAPI_AMQ_ENTRY_H */

@@ -6,4 +6,7 @@
 
 #define in_nmi() 0
 
+#define preempt_disable()	((void)0)
+#define preempt_enable()	((void)0)
+
 #endif
