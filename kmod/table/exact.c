@@ -10,6 +10,11 @@
  *
  * With a million addresses m is about 2^18, so r has 14 bits. Nothing is lost:
  * y = ceil(home * 2^32 / m) + r, so the table can be listed and grown.
+ *
+ * A list of ranges often has a few lone addresses, and each packet would pay for a
+ * whole probe for their sake. So while the table holds few, a lookup first asks a
+ * sieve: a small Bloom filter, which snapshots leave out. Its hash needs no secret,
+ * since an address that is made to pass it only gets the probe.
  */
 #include <linux/err.h>
 #include <linux/math64.h>
@@ -79,6 +84,7 @@ static int exact_check(const struct amq_shape *shape, struct amq_why *why)
 
 static void exact_init(struct amq_table *t)
 {
+	amq_exact_of(t)->reciprocal = div_u64(U64_MAX, t->head.shape.cells) + 1;
 	amq_buckets_of(t)->side_bit = 1;
 	amq_buckets_init(t);
 }
@@ -129,12 +135,23 @@ static void exact_contains(const struct amq_table *t, struct amq_keys keys,
 		memset(answers, AMQ_NO, keys.count);
 }
 
+static void add_to_sieve(const struct amq_table *t, const u8 *keys, unsigned int count)
+{
+	u32 bits, *word;
+
+	for (; count--; keys += sizeof(__be32)) {
+		word = amq_sieve_word(t, keys, &bits);
+		WRITE_ONCE(*word, *word | bits);
+	}
+}
+
 static int exact_add(struct amq_table *t, struct amq_keys keys,
 		     unsigned int *done)
 {
 	*done = 0;
 	if (keys.len != sizeof(__be32))
 		return -EAFNOSUPPORT;
+	add_to_sieve(t, keys.data, keys.count);
 	return amq_batch_add(t, amq_buckets_layout(t), keys, done, permute_keys,
 			     amq_exact_locate, amq_buckets_fetch, exact_insert);
 }
@@ -168,21 +185,6 @@ static bool tag_possible(u32 cells, u32 bucket, u32 tag)
 	return value_of(cells, home, tag) * cells >> 32 == home;
 }
 
-static bool exact_verify(const struct amq_table *t)
-{
-	u32 bucket, slot, tags[AMQ_SLOTS], cells = t->head.shape.cells;
-
-	for (bucket = 0; bucket < cells; bucket++) {
-		amq_bucket_read(t, bucket, tags);
-		for (slot = 0; slot < AMQ_SLOTS; slot++)
-			if (!tag_possible(cells, bucket, tags[slot]))
-				return false;
-		if (!(bucket % AMQ_PIECE))
-			cond_resched();
-	}
-	return amq_buckets_verify(t);
-}
-
 static unsigned int exact_list(const struct amq_table *t, u32 bucket, __be32 *addrs)
 {
 	u32 slot, tags[AMQ_SLOTS], cells = t->head.shape.cells;
@@ -198,6 +200,38 @@ static unsigned int exact_list(const struct amq_table *t, u32 bucket, __be32 *ad
 		addrs[count++] = cpu_to_be32(unpermute(&t->hasher, y));
 	}
 	return count;
+}
+
+/* Listing a large table would slow its loading, so its sieve just passes everything. */
+static void restore_sieve(const struct amq_table *t)
+{
+	__be32 addrs[AMQ_SLOTS];
+	u32 bucket;
+
+	if (t->head.shape.cells > AMQ_PIECE) {
+		memset(amq_exact_of(t)->sieve, 0xff, sizeof(amq_exact_of(t)->sieve));
+		return;
+	}
+	for (bucket = 0; bucket < t->head.shape.cells; bucket++)
+		add_to_sieve(t, (u8 *)addrs, exact_list(t, bucket, addrs));
+}
+
+static bool exact_verify(const struct amq_table *t)
+{
+	u32 bucket, slot, tags[AMQ_SLOTS], cells = t->head.shape.cells;
+
+	for (bucket = 0; bucket < cells; bucket++) {
+		amq_bucket_read(t, bucket, tags);
+		for (slot = 0; slot < AMQ_SLOTS; slot++)
+			if (!tag_possible(cells, bucket, tags[slot]))
+				return false;
+		if (!(bucket % AMQ_PIECE))
+			cond_resched();
+	}
+	if (!amq_buckets_verify(t))
+		return false;
+	restore_sieve(t);
+	return true;
 }
 
 /* The copy has room for twice as many addresses. */
@@ -239,7 +273,7 @@ static struct amq_table *exact_grow(const struct amq_table *t, size_t len, struc
 const struct amq_table_ops amq_exact_ops = {
 	.exact		= true,
 	.fills_up	= true,
-	.own_size	= sizeof(struct amq_buckets),
+	.own_size	= sizeof(struct amq_exact),
 	.check		= exact_check,
 	.fit		= exact_fit,
 	.valid		= exact_valid,
