@@ -75,8 +75,9 @@ struct amq_hooks {
 	struct mutex mutex;			/* keeps changes apart; RTNL is taken under it */
 };
 
+/* The first stage is the busiest, and need not wait for a load to learn where it starts. */
 #define amq_for_each_slot(s, list, stage) \
-	for (s = (list)->slots + (list)->first[stage]; \
+	for (s = (list)->slots + ((stage) == AMQ_PREROUTING ? 0 : (list)->first[stage]); \
 	     s < (list)->slots + (list)->first[(stage) + 1]; s++)
 
 #define amq_for_all_slots(s, list) \
@@ -87,41 +88,54 @@ static inline bool amq_slot_names(const struct amq_slot *s, const struct net_dev
 	return dev && READ_ONCE(s->ifindex) == dev->ifindex;
 }
 
-static __always_inline bool amq_slot_find(const struct amq_slot *s, struct amq_packet p)
+/*
+ * All that most packets need of a rule. Gives the @verdict, or returns false if that is
+ * left to amq_slot_finish(). All but the address is looked at only after a match.
+ */
+static __always_inline bool amq_slot_settle(const struct amq_slot *s, struct amq_packet p,
+					    enum amq_verdict *verdict)
 {
 	const struct amq_contents *c = rcu_dereference(s->filter->set.contents);
 	const u8 *address = p.addresses + (s->is_dst ? p.len : 0);
 	bool found;
 
+	if (unlikely(!s->is_plain || !p.len))
+		return false;
 	found = p.len == 4 ? amq_contents_find(c, address, 4) : amq_contents_find(c, address, 16);
 	raw_cpu_inc(s->filter->counters->answers[found]);
-	return found;
+	if (unlikely(found & (s->has_more | amq_packet_may_keep_link(p))))
+		return false;
+	raw_cpu_inc(s->outcomes->count[found ? AMQ_MATCHED : AMQ_UNMATCHED]);
+	*verdict = found ? s->verdict : AMQ_GO_ON;
+	return true;
 }
 
 /* Whether a rule of an earlier stage has let the packet pass. */
 typedef bool amq_passed_fn(const struct amq_list *list, struct amq_packet p);
 
-/* All but the address is looked at only after a match, and so is @is_passed, if given. */
+static __always_inline enum amq_verdict amq_slot_finish(const struct amq_list *list,
+							const struct amq_slot *s,
+							struct amq_packet p,
+							amq_passed_fn *is_passed)
+{
+	enum amq_outcome outcome;
+
+	if (s->is_plain && p.len)
+		outcome = amq_rule_applies(s->rule, p) ? AMQ_MATCHED : AMQ_UNMATCHED;
+	else
+		outcome = amq_rule_judge(s->rule, p, true);
+	if (is_passed && outcome != AMQ_UNMATCHED && is_passed(list, p))
+		return AMQ_PASS;
+	return amq_rule_act(s->rule, p, outcome);
+}
+
 static __always_inline enum amq_verdict amq_slot_run(const struct amq_list *list,
 						     const struct amq_slot *s, struct amq_packet p,
 						     amq_passed_fn *is_passed)
 {
-	enum amq_outcome outcome;
-	bool found;
+	enum amq_verdict verdict;
 
-	if (likely(s->is_plain && p.len)) {
-		found = amq_slot_find(s, p);
-		if (likely(!(found & (s->has_more | amq_packet_may_keep_link(p))))) {
-			raw_cpu_inc(s->outcomes->count[found ? AMQ_MATCHED : AMQ_UNMATCHED]);
-			return found ? s->verdict : AMQ_GO_ON;
-		}
-		outcome = amq_rule_applies(s->rule, p) ? AMQ_MATCHED : AMQ_UNMATCHED;
-	} else {
-		outcome = amq_rule_judge(s->rule, p, true);
-	}
-	if (is_passed && outcome != AMQ_UNMATCHED && is_passed(list, p))
-		return AMQ_PASS;
-	return amq_rule_act(s->rule, p, outcome);
+	return amq_slot_settle(s, p, &verdict) ? verdict : amq_slot_finish(list, s, p, is_passed);
 }
 
 struct amq_list *amq_list_new(struct amq_rule *const *rules, u32 count, u32 leaving);

@@ -10,14 +10,20 @@
 #include "routed.h"
 #include "vrf.h"
 
-static __always_inline struct amq_packet packet_of(struct sk_buff *skb,
+static __always_inline struct amq_packet packet_in(u8 family, struct sk_buff *skb,
 						   const struct nf_hook_state *state)
 {
-	if (state->pf == NFPROTO_IPV4)
+	if (family == NFPROTO_IPV4)
 		return (struct amq_packet){ skb, state, skb_network_header(skb) +
 					    offsetof(struct iphdr, saddr), 4 };
 	return (struct amq_packet){ skb, state, skb_network_header(skb) +
 				    offsetof(struct ipv6hdr, saddr), 16 };
+}
+
+static __always_inline struct amq_packet packet_of(struct sk_buff *skb,
+						   const struct nf_hook_state *state)
+{
+	return packet_in(state->pf, skb, state);
 }
 
 static __always_inline const struct amq_list *list_of(const struct amq_hooks *hooks)
@@ -71,25 +77,41 @@ static bool is_loopback(const struct sk_buff *skb, const struct nf_hook_state *s
 	return state->in->flags & IFF_LOOPBACK || skb->pkt_type == PACKET_LOOPBACK;
 }
 
-static __always_inline unsigned int run_arriving(const struct amq_list *list, enum amq_stage stage,
-						 struct amq_packet p)
+static noinline enum amq_verdict finish_arriving(const struct amq_list *list, enum amq_stage stage,
+						 const struct amq_slot *s, struct sk_buff *skb,
+						 const struct nf_hook_state *state)
 {
-	const struct net_device *earlier, *dev = p.state->in;
+	return amq_slot_finish(list, s, packet_of(skb, state),
+			       stage == AMQ_PREROUTING ? NULL : is_passed);
+}
+
+/*
+ * A &struct amq_packet that is passed to any call lives in memory throughout. So each
+ * call gets one of its own, and with a constant @family the usual path needs none.
+ */
+static __always_inline unsigned int run_arriving(const struct amq_list *list, enum amq_stage stage,
+						 u8 family, struct sk_buff *skb,
+						 const struct nf_hook_state *state)
+{
+	const struct amq_packet p = packet_in(family, skb, state);
+	const struct net_device *earlier;
 	enum amq_verdict verdict;
 	const struct amq_slot *s;
 
-	if (is_loopback(p.skb, p.state))
+	if (unlikely(is_loopback(skb, state)))
 		return NF_ACCEPT;
-	earlier = amq_seen_from(p.skb, p.state);
-	if (stage == AMQ_PREROUTING && unlikely(p.skb->mark & list->marks) && !earlier)
-		amq_list_clear_marks(list, AMQ_HOOK_PREROUTING, p);
+	earlier = amq_seen_from(skb, state);
+	if (stage == AMQ_PREROUTING && unlikely(skb->mark & list->marks) && !earlier)
+		amq_list_clear_marks(list, AMQ_HOOK_PREROUTING, packet_of(skb, state));
 
 	amq_for_each_slot(s, list, stage) {
-		if (likely(takes_packet(s, dev, earlier))) {
-			verdict = amq_slot_run(list, s, p, stage == AMQ_PREROUTING ? NULL : is_passed);
+		if (likely(takes_packet(s, state->in, earlier))) {
+			if (!amq_slot_settle(s, p, &verdict))
+				verdict = finish_arriving(list, stage, s, skb, state);
 			if (verdict != AMQ_GO_ON)
 				return verdict == AMQ_DROP ? NF_DROP : NF_ACCEPT;
-		} else if (s->verdict == AMQ_PASS && passes_again(s, p, dev, earlier)) {
+		} else if (s->verdict == AMQ_PASS &&
+			   passes_again(s, packet_of(skb, state), state->in, earlier)) {
 			break;
 		}
 	}
@@ -99,13 +121,15 @@ static __always_inline unsigned int run_arriving(const struct amq_list *list, en
 static unsigned int run_prerouting(void *priv, struct sk_buff *skb,
 				   const struct nf_hook_state *state)
 {
-	return run_arriving(list_of(priv), AMQ_PREROUTING, packet_of(skb, state));
+	if (state->pf == NFPROTO_IPV4)
+		return run_arriving(list_of(priv), AMQ_PREROUTING, NFPROTO_IPV4, skb, state);
+	return run_arriving(list_of(priv), AMQ_PREROUTING, NFPROTO_IPV6, skb, state);
 }
 
 static unsigned int run_prerouting_tracked(void *priv, struct sk_buff *skb,
 					   const struct nf_hook_state *state)
 {
-	return run_arriving(list_of(priv), AMQ_PREROUTING_TRACKED, packet_of(skb, state));
+	return run_arriving(list_of(priv), AMQ_PREROUTING_TRACKED, state->pf, skb, state);
 }
 
 /* In a VRF a rule may set the mark on either showing, so this takes both. */
