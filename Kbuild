@@ -25,11 +25,12 @@ obj-$(CONFIG_AMQ) += amq.o
 
 amq-y := kmod/main.o
 amq-y += $(addprefix kmod/table/, algebra.o block.o bloom.o buckets.o cuckoo.o \
-	exact.o fuse.o hash.o semisort.o table.o timed.o timed_lookup.o window.o)
+	exact.o fuse.o hash.o rate.o semisort.o table.o timed.o timed_clock.o \
+	timed_lookup.o window.o)
 amq-y += $(addprefix kmod/set/, edit.o ranges.o ranges_edit.o set.o snapshot.o)
 amq-y += $(addprefix kmod/core/, api.o filter.o hold.o names.o)
 amq-y += $(addprefix kmod/netlink/, attach.o describe.o family.o keys.o \
-	manage.o request.o staging.o)
+	manage.o request.o staging.o top.o)
 amq-y += $(addprefix kmod/packet/, attachment.o devices.o frame.o key.o list.o \
 	log.o packet.o routed.o rule.o ruleset.o skb.o)
 amq-$(CONFIG_AMQ_EXTRA_HASHES) += kmod/table/hash_extra.o

@@ -5,11 +5,6 @@
 
 #include <linux/version.h>
 
-/* Before 5.16 there is no such hook, and CONFIG_NETFILTER_EGRESS is never set. */
-#if defined(__KERNEL__) && LINUX_VERSION_CODE < KERNEL_VERSION(5, 16, 0)
-#define NF_NETDEV_EGRESS NF_NETDEV_NUMHOOKS
-#endif
-
 #if defined(__KERNEL__) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
 #include <asm/unaligned.h>
 #else

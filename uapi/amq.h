@@ -32,8 +32,9 @@
  *
  * AMQ_CMD_GET: NAME, or else NLM_F_DUMP. Replies for each filter with
  * NAME, HEADER, BYTES, RANGES, EXEMPTIONS, BACKEND, LOOKUPS, HITS,
- * VECTOR_LOOKUPS, LOADED, STRANGERS, REFUSED, ID, GENERATION, [NOTE], [HAS_WRITER],
- * [HAS_RULE] and an ATTACHMENT for each attachment. Clients must ignore attributes that they do not know. A
+ * VECTOR_LOOKUPS, LOADED, STRANGERS, REFUSED, ID, GENERATION, CHANGED, EDITS,
+ * [NOTE], [HAS_WRITER], [HAS_RULE] and an ATTACHMENT for each attachment.
+ * Clients must ignore attributes that they do not know. A
  * dump goes in order of creation, and shows once each filter that exists
  * throughout.
  *
@@ -82,10 +83,11 @@
  * AMQ_CMD_UPLOAD: OFFSET, DATA, [SIZE]. The first piece has OFFSET 0 and the
  * SIZE of the whole. Each later piece starts where the last one ended.
  *
- * AMQ_CMD_COMMIT: NAME, OP, [DATA], [LOADED]. Applies a complete upload as enum
+ * AMQ_CMD_COMMIT: NAME, OP, [DATA], [LOADED], [CHANGED].
+ * Applies a complete upload as enum
  * amq_op says, and drops it, whether or not that succeeds. What fits one message
- * can come as DATA, in place of an upload. With AMQ_OP_RESTORE, LOADED says when
- * the contents were first loaded.
+ * can come as DATA, in place of an upload. With a whole snapshot, LOADED and
+ * CHANGED say when the contents were first loaded, and when they last differed.
  *
  * AMQ_CMD_SAVE: NAME, [OP]. Stages a snapshot, and replies with its SIZE. It has
  * every key that the filter held throughout the request. With the OP
@@ -94,6 +96,13 @@
  * AMQ_CMD_DOWNLOAD: OFFSET. Replies with DATA: up to AMQ_MAX_DATA bytes of the
  * staged snapshot, and fewer when memory is short. Reading the last byte drops
  * the buffer.
+ *
+ * Taking turns
+ * ------------
+ *
+ * AMQ_CMD_LOCK gives the socket its namespace's turn, or is refused with EBUSY.
+ * AMQ_CMD_UNLOCK, or closing the socket, gives the turn up. It holds nobody back
+ * who does not ask for it. amqctl has it from the check of a change to the change.
  *
  * Packets
  * -------
@@ -173,6 +182,9 @@ enum amq_cmd {
 	AMQ_CMD_ENTRIES,
 	AMQ_CMD_EXPLAIN,
 	AMQ_CMD_REPLACE,
+	AMQ_CMD_TOP,
+	AMQ_CMD_LOCK,
+	AMQ_CMD_UNLOCK,
 };
 
 enum amq_attr {
@@ -214,6 +226,9 @@ enum amq_attr {
 	AMQ_A_GENERATION,	/* u32: of the namespace's list of attachments */
 	AMQ_A_MATCH,		/* u32: enum amq_match */
 	AMQ_A_PORTS,		/* binary: an array of struct amq_port_range */
+	AMQ_A_TALKERS,		/* binary: an array of struct amq_talker */
+	AMQ_A_CHANGED,		/* u64: Unix time at which the contents last differed */
+	AMQ_A_EDITS,		/* u64: rises whenever a snapshot would have more to say */
 	__AMQ_A_MAX
 };
 

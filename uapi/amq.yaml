@@ -356,6 +356,15 @@ attribute-sets:
       -
         name: ports
         type: binary
+      -
+        name: talkers
+        type: binary
+      -
+        name: changed
+        type: u64
+      -
+        name: edits
+        type: u64
   -
     name: attach
     attributes:
@@ -422,6 +431,15 @@ attribute-sets:
       -
         name: spare-replies
         type: flag
+      -
+        name: over
+        type: u32
+      -
+        name: period
+        type: u32
+      -
+        name: memory
+        type: u32
 
 operations:
   list:
@@ -444,7 +462,8 @@ operations:
         reply: &description
           attributes: [name, header, bytes, ranges, exemptions, backend, lookups,
                        hits, vector-lookups, loaded, attachment, has-writer,
-                       has-rule, strangers, refused, id, note, generation]
+                       has-rule, strangers, refused, id, note, generation, changed,
+                       edits]
       dump:
         request:
           attributes: [everything]
@@ -534,7 +553,7 @@ operations:
       flags: [admin-perm]
       do:
         request:
-          attributes: [name, op, data, loaded]
+          attributes: [name, op, data, loaded, changed]
     -
       name: save
       doc: Stage a snapshot for download.
@@ -599,3 +618,25 @@ operations:
       do:
         request:
           attributes: [generation, attachment]
+    -
+      name: top
+      doc: List the busiest keys.
+      attribute-set: amq
+      flags: [admin-perm]
+      do:
+        request:
+          attributes: [name]
+        reply:
+          attributes: [talkers]
+    -
+      name: lock
+      doc: Take the namespace's turn.
+      attribute-set: amq
+      flags: [admin-perm]
+      do: {}
+    -
+      name: unlock
+      doc: Give the turn up.
+      attribute-set: amq
+      flags: [admin-perm]
+      do: {}

@@ -15,6 +15,10 @@
  *
  * AMQ_CMD_REPLACE: [GENERATION], and any number of ATTACHMENT, each with its FILTER.
  * They become the whole list. ESTALE means that the list is not of that GENERATION.
+ *
+ * AMQ_CMD_TOP: NAME. Replies with TALKERS: the busiest keys that the filter's attachments
+ * with OVER have seen in this period or the last, busiest first. Each has its greatest
+ * count in any one period and attachment. ENOENT also means that none has OVER.
  */
 #ifndef _UAPI_AMQ_ATTACH_H
 #define _UAPI_AMQ_ATTACH_H
@@ -24,7 +28,10 @@
 /* What one attachment logs, at most. */
 #define AMQ_LOGS_PER_SECOND 10
 
-#define AMQ_MAX_PORT_RANGES 64
+#define AMQ_MAX_PORT_RANGES	64
+#define AMQ_MAX_OVER		1000000000
+#define AMQ_MIN_RATE_BYTES	4096
+#define AMQ_MAX_TALKERS		100	/* in a reply */
 
 enum amq_hook {
 	AMQ_HOOK_PREROUTING,
@@ -32,8 +39,8 @@ enum amq_hook {
 	/* These two need a DEV. */
 	AMQ_HOOK_INGRESS,
 	/*
-	 * Cannot mark, and takes no FIRST_SEEN or LOG. While the device lacks the
-	 * program that amqctl loads, it runs at ingress.
+	 * Cannot mark, takes no FIRST_SEEN, and takes LOG only with OVER. While the
+	 * device lacks the program that amqctl loads, it runs at ingress.
 	 */
 	AMQ_HOOK_XDP,
 	AMQ_HOOK_POSTROUTING,
@@ -89,6 +96,9 @@ enum amq_attachment_attr {
 	AMQ_ATTACH_A_RUNNING,	/* flag, in replies: packets can reach it */
 	AMQ_ATTACH_A_PORTS,	/* binary: an array of struct amq_port_range, as before DNAT */
 	AMQ_ATTACH_A_SPARE_REPLIES, /* flag: leave replies and related ICMP errors alone */
+	AMQ_ATTACH_A_OVER,	/* u32: for AMQ_ACTION_ADD: add only past so many packets */
+	AMQ_ATTACH_A_PERIOD,	/* u32: in so many seconds */
+	AMQ_ATTACH_A_MEMORY,	/* u32: the bytes in which to count them */
 	__AMQ_ATTACH_A_MAX
 };
 

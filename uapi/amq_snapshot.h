@@ -15,6 +15,8 @@
  *
  *	"time"	the Unix time at which its table's clock read zero
  *	"note"	optional: see AMQ_A_NOTE
+ *	"read"	optional: what the table's clock read when it was saved
+ *	"slow"	optional: 1 if Unix time was then known to be behind, or else 0
  *
  * docs/snapshot.md gives the layout of each kind of table, and the hashes.
  */

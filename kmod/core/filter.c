@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One filter: its life, its replacements, its ageing and its counters. */
+/* One filter: its life, its replacements, its upkeep and its counters. */
 #include <linux/jiffies.h>
 #include <linux/ktime.h>
+#include <linux/sizes.h>
 
 #include "filter.h"
+
+/* The bytes of a timed table. A larger one's count lags, until its next sweep. */
+#define SWEPT_WHEN_ASKED	SZ_512K
+#define SWEPT_EACH_SECOND	SZ_8M
 
 static const struct amq_table *table_of(const struct amq_filter *f)
 {
@@ -21,22 +26,41 @@ static void start_generation(struct amq_filter *f)
 	unsigned long period = msecs_to_jiffies(ms) + 1;
 
 	f->due = jiffies + period;
-	mod_delayed_work(system_dfl_wq, &f->ageing, period);
+	mod_delayed_work(system_dfl_wq, &f->upkeep, period);
 }
 
-static void age(struct work_struct *work)
+/* Rotates a window, if it is time. A very long timer fires early, and a reload may have come. */
+static void age(struct amq_filter *f)
 {
-	struct amq_filter *f = container_of(work, typeof(*f), ageing.work);
-	unsigned long now;
+	unsigned long now = jiffies;
 
+	if (time_before(now, f->due)) {
+		mod_delayed_work(system_dfl_wq, &f->upkeep, f->due - now);
+		return;
+	}
+	amq_set_age(&f->set);
+	start_generation(f);
+}
+
+/* A second apart, and more for a large table, so that a sweep takes little of a CPU. */
+static void await_sweep(struct amq_filter *f)
+{
+	mod_delayed_work(system_dfl_wq, &f->upkeep,
+			 round_jiffies_relative(HZ * (1 + table_of(f)->size / SWEPT_EACH_SECOND)));
+}
+
+static void keep_up(struct work_struct *work)
+{
+	struct amq_filter *f = container_of(work, typeof(*f), upkeep.work);
+
+	/* Outside the mutex, so that no edit waits for it. */
+	amq_set_sweep(&f->set, SIZE_MAX);
 	mutex_lock(&f->set.mutex);
-	now = jiffies;
-	/* A very long timer fires early, and a reload may have come first. */
-	if (table_of(f)->ops->ages && time_before(now, f->due)) {
-		mod_delayed_work(system_dfl_wq, &f->ageing, f->due - now);
-	} else if (table_of(f)->ops->ages) {
-		amq_set_age(&f->set);
-		start_generation(f);
+	if (table_of(f)->ops->ages)
+		age(f);
+	if (table_of(f)->ops->expires) {
+		amq_set_shrink(&f->set);
+		await_sweep(f);
 	}
 	mutex_unlock(&f->set.mutex);
 }
@@ -46,6 +70,8 @@ static void note_new_table(struct amq_filter *f)
 	WRITE_ONCE(f->loaded, ktime_get_real_seconds());
 	if (table_of(f)->ops->ages)
 		start_generation(f);
+	if (table_of(f)->ops->expires)
+		await_sweep(f);
 }
 
 /* Takes over @parts. Returns a filter with no name yet, or an ERR_PTR(). */
@@ -63,7 +89,7 @@ struct amq_filter *amq_filter_new(const struct amq_contents *parts)
 	}
 	kref_init(&f->ref);
 	INIT_LIST_HEAD(&f->holds);
-	INIT_DELAYED_WORK(&f->ageing, age);
+	INIT_DELAYED_WORK(&f->upkeep, keep_up);
 	f->counters = alloc_percpu_gfp(struct amq_counters, GFP_KERNEL_ACCOUNT);
 	if (!f->counters) {
 		amq_filter_put(f);
@@ -90,7 +116,7 @@ static void release(struct kref *ref)
 {
 	struct amq_filter *f = container_of(ref, struct amq_filter, ref);
 
-	cancel_delayed_work_sync(&f->ageing);
+	cancel_delayed_work_sync(&f->upkeep);
 	amq_set_destroy(&f->set);
 	free_percpu(f->counters);
 	kfree(f);
@@ -193,7 +219,7 @@ void amq_filter_describe(struct amq_filter *f, struct amq_info *info,
 	int cpu;
 
 	if (details)
-		amq_set_sweep(&f->set);
+		amq_set_sweep(&f->set, SWEPT_WHEN_ASKED);
 	*info = (struct amq_info){};
 	for_each_possible_cpu(cpu) {
 		const struct amq_counters *n = per_cpu_ptr(f->counters, cpu);

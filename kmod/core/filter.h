@@ -34,8 +34,8 @@ struct amq_counters {
  * @holds: of &struct amq
  * @holders: the &enum amq_flags of them all
  * @loaded: when the table was last replaced
- * @ageing: rotates a window
- * @due: the jiffy before which it must not
+ * @upkeep: rotates a window, or sweeps a timed table
+ * @due: the jiffy before which a window must not rotate
  * @name: changes under the namespace's mutex
  */
 struct amq_filter {
@@ -46,7 +46,7 @@ struct amq_filter {
 	struct list_head holds;
 	unsigned int holders;
 	time64_t loaded;
-	struct delayed_work ageing;
+	struct delayed_work upkeep;
 	unsigned long due;
 	char name[AMQ_MAX_NAME_LEN + 1];
 };

@@ -152,8 +152,16 @@ int amq_names_insert(struct net *net, const char *name, struct amq_filter *f,
 	return err;
 }
 
+static void set_times(struct amq_filter *f, struct amq_times times)
+{
+	if (times.loaded)
+		WRITE_ONCE(f->loaded, times.loaded);
+	if (times.changed)
+		WRITE_ONCE(f->set.changed, times.changed);
+}
+
 static int create_from(struct net *net, const char *name, const void *data,
-		       size_t size, time64_t loaded, struct amq_why *why)
+		       size_t size, struct amq_times times, struct amq_why *why)
 {
 	struct amq_contents parts;
 	struct amq_filter *f;
@@ -165,25 +173,22 @@ static int create_from(struct net *net, const char *name, const void *data,
 	f = amq_filter_new(&parts);
 	if (IS_ERR(f))
 		return PTR_ERR(f);
-	f->loaded = loaded ?: f->loaded;
+	set_times(f, times);
 	err = amq_names_insert(net, name, f, why);
 	amq_filter_put(f);
 	return err;
 }
 
-/*
- * Commits to a filter, which a whole snapshot makes if need be. @loaded is when
- * that snapshot's contents were loaded, or 0 for now.
- */
+/* Commits to a filter, which a whole snapshot makes if need be. */
 int amq_names_commit(struct net *net, const char *name, enum amq_op op,
-		     const void *data, size_t size, time64_t loaded,
+		     const void *data, size_t size, struct amq_times times,
 		     struct amq_why *why)
 {
 	struct amq_filter *f = amq_names_find(net, name, why);
 	int err;
 
 	if (IS_ERR(f) && (op == AMQ_OP_RESTORE || op == AMQ_OP_LOAD)) {
-		err = create_from(net, name, data, size, loaded, why);
+		err = create_from(net, name, data, size, times, why);
 		if (err != -EEXIST)
 			return err;
 		/* Someone else made it meanwhile. */
@@ -192,8 +197,8 @@ int amq_names_commit(struct net *net, const char *name, enum amq_op op,
 	if (IS_ERR(f))
 		return PTR_ERR(f);
 	err = amq_filter_commit(f, op, data, size, why);
-	if (!err && loaded)
-		WRITE_ONCE(f->loaded, loaded);
+	if (!err)
+		set_times(f, times);
 	amq_filter_put(f);
 	return err;
 }

@@ -8,13 +8,19 @@
 int amq_names_init(void);
 void amq_names_exit(void);
 
+/* When a snapshot's contents were loaded, and when they last differed; or 0. */
+struct amq_times {
+	time64_t loaded;
+	time64_t changed;
+};
+
 int amq_name_check(const char *name, struct amq_why *why);
 struct amq_filter *amq_names_find(struct net *net, const char *name,
 				  struct amq_why *why);
 int amq_names_insert(struct net *net, const char *name, struct amq_filter *f,
 		     struct amq_why *why);
 int amq_names_commit(struct net *net, const char *name, enum amq_op op,
-		     const void *data, size_t size, time64_t loaded,
+		     const void *data, size_t size, struct amq_times times,
 		     struct amq_why *why);
 int amq_names_change(struct net *net, const char *name, const char *new_name,
 		     struct amq_why *why);

@@ -23,6 +23,9 @@ const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1] = {
 	[AMQ_ATTACH_A_FILTER]	  = { .type = NLA_NUL_STRING },
 	[AMQ_ATTACH_A_PORTS]	  = { .type = NLA_BINARY },
 	[AMQ_ATTACH_A_SPARE_REPLIES] = { .type = NLA_FLAG },
+	[AMQ_ATTACH_A_OVER]	  = { .type = NLA_U32 },
+	[AMQ_ATTACH_A_PERIOD]	  = { .type = NLA_U32 },
+	[AMQ_ATTACH_A_MEMORY]	  = { .type = NLA_U32 },
 };
 
 /* Takes an attribute that a policy has passed as the member @type of @a. */
@@ -137,7 +140,7 @@ static const struct {
 };
 
 struct selection {
-	const struct nlattr *const *given;
+	bool by_hook;
 	struct amq_attachment like;
 };
 
@@ -145,16 +148,12 @@ static bool is_selected(const struct amq_attachment *a, const void *ctx)
 {
 	const struct selection *s = ctx;
 
-	return !strcmp(a->filter, s->like.filter) &&
-	       (!s->given[AMQ_A_HOOK] || a->hook == s->like.hook) &&
-	       (!s->given[AMQ_A_DEV] || !strcmp(a->dev, s->like.dev)) &&
-	       (!s->given[AMQ_A_MATCH] || a->match == s->like.match) &&
-	       (!s->given[AMQ_A_PORTS] || !memcmp(a->ports, s->like.ports, sizeof(a->ports)));
+	return amq_attachment_fits(a, &s->like, s->by_hook);
 }
 
 int amq_nl_detach(struct amq_request *req)
 {
-	struct selection s = { req->attrs };
+	struct selection s = { req->attrs[AMQ_A_HOOK] };
 	int i, err = 0;
 
 	for (i = 0; i < ARRAY_SIZE(selectors) && !err; i++)

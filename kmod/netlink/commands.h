@@ -40,5 +40,10 @@ int amq_nl_upload(struct amq_request *req);
 int amq_nl_commit(struct amq_request *req);
 int amq_nl_save(struct amq_request *req);
 int amq_nl_download(struct amq_request *req);
+int amq_nl_lock(struct amq_request *req);
+int amq_nl_unlock(struct amq_request *req);
+
+/* In top.c. */
+int amq_nl_top(struct amq_request *req);
 
 #endif

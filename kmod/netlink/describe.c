@@ -53,6 +53,8 @@ static int put_filter(struct amq_filter *f, void *ctx)
 	    nla_put_u64_64bit(skb, AMQ_A_HITS, info.hits, AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_VECTOR_LOOKUPS, details.vectored,
 			      AMQ_A_PAD) ||
+	    nla_put_u64_64bit(skb, AMQ_A_CHANGED, READ_ONCE(f->set.changed), AMQ_A_PAD) ||
+	    nla_put_u64_64bit(skb, AMQ_A_EDITS, READ_ONCE(f->set.edits), AMQ_A_PAD) ||
 	    nla_put_u64_64bit(skb, AMQ_A_LOADED, READ_ONCE(f->loaded), AMQ_A_PAD))
 		return -EMSGSIZE;
 	return amq_nl_put_attachments(skb, d->net, f);

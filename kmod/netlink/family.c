@@ -17,6 +17,7 @@ static_assert(AMQ_A_MAX < 64, "a set of attributes is a u64");
 #define BYTES(name) \
 	[AMQ_A_##name] = { .type = NLA_BINARY }
 
+static const struct nla_policy empty_policy[AMQ_A_PAD + 1];
 static const struct nla_policy name_policy[] = { STRING(NAME) };
 static const struct nla_policy pair_policy[] = { STRING(NAME), STRING(OTHER) };
 static const struct nla_policy keys_policy[] = { STRING(NAME), NUMBER(KEY_LEN), BYTES(KEYS) };
@@ -38,7 +39,7 @@ static const struct nla_policy compress_policy[] = {
 
 static const struct nla_policy commit_policy[] = {
 	STRING(NAME), [AMQ_A_OP] = NLA_POLICY_RANGE(NLA_U32, AMQ_OP_RESTORE, AMQ_OP_DEL_EXEMPT),
-	BYTES(DATA), [AMQ_A_LOADED] = { .type = NLA_U64 },
+	BYTES(DATA), [AMQ_A_LOADED] = { .type = NLA_U64 }, [AMQ_A_CHANGED] = { .type = NLA_U64 },
 };
 
 static const struct nla_policy save_policy[] = {
@@ -83,6 +84,9 @@ static const struct command {
 	[AMQ_CMD_ENTRIES]  = { amq_nl_entries, A(NAME) | A(ENTRIES), true },
 	[AMQ_CMD_EXPLAIN]  = { amq_nl_explain, A(NAME) | A(KEY_LEN) | A(KEYS), true },
 	[AMQ_CMD_REPLACE]  = { amq_nl_replace, .repeatable = A(ATTACHMENT) },
+	[AMQ_CMD_TOP]      = { amq_nl_top, A(NAME), true },
+	[AMQ_CMD_LOCK]     = { amq_nl_lock },
+	[AMQ_CMD_UNLOCK]   = { amq_nl_unlock },
 };
 
 /* The core's own array of attributes ends where the command's policy does. */
@@ -168,6 +172,9 @@ static const struct genl_ops ops[] = {
 	{ OP(ENTRIES, entries) },
 	{ OP(EXPLAIN, keys) },
 	{ OP(REPLACE, replace) },
+	{ OP(TOP, name) },
+	{ OP(LOCK, empty) },
+	{ OP(UNLOCK, empty) },
 };
 
 static struct genl_family family __ro_after_init = {

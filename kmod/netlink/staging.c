@@ -2,7 +2,7 @@
 /*
  * Uploads and downloads. A socket's buffer is found by its port, and freed on
  * NETLINK_URELEASE. A request takes the buffer off the list while it uses it,
- * so the mutex is never held for long.
+ * so the mutex is never held for long. A socket's turn ends in the same way.
  */
 #include <linux/notifier.h>
 #include <net/net_namespace.h>
@@ -15,6 +15,7 @@
 #define SMALL_PIECE (NLMSG_DEFAULT_SIZE - GENL_HDRLEN - NLA_HDRLEN)
 
 struct staging {
+	u32 turn;		/* the port that has it, or 0 */
 	struct mutex mutex;	/* covers the rest */
 	struct list_head buffers;
 	size_t bytes;		/* of every buffer, on the list or off it */
@@ -164,15 +165,21 @@ int amq_nl_upload(struct amq_request *req)
 	return err;
 }
 
+static time64_t time_in(const struct nlattr *attr)
+{
+	return attr ? nla_get_u64(attr) : 0;
+}
+
 static int commit(struct amq_request *req, const void *data, size_t size)
 {
-	const struct nlattr *loaded = req->attrs[AMQ_A_LOADED];
+	const struct amq_times times = {
+		time_in(req->attrs[AMQ_A_LOADED]), time_in(req->attrs[AMQ_A_CHANGED]),
+	};
 	enum amq_op op = nla_get_u32(req->attrs[AMQ_A_OP]);
 
-	if (loaded && op != AMQ_OP_RESTORE)
-		return amq_refuse(&req->why, -EINVAL, "only a restore takes a load time");
-	return amq_names_commit(req->net, req->name, op, data, size,
-				loaded ? nla_get_u64(loaded) : 0, &req->why);
+	if ((times.loaded || times.changed) && op != AMQ_OP_RESTORE && op != AMQ_OP_LOAD)
+		return amq_refuse(&req->why, -EINVAL, "only a whole snapshot takes a time");
+	return amq_names_commit(req->net, req->name, op, data, size, times, &req->why);
 }
 
 int amq_nl_commit(struct amq_request *req)
@@ -263,12 +270,38 @@ int amq_nl_download(struct amq_request *req)
 	return err;
 }
 
+/* It does not wait, since a request holds a lock of netlink's that the other may need. */
+int amq_nl_lock(struct amq_request *req)
+{
+	struct staging *staging = net_generic(req->net, staging_id);
+	u32 holder = cmpxchg(&staging->turn, 0, req->info->snd_portid);
+
+	if (holder && holder != req->info->snd_portid)
+		return amq_refuse(&req->why, -EBUSY, "another program is changing the filters");
+	return 0;
+}
+
+static void end_turn(struct net *net, u32 port)
+{
+	struct staging *staging = net_generic(net, staging_id);
+
+	cmpxchg(&staging->turn, port, 0);
+}
+
+int amq_nl_unlock(struct amq_request *req)
+{
+	end_turn(req->net, req->info->snd_portid);
+	return 0;
+}
+
 static int socket_event(struct notifier_block *nb, unsigned long event, void *ptr)
 {
 	const struct netlink_notify *notify = ptr;
 
-	if (event == NETLINK_URELEASE && notify->protocol == NETLINK_GENERIC)
+	if (event == NETLINK_URELEASE && notify->protocol == NETLINK_GENERIC) {
 		buffers_drop(notify->net, notify->portid);
+		end_turn(notify->net, notify->portid);
+	}
 	return NOTIFY_DONE;
 }
 

@@ -16,6 +16,9 @@ static const struct member {
 	MEMBER(MASK, mask, NUMBER),
 	MEMBER(IF_MARK, if_mark, NUMBER),
 	MEMBER(IF_MASK, if_mask, NUMBER),
+	MEMBER(OVER, over, NUMBER),
+	MEMBER(PERIOD, period, NUMBER),
+	MEMBER(MEMORY, memory, NUMBER),
 	MEMBER(FIRST_SEEN, first_seen, FLAG),
 	MEMBER(INVERT, invert, FLAG),
 	MEMBER(LOG, log, FLAG),
@@ -97,6 +100,15 @@ static const char *contradiction(const struct amq_attachment *a)
 		return "--if-mark needs --add";
 	if (a->if_mask && a->hook != AMQ_HOOK_PREROUTING)
 		return "--if-mark needs --hook prerouting";
+	if (a->over ? !a->period || a->memory < AMQ_MIN_RATE_BYTES : a->period || a->memory)
+		return "--over goes with a period, and with --memory of 4 KiB or more";
+	if (a->over > AMQ_MAX_OVER || a->period > AMQ_MAX_LIFETIME ||
+	    a->memory > AMQ_MAX_TABLE_BYTES)
+		return "--over or --memory is past its limit";
+	if (a->over && !adds)
+		return "--over needs --add";
+	if (a->over && (amq_hook_is_outbound(a->hook) || a->match == AMQ_MATCH_FLOW))
+		return "--over counts by address, and works only at prerouting, ingress and xdp";
 	if (adds && a->first_seen)
 		return "give --add or --first-seen, not both";
 	if (amq_attachment_writes(a) && a->invert)
@@ -111,7 +123,7 @@ static const char *contradiction(const struct amq_attachment *a)
 		return "--mark does not work at --hook xdp, but does at ingress";
 	if (xdp && a->first_seen)
 		return "--first-seen does not work at --hook xdp, but does at ingress";
-	if (xdp && a->log)
+	if (xdp && a->log && !a->over)
 		return "--log does not work at --hook xdp, but does at ingress";
 	if (amq_hook_takes_frames(a->hook) && !a->dev[0])
 		return xdp ? "--hook xdp needs --dev" : "--hook ingress needs --dev";
@@ -130,4 +142,13 @@ bool amq_attachments_alike(const struct amq_attachment *a, const struct amq_atta
 	return !strcmp(a->filter, b->filter) && a->hook == b->hook && !strcmp(a->dev, b->dev) &&
 	       a->match == b->match && !memcmp(a->ports, b->ports, sizeof(a->ports)) &&
 	       (a->action == AMQ_ACTION_ADD) == (b->action == AMQ_ACTION_ADD);
+}
+
+bool amq_attachment_fits(const struct amq_attachment *a, const struct amq_attachment *like,
+			 bool by_hook)
+{
+	return !strcmp(a->filter, like->filter) && (!by_hook || a->hook == like->hook) &&
+	       (!like->dev[0] || !strcmp(a->dev, like->dev)) &&
+	       (!like->match || a->match == like->match) &&
+	       (!like->ports[0].proto || !memcmp(a->ports, like->ports, sizeof(a->ports)));
 }

@@ -20,6 +20,9 @@ struct amq_attachment {
 	u32 mask;
 	u32 if_mark;
 	u32 if_mask;
+	u32 over;
+	u32 period;
+	u32 memory;
 	bool first_seen;
 	bool invert;
 	bool log;
@@ -51,6 +54,10 @@ int amq_attachment_check(const struct amq_attachment *a, struct amq_why *why);
 
 /* Whether one would take the other's place. */
 bool amq_attachments_alike(const struct amq_attachment *a, const struct amq_attachment *b);
+
+/* Whether a detach that names the members of @like, and with @by_hook its hook, takes @a. */
+bool amq_attachment_fits(const struct amq_attachment *a, const struct amq_attachment *like,
+			 bool by_hook);
 
 /* The value of an attribute and its length; or NULL, if a message would leave it out. */
 const void *amq_attachment_get(const struct amq_attachment *a, int type, size_t *len);

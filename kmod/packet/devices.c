@@ -4,9 +4,10 @@
  * the ingress of each device that a rule for frames names.
  *
  * A frame that tc redirects to an ifb skips ingress, on its way there and on its way back.
- * So while there is any such rule, the egress of each ifb is hooked too.
+ * So once there is an ifb, the next places that it comes by are hooked too.
  */
 #include <linux/if_arp.h>
+#include <linux/netfilter_bridge.h>
 #include <net/rtnetlink.h>
 
 #include "devices.h"
@@ -21,21 +22,6 @@ struct hooked {
 static bool is_ifb(const struct net_device *dev)
 {
 	return dev->rtnl_link_ops && !strcmp(dev->rtnl_link_ops->kind, "ifb");
-}
-
-static bool can_hook(const struct net_device *dev)
-{
-	return IS_ENABLED(CONFIG_NETFILTER_EGRESS) || !is_ifb(dev);
-}
-
-static bool may_skip_ingress(struct net *net)
-{
-	const struct net_device *dev;
-
-	for_each_netdev_rcu(net, dev)
-		if (!can_hook(dev) && dev->flags & IFF_UP)
-			return true;
-	return false;
 }
 
 int amq_device_check(struct net *net, const struct amq_attachment *a, struct amq_why *why)
@@ -59,9 +45,6 @@ int amq_device_check(struct net *net, const struct amq_attachment *a, struct amq
 	else if (a->hook == AMQ_HOOK_XDP && dev->type != ARPHRD_ETHER &&
 		 dev->type != ARPHRD_LOOPBACK)
 		err = amq_refuse(why, -EINVAL, "the xdp hook needs an Ethernet device");
-	else if (a->hook == AMQ_HOOK_INGRESS && may_skip_ingress(net))
-		err = amq_refuse(why, -EINVAL,
-				 "an ifb is up, and this kernel cannot filter the frames that go to it; prerouting can");
 	else if (strncmp(dev->name, a->dev, IFNAMSIZ))
 		err = amq_refuse_for(why, -EINVAL, AMQ_CAUSE_DEVICE_ALIAS,
 				     "that is an alternative name of the device");
@@ -74,7 +57,7 @@ static bool is_wanted(const struct amq_list *list, const struct net_device *dev)
 	const struct amq_slot *s;
 
 	amq_for_all_slots(s, list)
-		if (amq_hook_takes_frames(s->rule->is.hook) && (amq_slot_names(s, dev) || is_ifb(dev)))
+		if (amq_hook_takes_frames(s->rule->is.hook) && amq_slot_names(s, dev))
 			return true;
 	return false;
 }
@@ -91,11 +74,11 @@ static int hook_device(struct amq_hooks *hooks, struct net_device *dev)
 	if (!h)
 		return -ENOMEM;
 	h->ops = (struct nf_hook_ops){
-		.hook		= is_ifb(dev) ? amq_run_redirected : amq_run_ingress,
+		.hook		= amq_run_ingress,
 		.dev		= dev,
 		.priv		= hooks,
 		.pf		= NFPROTO_NETDEV,
-		.hooknum	= is_ifb(dev) ? NF_NETDEV_EGRESS : NF_NETDEV_INGRESS,
+		.hooknum	= NF_NETDEV_INGRESS,
 		/* A flowtable may have any priority. */
 		.priority	= INT_MIN,
 	};
@@ -121,9 +104,46 @@ static void unhook_unwanted(struct amq_hooks *hooks, const struct net_device *go
 	}
 }
 
-void amq_devices_prune(struct amq_hooks *hooks)
+static bool has_frame_rules(const struct amq_list *list)
+{
+	return list->first[AMQ_INGRESS] < list->first[AMQ_STAGES];
+}
+
+static int hook_redirected(struct amq_hooks *hooks, struct net *net)
+{
+	struct nf_hook_ops *ops = hooks->redirected;
+	int i, err;
+
+	if (ops->hook)
+		return 0;
+	for (i = 0; i < ARRAY_SIZE(hooks->redirected); i++)
+		ops[i] = (struct nf_hook_ops){
+			.hook		= amq_run_redirected,
+			.priv		= hooks,
+			.pf		= i ? NFPROTO_BRIDGE : NFPROTO_INET,
+			.hooknum	= i ? NF_BR_PRE_ROUTING : NF_INET_PRE_ROUTING,
+			.priority	= INT_MIN,
+		};
+	err = nf_register_net_hooks(net, ops, ARRAY_SIZE(hooks->redirected));
+	if (err)
+		ops->hook = NULL;
+	return err;
+}
+
+static int hook_for(struct amq_hooks *hooks, const struct amq_list *list, struct net_device *dev)
+{
+	int err = is_ifb(dev) && has_frame_rules(list) ? hook_redirected(hooks, dev_net(dev)) : 0;
+
+	return !err && is_wanted(list, dev) ? hook_device(hooks, dev) : err;
+}
+
+void amq_devices_prune(struct net *net, struct amq_hooks *hooks)
 {
 	unhook_unwanted(hooks, NULL);
+	if (!hooks->redirected->hook || has_frame_rules(rtnl_dereference(hooks->list)))
+		return;
+	nf_unregister_net_hooks(net, hooks->redirected, ARRAY_SIZE(hooks->redirected));
+	hooks->redirected->hook = NULL;
 }
 
 /* Gives the device's index to the slots that have its name, and takes it from the others. */
@@ -146,7 +166,7 @@ int amq_devices_open(struct net *net, struct amq_hooks *hooks, struct amq_list *
 
 	for_each_netdev(net, dev) {
 		name_device(list, dev, false);
-		err = is_wanted(list, dev) && can_hook(dev) ? hook_device(hooks, dev) : 0;
+		err = hook_for(hooks, list, dev);
 		if (err)
 			return err;
 	}
@@ -165,8 +185,8 @@ int amq_devices_event(struct amq_hooks *hooks, struct net_device *dev, unsigned 
 	list = rtnl_dereference(hooks->list);
 	name_device(list, dev, gone);
 	unhook_unwanted(hooks, gone ? dev : NULL);
-	if (!gone && is_wanted(list, dev) && can_hook(dev))
-		err = hook_device(hooks, dev);
+	if (!gone)
+		err = hook_for(hooks, list, dev);
 	/* The error stops a new device or name, but not a move. */
 	if (err)
 		netdev_err(dev, "amq cannot filter its frames: error %d\n", err);

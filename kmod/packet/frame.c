@@ -53,34 +53,35 @@ static __always_inline struct amq_packet packet_at(struct amq_cursor *c, __be16 
 	return p;
 }
 
-/*
- * A device that is made again has no program, and a driver may keep a frame's header out of
- * XDP's reach. So ingress stands in. If XDP is running, it may have counted this frame, and
- * then a rule is only asked again for its verdict.
- */
-static noinline bool drops_for_xdp(const struct amq_list *list, int ifindex, struct amq_packet p)
+/* Runs a rule in place of its own hook. If that may have counted the frame, only asks it. */
+static enum amq_verdict stand_in(const struct amq_slot *s, struct amq_packet p, bool may_have_run)
+{
+	struct amq_rule *r = s->rule;
+
+	if (r->is.hook == AMQ_HOOK_XDP && jiffies - READ_ONCE(r->xdp_ran) < HZ)
+		may_have_run = true;
+	if (!may_have_run)
+		return amq_rule_act(r, p, amq_rule_judge(r, p, true));
+	if (s->verdict == AMQ_GO_ON || r->is.first_seen || !amq_rule_would_match(r, p))
+		return AMQ_GO_ON;
+	return s->verdict == AMQ_PASS ? AMQ_PASS : amq_rule_act(r, p, AMQ_MATCHED);
+}
+
+/* A device that is made again has no program, and a driver may keep a header from XDP. */
+static noinline bool drops_for_xdp(const struct amq_list *list, struct amq_packet p)
 {
 	enum amq_verdict verdict = AMQ_GO_ON;
 	const struct amq_slot *s;
 
-	amq_for_each_slot(s, list, AMQ_XDP) {
-		if (READ_ONCE(s->ifindex) != ifindex)
-			continue;
-		if (jiffies - READ_ONCE(s->rule->xdp_ran) >= HZ)
-			verdict = amq_rule_act(s->rule, p, amq_rule_judge(s->rule, p, true));
-		else if (s->verdict != AMQ_GO_ON && amq_rule_would_match(s->rule, p))
-			verdict = s->verdict == AMQ_PASS ? AMQ_PASS :
-				  amq_rule_act(s->rule, p, AMQ_MATCHED);
-		if (verdict != AMQ_GO_ON)
-			break;
-	}
+	amq_for_each_slot(s, list, AMQ_XDP)
+		if (verdict == AMQ_GO_ON && amq_slot_names(s, p.state->in))
+			verdict = stand_in(s, p, false);
 	return verdict == AMQ_DROP;
 }
 
-static unsigned int run_frame(const struct amq_hooks *hooks, struct sk_buff *skb,
-			      const struct nf_hook_state *state, int ifindex)
+unsigned int amq_run_ingress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	const struct amq_list *list = rcu_dereference_check(hooks->list, rcu_read_lock_bh_held());
+	const struct amq_list *list = amq_list_of(priv);
 	struct amq_cursor c = amq_cursor_of(skb);
 	enum amq_verdict verdict;
 	const struct amq_slot *s;
@@ -93,14 +94,13 @@ static unsigned int run_frame(const struct amq_hooks *hooks, struct sk_buff *skb
 	p = packet_at(&c, skb->protocol, &room);
 	p.skb = skb;
 	p.state = state;
-	if (list->first[AMQ_XDP] < list->first[AMQ_STAGES] && p.len &&
-	    drops_for_xdp(list, ifindex, p))
+	if (list->first[AMQ_XDP] < list->first[AMQ_STAGES] && p.len && drops_for_xdp(list, p))
 		return NF_DROP;
 	if (unlikely(skb->mark & list->marks))
 		amq_list_clear_marks(list, AMQ_HOOK_INGRESS, p);
 
 	amq_for_each_slot(s, list, AMQ_INGRESS) {
-		if (READ_ONCE(s->ifindex) != ifindex)
+		if (!amq_slot_names(s, state->in))
 			continue;
 		verdict = amq_slot_run(list, s, p, NULL);
 		if (verdict != AMQ_GO_ON)
@@ -109,23 +109,53 @@ static unsigned int run_frame(const struct amq_hooks *hooks, struct sk_buff *skb
 	return NF_ACCEPT;
 }
 
-unsigned int amq_run_ingress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+/* Says yes only once for a frame, since it may come by a bridge and then by the IP layer. */
+static bool was_redirected(struct sk_buff *skb)
 {
-	return run_frame(priv, skb, state, state->in->ifindex);
+#ifdef CONFIG_NET_REDIRECT
+	if (skb->from_ingress) {
+		skb->from_ingress = 0;
+		return true;
+	}
+#endif
+	return false;
+}
+
+static bool may_redirect(const struct net_device *dev)
+{
+	return rcu_access_pointer(dev->ingress_queue);
+}
+
+/* The frame does not say on which of the devices that it came up through tc took it. */
+static bool drops_redirected(const struct amq_list *list, enum amq_stage stage, struct amq_packet p)
+{
+	enum amq_verdict verdict = AMQ_GO_ON;
+	struct net_device *lower, *in = p.state->in;
+	const struct amq_slot *s;
+
+	amq_for_each_slot(s, list, stage) {
+		lower = verdict == AMQ_GO_ON ? amq_slot_under(s, in) : NULL;
+		if (lower && may_redirect(lower) && (lower == in || !netif_is_bridge_port(lower)))
+			verdict = stand_in(s, p, lower != in && may_redirect(in));
+	}
+	return verdict == AMQ_DROP;
 }
 
 unsigned int amq_run_redirected(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	unsigned int verdict = NF_ACCEPT;
+	const struct amq_list *list = amq_list_of(priv);
+	struct amq_cursor c = amq_cursor_of(skb);
+	struct amq_packet p;
+	struct ipv6hdr room;
 
-#ifdef CONFIG_NET_REDIRECT
-	/* The way out has only softirqs off. */
-	rcu_read_lock();
-	if (skb->from_ingress)
-		verdict = run_frame(priv, skb, state, skb->skb_iif);
-	rcu_read_unlock();
-#endif
-	return verdict;
+	if (!was_redirected(skb))
+		return NF_ACCEPT;
+	p = packet_at(&c, skb->protocol, &room);
+	p.skb = skb;
+	p.state = state;
+	if (drops_redirected(list, AMQ_XDP, p) || drops_redirected(list, AMQ_INGRESS, p))
+		return NF_DROP;
+	return NF_ACCEPT;
 }
 
 /* A bond's program runs on its ports, and sees only those. */

@@ -4,7 +4,7 @@
 
 #include "list.h"
 
-/* For a device's ingress, and for the egress of an ifb. */
+/* For a device's ingress, and for the prerouting of the IP layer and of bridges. */
 nf_hookfn amq_run_ingress, amq_run_redirected;
 
 /* Returns whether to drop the frame. */

@@ -72,13 +72,15 @@ struct amq_list *amq_list_new(struct amq_rule *const *rules, u32 count, u32 leav
 	return list;
 }
 
-/* Whether frames of the slot's device go on to @dev, through any bridge, bond, VLAN or PPPoE. */
-static bool leads_to(const struct amq_slot *s, struct net_device *dev)
+/* The slot's device, if its frames go on to @dev through any bridge, bond, VLAN or PPPoE. */
+struct net_device *amq_slot_under(const struct amq_slot *s, struct net_device *dev)
 {
 	struct net_device *lower = dev_get_by_index_rcu(dev_net(dev), READ_ONCE(s->ifindex));
 
-	return lower && (lower == dev || dev->type == ARPHRD_PPP ||
-			 netdev_has_upper_dev_all_rcu(lower, dev));
+	if (lower && (lower == dev || dev->type == ARPHRD_PPP ||
+		      netdev_has_upper_dev_all_rcu(lower, dev)))
+		return lower;
+	return NULL;
 }
 
 /*
@@ -91,8 +93,8 @@ static bool is_earned(const struct amq_slot *s, enum amq_hook hook, struct amq_p
 
 	if (hook == AMQ_HOOK_POSTROUTING)
 		return r->is.hook != hook;
-	return hook != AMQ_HOOK_OUTPUT && r->is.hook == AMQ_HOOK_INGRESS && p.state->in &&
-	       leads_to(s, p.state->in) && amq_rule_would_match(r, p);
+	return hook != AMQ_HOOK_OUTPUT && r->is.hook == AMQ_HOOK_INGRESS &&
+	       amq_slot_under(s, p.state->in) && amq_rule_would_match(r, p);
 }
 
 /*

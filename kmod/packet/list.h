@@ -71,9 +71,16 @@ struct amq_list {
 struct amq_hooks {
 	struct amq_list __rcu *list;
 	struct nf_hook_ops stages[AMQ_INGRESS];	/* each has a function while registered */
+	/* Likewise, for routed and for bridged frames that come back from an ifb. */
+	struct nf_hook_ops redirected[1 + IS_ENABLED(CONFIG_NETFILTER_FAMILY_BRIDGE)];
 	struct list_head devices;		/* those that are hooked; under RTNL */
 	struct mutex mutex;			/* keeps changes apart; RTNL is taken under it */
 };
+
+static __always_inline const struct amq_list *amq_list_of(const struct amq_hooks *hooks)
+{
+	return rcu_dereference(hooks->list);
+}
 
 #define amq_for_each_slot(s, list, stage) \
 	for (s = (list)->slots + (list)->first[stage]; \
@@ -125,6 +132,7 @@ static __always_inline enum amq_verdict amq_slot_run(const struct amq_list *list
 }
 
 struct amq_list *amq_list_new(struct amq_rule *const *rules, u32 count, u32 leaving);
+struct net_device *amq_slot_under(const struct amq_slot *s, struct net_device *dev);
 void amq_list_clear_marks(const struct amq_list *list, enum amq_hook hook, struct amq_packet p);
 
 #endif

@@ -14,9 +14,12 @@ static const struct nf_loginfo loggers[] = {
 	{ .type = NF_LOG_TYPE_ULOG },
 };
 
-int amq_log_start(struct amq_log *log, struct amq_why *why)
+int amq_log_start(struct amq_log *log, const struct amq_attachment *a, struct amq_why *why)
 {
-	ratelimit_state_init(&log->rate, HZ, AMQ_LOGS_PER_SECOND);
+	/* Bans come in bursts and each is wanted, so their limit is on a longer time. */
+	int seconds = a->over ? 100 : 1;
+
+	ratelimit_state_init(&log->rate, seconds * HZ, seconds * AMQ_LOGS_PER_SECOND);
 	/* Or each second of a flood would also say how much was left out. */
 	ratelimit_set_flags(&log->rate, RATELIMIT_MSG_ON_RELEASE);
 
@@ -36,7 +39,7 @@ void amq_log_stop(struct amq_log *log)
 		nf_logger_put(NFPROTO_IPV4, NF_LOG_TYPE_LOG);
 }
 
-void amq_log(struct amq_log *log, const char *name, struct amq_packet p)
+void amq_log(struct amq_log *log, const struct amq_attachment *a, struct amq_packet p)
 {
 	const struct nf_hook_state *state = p.state;
 	struct sk_buff *skb = p.skb, *clone = NULL;
@@ -44,6 +47,16 @@ void amq_log(struct amq_log *log, const char *name, struct amq_packet p)
 
 	if (!__ratelimit(&log->rate))
 		return;
+	/* The loggers need an skb, which XDP has not. */
+	if (!skb) {
+		if (p.len == 4)
+			pr_info("amq %s: IN=%s SRC=%pI4 DST=%pI4\n", a->filter, a->dev,
+				p.addresses, p.addresses + p.len);
+		else
+			pr_info("amq %s: IN=%s SRC=%pI6 DST=%pI6\n", a->filter, a->dev,
+				p.addresses, p.addresses + p.len);
+		return;
+	}
 	/* The loggers expect a packet to start at its IP header. */
 	if (tags) {
 		clone = skb_clone(skb, GFP_ATOMIC);
@@ -55,7 +68,7 @@ void amq_log(struct amq_log *log, const char *name, struct amq_packet p)
 	}
 	for (i = 0; i < ARRAY_SIZE(loggers); i++)
 		nf_log_packet(state->net, p.len == 4 ? NFPROTO_IPV4 : NFPROTO_IPV6, state->hook,
-			      skb, state->in, state->out, &loggers[i], "amq %s: ", name);
+			      skb, state->in, state->out, &loggers[i], "amq %s: ", a->filter);
 out:
 	consume_skb(clone);
 }

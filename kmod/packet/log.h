@@ -12,8 +12,8 @@ struct amq_log {
 	bool started;
 };
 
-int amq_log_start(struct amq_log *log, struct amq_why *why);
+int amq_log_start(struct amq_log *log, const struct amq_attachment *a, struct amq_why *why);
 void amq_log_stop(struct amq_log *log);
-void amq_log(struct amq_log *log, const char *name, struct amq_packet p);
+void amq_log(struct amq_log *log, const struct amq_attachment *a, struct amq_packet p);
 
 #endif

@@ -20,11 +20,6 @@ static __always_inline struct amq_packet packet_of(struct sk_buff *skb,
 				    offsetof(struct ipv6hdr, saddr), 16 };
 }
 
-static __always_inline const struct amq_list *list_of(const struct amq_hooks *hooks)
-{
-	return rcu_dereference(hooks->list);
-}
-
 /* @earlier is the device from which the hook has seen this packet, or NULL. */
 static __always_inline bool takes_packet(const struct amq_slot *s, const struct net_device *dev,
 					 const struct net_device *earlier)
@@ -99,27 +94,30 @@ static __always_inline unsigned int run_arriving(const struct amq_list *list, en
 static unsigned int run_prerouting(void *priv, struct sk_buff *skb,
 				   const struct nf_hook_state *state)
 {
-	return run_arriving(list_of(priv), AMQ_PREROUTING, packet_of(skb, state));
+	return run_arriving(amq_list_of(priv), AMQ_PREROUTING, packet_of(skb, state));
 }
 
 static unsigned int run_prerouting_tracked(void *priv, struct sk_buff *skb,
 					   const struct nf_hook_state *state)
 {
-	return run_arriving(list_of(priv), AMQ_PREROUTING_TRACKED, packet_of(skb, state));
+	return run_arriving(amq_list_of(priv), AMQ_PREROUTING_TRACKED, packet_of(skb, state));
 }
 
-/* In a VRF a rule may set the mark on either showing, so this takes both. */
+/*
+ * In a VRF a rule may set the mark on either showing, so this takes both. But a rate
+ * must not count a packet twice.
+ */
 static unsigned int run_prerouting_marked(void *priv, struct sk_buff *skb,
 					  const struct nf_hook_state *state)
 {
-	const struct amq_list *list = list_of(priv);
+	const struct amq_list *list = amq_list_of(priv);
 	struct amq_packet p = packet_of(skb, state);
 	const struct amq_slot *s;
 
 	amq_for_each_slot(s, list, AMQ_PREROUTING_MARKED)
 		if ((skb->mark & s->rule->is.if_mask) == s->rule->is.if_mark &&
 		    !is_loopback(skb, state) && takes_packet(s, state->in, NULL) &&
-		    !is_passed(list, p))
+		    !(s->rule->rate && amq_seen_from(skb, state)) && !is_passed(list, p))
 			amq_rule_act(s->rule, p, amq_rule_judge(s->rule, p, true));
 	return NF_ACCEPT;
 }
@@ -166,19 +164,19 @@ static unsigned int run_leaving(const struct amq_list *list, enum amq_stage stag
 
 static unsigned int run_output(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	return run_leaving(list_of(priv), AMQ_OUTPUT, skb, state);
+	return run_leaving(amq_list_of(priv), AMQ_OUTPUT, skb, state);
 }
 
 static unsigned int run_output_tracked(void *priv, struct sk_buff *skb,
 				       const struct nf_hook_state *state)
 {
-	return run_leaving(list_of(priv), AMQ_OUTPUT_TRACKED, skb, state);
+	return run_leaving(amq_list_of(priv), AMQ_OUTPUT_TRACKED, skb, state);
 }
 
 static unsigned int run_postrouting(void *priv, struct sk_buff *skb,
 				    const struct nf_hook_state *state)
 {
-	return run_leaving(list_of(priv), AMQ_POSTROUTING, skb, state);
+	return run_leaving(amq_list_of(priv), AMQ_POSTROUTING, skb, state);
 }
 
 /* This is after defragmentation, and before the raw table, which can read the mark. */

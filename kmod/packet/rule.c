@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kmod.h>
 #include <linux/module.h>
+#include <linux/random.h>
 #include <net/netfilter/nf_conntrack.h>
 
 #include "rule.h"
@@ -70,6 +71,7 @@ static void stop_tracking(struct net *net)
 static void release(struct amq_rule *r)
 {
 	amq_log_stop(&r->log);
+	amq_rate_free(r->rate);
 	amq_put(r->hold);
 	free_percpu(r->outcomes);
 	kfree(r);
@@ -96,8 +98,13 @@ struct amq_rule *amq_rule_new(struct net *net, const struct amq_attachment *a,
 	r->outcomes = alloc_percpu_gfp(struct amq_outcomes, GFP_KERNEL_ACCOUNT);
 
 	err = r->outcomes ? hold_filter(r, why) : -ENOMEM;
+	if (!err && a->over) {
+		r->rate = amq_rate_new(a->memory, get_random_u64());
+		r->made = get_jiffies_64();
+		err = r->rate ? 0 : -ENOMEM;
+	}
 	if (!err && a->log)
-		err = amq_log_start(&r->log, why);
+		err = amq_log_start(&r->log, a, why);
 	if (!err && a->spare_replies)
 		err = start_tracking(net, why);
 	if (err) {
@@ -174,6 +181,22 @@ enum amq_outcome amq_rule_judge(const struct amq_rule *r, struct amq_packet p, b
 	return amq_rule_applies(r, p) ? AMQ_MATCHED : AMQ_UNMATCHED;
 }
 
+/* Counts a packet, unless it is exempt, by the prefix at which the filter would add it. */
+static bool is_over(struct amq_rule *r, const u8 *key, size_t len)
+{
+	const struct amq_contents *c = rcu_dereference(r->filter->set.contents);
+	unsigned int bits = c->table->head.shape.prefix[amq_family_of(len)];
+	u8 prefix[16];
+
+	if (amq_ranges_contain(c->exempt, key, len))
+		return false;
+	if (bits && bits < 8 * len) {
+		amq_addr_fill(memcpy(prefix, key, len), len, bits, 0);
+		key = prefix;
+	}
+	return amq_rate_count(r->rate, key, len, amq_rule_period(r)) > r->is.over;
+}
+
 /* Adds the packet's key, and says whether the rule goes on to act. */
 static bool add_key(struct amq_rule *r, struct amq_packet p)
 {
@@ -181,8 +204,10 @@ static bool add_key(struct amq_rule *r, struct amq_packet p)
 	const u8 *key;
 	int ret, len = amq_packet_key(p, &r->is, &room, &key);
 
-	ret = len < 0 ? len : amq_filter_test_and_add(r->filter, key, len);
-	return r->is.first_seen ? !ret : ret >= 0;
+	if (len < 0 || (r->rate && !is_over(r, key, len)))
+		return false;
+	ret = amq_filter_test_and_add(r->filter, key, len);
+	return r->is.first_seen || r->rate ? !ret : ret >= 0;
 }
 
 enum amq_verdict amq_rule_act(struct amq_rule *r, struct amq_packet p, enum amq_outcome outcome)
@@ -200,7 +225,7 @@ enum amq_verdict amq_rule_act(struct amq_rule *r, struct amq_packet p, enum amq_
 	if (outcome != AMQ_MATCHED)
 		return AMQ_GO_ON;
 	if (a->log)
-		amq_log(&r->log, a->filter, p);
+		amq_log(&r->log, a, p);
 	if (a->action == AMQ_ACTION_MARK)
 		p.skb->mark = (p.skb->mark & ~a->mask) | a->mark;
 	return amq_verdict_of(a->action);

@@ -8,6 +8,7 @@
 
 #include "core/hold.h"
 #include "log.h"
+#include "table/rate.h"
 
 enum amq_verdict { AMQ_GO_ON, AMQ_PASS, AMQ_DROP };
 
@@ -21,6 +22,8 @@ struct amq_outcomes {
 struct amq_rule {
 	struct amq_filter *filter;
 	struct amq_outcomes __percpu *outcomes;
+	struct amq_rate *rate;	/* if it adds only past a rate */
+	u64 made;		/* the jiffy in which its first period began */
 	struct amq *hold;
 	struct net *net;
 	unsigned long xdp_ran;	/* the jiffy in which XDP last gave it an IP packet */
@@ -44,6 +47,11 @@ enum amq_verdict amq_rule_act(struct amq_rule *r, struct amq_packet p, enum amq_
 static inline bool amq_rule_would_match(const struct amq_rule *r, struct amq_packet p)
 {
 	return amq_rule_judge(r, p, false) == AMQ_MATCHED;
+}
+
+static inline u32 amq_rule_period(const struct amq_rule *r)
+{
+	return div_u64(get_jiffies_64() - r->made, r->is.period * HZ);
 }
 
 static inline enum amq_verdict amq_verdict_of(enum amq_action action)

@@ -26,6 +26,23 @@ const struct amq_list *amq_ruleset_list(const struct net *net)
 	return rcu_dereference(hooks_of(net)->list);
 }
 
+static const struct amq_list *locked_list(struct amq_hooks *hooks)
+{
+	return rcu_dereference_protected(hooks->list, lockdep_is_held(&hooks->mutex));
+}
+
+void amq_ruleset_walk(struct net *net, void (*visit)(const struct amq_rule *r, void *ctx),
+		      void *ctx)
+{
+	struct amq_hooks *hooks = hooks_of(net);
+	u32 i;
+
+	mutex_lock(&hooks->mutex);
+	for (i = 0; i < locked_list(hooks)->count; i++)
+		visit(locked_list(hooks)->rules[i], ctx);
+	mutex_unlock(&hooks->mutex);
+}
+
 bool amq_xdp_drops(struct net_device *dev, struct amq_cursor *frame)
 {
 	return amq_run_xdp(amq_ruleset_list(dev_net(dev)), dev, frame);
@@ -48,7 +65,7 @@ static struct amq_list *publish(struct net *net, struct amq_list *list, struct a
 	if (!err)
 		rcu_assign_pointer(hooks->list, list);
 	amq_routed_prune(net, hooks);
-	amq_devices_prune(hooks);
+	amq_devices_prune(net, hooks);
 	rtnl_unlock();
 	return err ? ERR_PTR(err) : old;
 }
@@ -149,9 +166,7 @@ static int install(struct net *net, struct amq_list *list, struct amq_why *why)
 static int apply(struct net *net, const struct amq_change *change, struct amq_rule *const *made,
 		 struct amq_rule **next, struct amq_why *why)
 {
-	struct amq_hooks *hooks = hooks_of(net);
-	const struct amq_list *old = rcu_dereference_protected(hooks->list,
-							       lockdep_is_held(&hooks->mutex));
+	const struct amq_list *old = locked_list(hooks_of(net));
 	int err = 0, count = arrange(old, change, made, next, why);
 	struct amq_list *list, *between;
 	u32 leaving, old_count = old->count;
@@ -204,8 +219,7 @@ int amq_ruleset_change(struct net *net, const struct amq_change *change, struct 
 	mutex_lock(&hooks->mutex);
 	if (!err)
 		err = apply(net, change, made, made + count, why);
-	free_unlisted(made, count,
-		      rcu_dereference_protected(hooks->list, lockdep_is_held(&hooks->mutex)));
+	free_unlisted(made, count, locked_list(hooks));
 	mutex_unlock(&hooks->mutex);
 	kvfree(made);
 	return err;

@@ -34,6 +34,10 @@ struct amq_change {
 
 int amq_ruleset_change(struct net *net, const struct amq_change *change, struct amq_why *why);
 
+/* Calls @visit, which may sleep, for each rule. */
+void amq_ruleset_walk(struct net *net, void (*visit)(const struct amq_rule *r, void *ctx),
+		      void *ctx);
+
 /* For amq_bpf, under rcu_read_lock(). @frame is at the Ethernet header. */
 bool amq_xdp_drops(struct net_device *dev, struct amq_cursor *frame);
 

@@ -23,7 +23,7 @@ static int replace_table(struct amq_set *set, struct amq_table *table, struct am
 	struct amq_contents parts = parts_of(set);
 
 	parts.table = table;
-	return IS_ERR(table) ? PTR_ERR(table) : amq_set_replace(set, &parts, why);
+	return IS_ERR(table) ? PTR_ERR(table) : amq_set_replace(set, &parts, true, why);
 }
 
 static void freeze(struct amq_set *set, struct amq_table *t, bool frozen)
@@ -53,6 +53,27 @@ static int enlarge(struct amq_set *set, size_t len, struct amq_why *why)
 	if (err)
 		freeze(set, t, false);
 	return err;
+}
+
+/* Gives memory back if most of a table that has grown is empty. A failure only keeps it. */
+void amq_set_shrink(struct amq_set *set)
+{
+	struct amq_contents parts = parts_of(set);
+	struct amq_table *t = parts.table;
+	struct amq_shape shape;
+	struct amq_why why;
+
+	if (!t->ops->shrink || !t->ops->shrink(t, &shape))
+		return;
+	parts.table = amq_table_new(&shape, &why);
+	if (IS_ERR(parts.table))
+		return;
+	freeze(set, t, true);
+	if (t->ops->refill(parts.table, t))
+		amq_table_free(parts.table);
+	else if (!amq_set_replace(set, &parts, false, &why))
+		return;
+	freeze(set, t, false);
 }
 
 static int check_editable(const struct amq_set *set, struct amq_why *why)
@@ -187,7 +208,7 @@ static int flush_in_place(struct amq_set *set, struct amq_why *why)
 	if (t->ops->fills_up && READ_ONCE(set->has_writer))
 		return -ENOMEM;
 	parts.ranges = NULL;
-	err = amq_set_replace(set, &parts, why);
+	err = amq_set_replace(set, &parts, true, why);
 	while (!err && at < t->size) {
 		spin_lock_bh(&set->lock);
 		at = amq_table_clear_piece(t, at);
@@ -202,11 +223,15 @@ int amq_set_flush(struct amq_set *set, struct amq_why *why)
 {
 	const struct amq_contents *old = amq_set_locked(set);
 	struct amq_contents parts = { .exempt = old->exempt };
+	struct amq_shape shape = old->table->head.shape;
 
-	parts.table = amq_table_new(&old->table->head.shape, why);
+	/* This takes back what adds have grown it by. */
+	if (old->table->ops->shrink)
+		old->table->ops->fit(&shape, 0);
+	parts.table = amq_table_new(&shape, why);
 	if (IS_ERR(parts.table))
 		return flush_in_place(set, why);
-	return amq_set_replace(set, &parts, why);
+	return amq_set_replace(set, &parts, amq_contents_differ(old, &parts), why);
 }
 
 int amq_set_compress(struct amq_set *set, unsigned int percent, struct amq_why *why)
@@ -227,6 +252,8 @@ void amq_set_age(struct amq_set *set)
 	struct amq_table *t = parts_of(set).table;
 
 	spin_lock_bh(&set->lock);
+	if (amq_head_count(&t->head))
+		amq_set_note(set, false);
 	t->ops->age(t);
 	spin_unlock_bh(&set->lock);
 
@@ -292,7 +319,7 @@ static int edit_part(struct amq_set *set, bool exemptions, const void *list, boo
 	struct amq_ranges **part = exemptions ? &parts.exempt : &parts.ranges;
 
 	*part = amq_ranges_edit(*part, list, subtract, why);
-	return IS_ERR(*part) ? PTR_ERR(*part) : amq_set_replace(set, &parts, why);
+	return IS_ERR(*part) ? PTR_ERR(*part) : amq_set_replace(set, &parts, !exemptions, why);
 }
 
 /*
@@ -348,7 +375,9 @@ static int commit_ranges(struct amq_set *set, enum amq_op op, const void *list,
 	if (op != AMQ_OP_EXEMPT)
 		return edit_part(set, true, list, op == AMQ_OP_DEL_EXEMPT, why);
 	parts.exempt = amq_range_list_decode(list);
-	return IS_ERR(parts.exempt) ? PTR_ERR(parts.exempt) : amq_set_replace(set, &parts, why);
+	if (IS_ERR(parts.exempt))
+		return PTR_ERR(parts.exempt);
+	return amq_set_replace(set, &parts, false, why);
 }
 
 /* The set keeps its own exemptions. */
@@ -384,6 +413,7 @@ static int combine(struct amq_set *set, enum amq_op op,
 	while (at < parts.table->size) {
 		spin_lock_bh(&set->lock);
 		at = amq_table_combine_piece(parts.table, op, other->table, at, &total);
+		amq_set_note(set, true);
 		spin_unlock_bh(&set->lock);
 		cond_resched();
 	}
@@ -407,7 +437,8 @@ int amq_set_commit(struct amq_set *set, enum amq_op op, const void *data,
 		parts.exempt = amq_set_locked(set)->exempt;
 	}
 	if (op == AMQ_OP_LOAD || op == AMQ_OP_RESTORE)
-		return amq_set_replace(set, &parts, why);
+		return amq_set_replace(set, &parts,
+				       amq_contents_differ(amq_set_locked(set), &parts), why);
 
 	err = combine(set, op, &parts, why);
 	amq_contents_free(&parts);

@@ -21,6 +21,7 @@ void amq_set_explain(struct amq_set *set, const u8 *first, const u8 *last, size_
 
 int amq_set_flush(struct amq_set *set, struct amq_why *why);
 int amq_set_compress(struct amq_set *set, unsigned int percent, struct amq_why *why);
+void amq_set_shrink(struct amq_set *set);
 void amq_set_age(struct amq_set *set);
 
 /* Applies a snapshot or a range list. A failure leaves the set as it was. */

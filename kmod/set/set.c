@@ -43,6 +43,8 @@ int amq_set_init(struct amq_set *set, const struct amq_contents *parts)
 	set->key_type = parts->table->head.shape.key_type;
 	spin_lock_init(&set->lock);
 	mutex_init(&set->mutex);
+	set->edits = 0;
+	set->changed = ktime_get_real_seconds();
 	set->has_writer = false;
 	set->has_packet_writer = false;
 	set->has_sure_writer = false;
@@ -121,11 +123,18 @@ static void retire(struct amq_contents *old, const struct amq_contents *new)
 	kfree(old);
 }
 
+/* Apart from the exemptions. Writers may be at @old, and then either answer is right. */
+bool amq_contents_differ(const struct amq_contents *old, const struct amq_contents *new)
+{
+	return !amq_tables_agree(old->table, new->table) ||
+	       !amq_ranges_equal(old->ranges, new->ranges);
+}
+
 /*
  * Makes @parts the contents. Some may be the present ones; it takes over the
- * others, and frees them if it fails.
+ * others, and frees them if it fails. @differs says that the table or ranges do.
  */
-int amq_set_replace(struct amq_set *set, const struct amq_contents *parts,
+int amq_set_replace(struct amq_set *set, const struct amq_contents *parts, bool differs,
 		    struct amq_why *why)
 {
 	struct amq_contents *old = amq_set_locked(set), *new = NULL;
@@ -141,6 +150,8 @@ int amq_set_replace(struct amq_set *set, const struct amq_contents *parts,
 
 	spin_lock_bh(&set->lock);
 	rcu_assign_pointer(set->contents, new);
+	if (differs || new->exempt != old->exempt || new->table->ops->expires)
+		amq_set_note(set, differs);
 	spin_unlock_bh(&set->lock);
 
 	if (new->ranges != old->ranges)
@@ -156,6 +167,7 @@ int amq_set_swap(struct amq_set *a, struct amq_set *b, struct amq_why *why)
 {
 	struct amq_contents *old_a = amq_set_locked(a), *new_a;
 	struct amq_contents *old_b = amq_set_locked(b), *new_b;
+	bool differ = amq_contents_differ(old_a, old_b);
 	int err;
 
 	lockdep_assert_held(&a->mutex);
@@ -181,6 +193,8 @@ int amq_set_swap(struct amq_set *a, struct amq_set *b, struct amq_why *why)
 	spin_lock_nested(&b->lock, SINGLE_DEPTH_NESTING);
 	rcu_assign_pointer(a->contents, new_a);
 	rcu_assign_pointer(b->contents, new_b);
+	amq_set_note(a, differ);
+	amq_set_note(b, differ);
 	spin_unlock(&b->lock);
 	spin_unlock_bh(&a->lock);
 
@@ -305,9 +319,11 @@ static int add_chunk(struct amq_set *set, struct amq_keys keys,
 {
 	const struct amq_contents *c;
 	int err = 0;
+	u64 before;
 
 	spin_lock_bh(&set->lock);
 	c = amq_set_locked(set);
+	before = c->table->head.count[0];
 	if (all_canonical(c->table, keys) && !(c->table->ops->exact && c->ranges)) {
 		err = amq_table_add(c->table, keys, done);
 	} else {
@@ -320,6 +336,8 @@ static int add_chunk(struct amq_set *set, struct amq_keys keys,
 				break;
 		}
 	}
+	if (c->table->head.count[0] != before || c->table->ops->expires)
+		amq_set_note(set, true);
 	spin_unlock_bh(&set->lock);
 	return err;
 }
@@ -336,14 +354,17 @@ int amq_set_add_batch(struct amq_set *set, struct amq_keys keys,
 	return err;
 }
 
-/* Whether adding the key would change no answer, now or later. */
-static bool needs_no_add(const struct amq_contents *c, const u8 *key, size_t len, u64 *hash)
+/* Returns 1 if adding the key would change no answer, now or later; -ENOSPC; or else 0. */
+static int foresee_add(const struct amq_contents *c, const u8 *key, size_t len, u64 *hash)
 {
 	const struct amq_table *t = c->table;
+	int ret = t->ops->foresee ? t->ops->foresee(t, key, len, hash) :
+				    !!amq_table_answer(t, key, len);
 
-	return (t->ops->is_fresh ? t->ops->is_fresh(t, key, len, hash) :
-				   amq_table_answer(t, key, len)) ||
-	       amq_ranges_contain(c->ranges, key, len) || amq_ranges_contain(c->exempt, key, len);
+	if (ret > 0 || amq_ranges_contain(c->ranges, key, len) ||
+	    amq_ranges_contain(c->exempt, key, len))
+		return 1;
+	return ret;
 }
 
 /*
@@ -363,8 +384,8 @@ int amq_set_test_and_add(struct amq_set *set, const void *given, size_t len)
 	do {
 		c = rcu_dereference(set->contents);
 		key = ordered(c->table, given, &room);
-		ret = 1;
-		if (needs_no_add(c, key, len, &hash))
+		ret = foresee_add(c, key, len, &hash);
+		if (ret)
 			break;
 
 		spin_lock_bh(&set->lock);
@@ -372,8 +393,10 @@ int amq_set_test_and_add(struct amq_set *set, const void *given, size_t len)
 			ret = -EAGAIN;
 		else if (c->table->ops->renew)
 			ret = c->table->ops->renew(c->table, key, len, hash);
-		else if (!needs_no_add(c, key, len, &hash))
-			ret = add_one(c, key, len);
+		else
+			ret = foresee_add(c, key, len, &hash) ?: add_one(c, key, len);
+		if (ret >= 0)
+			amq_set_note(set, !ret);
 		spin_unlock_bh(&set->lock);
 	} while (ret == -EAGAIN);
 	rcu_read_unlock();
@@ -414,13 +437,16 @@ int amq_set_entry(struct amq_set *set, struct amq_entry *entry, struct amq_why *
 	} else {
 		memmove(entry->key, ordered(t, entry->key, &room), entry->key_len);
 		ret = t->ops->entry(t, entry);
+		if (!ret && (entry->op <= AMQ_ENTRY_ADD_NEW ||
+			     (entry->op <= AMQ_ENTRY_DEL_OLD && entry->found)))
+			amq_set_note(set, true);
 	}
 	spin_unlock_bh(&set->lock);
 	return ret;
 }
 
-/* Brings the count of a table whose keys expire up to date. It may sleep. */
-void amq_set_sweep(struct amq_set *set)
+/* Brings the count of a timed table up to date, if it has at @most bytes. It may sleep. */
+void amq_set_sweep(struct amq_set *set, size_t most)
 {
 	struct amq_table *t;
 	bool more;
@@ -428,7 +454,7 @@ void amq_set_sweep(struct amq_set *set)
 	do {
 		spin_lock_bh(&set->lock);
 		t = amq_set_locked(set)->table;
-		more = t->ops->sweep && t->ops->sweep(t);
+		more = t->ops->expires && t->size <= most && t->ops->sweep(t);
 		spin_unlock_bh(&set->lock);
 		cond_resched();
 	} while (more);
@@ -449,6 +475,8 @@ int amq_set_del(struct amq_set *set, const void *key, size_t len)
 	key = ordered(c->table, amq_unmap(set->key_type, key, &len), &room);
 	if (!amq_ranges_contain(c->ranges, key, len))
 		err = amq_table_del(c->table, key, len);
+	if (!err)
+		amq_set_note(set, true);
 	spin_unlock_bh(&set->lock);
 	return err;
 }

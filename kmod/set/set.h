@@ -11,6 +11,7 @@
 #ifndef AMQ_SET_SET_H
 #define AMQ_SET_SET_H
 
+#include <linux/ktime.h>
 #include <linux/mutex.h>
 #include <linux/rcupdate.h>
 #include <linux/spinlock.h>
@@ -34,6 +35,8 @@ struct amq_contents {
  * @key_type: never changes
  * @lock: keeps writers of the table apart
  * @mutex: keeps edits apart
+ * @changed: the Unix time at which the table or the ranges last differed
+ * @edits: rises with that, and with a change of the exemptions or of an expiry
  * @has_writer: someone may add keys without taking @mutex
  * @has_packet_writer: and may be flooded with keys
  * @has_sure_writer: and relies on adds that cannot fail
@@ -45,6 +48,8 @@ struct amq_set {
 	enum amq_key_type key_type;
 	spinlock_t lock ____cacheline_aligned;
 	struct mutex mutex;	/* taken before @lock */
+	s64 changed;
+	unsigned long edits;
 	bool has_writer;
 	bool has_packet_writer;
 	bool has_sure_writer;
@@ -58,12 +63,21 @@ static inline struct amq_contents *amq_set_locked(const struct amq_set *set)
 					 lockdep_is_held(&set->mutex));
 }
 
+/* Notes an edit, under the spinlock. */
+static inline void amq_set_note(struct amq_set *set, bool keys_differ)
+{
+	WRITE_ONCE(set->edits, set->edits + 1);
+	if (keys_differ)
+		WRITE_ONCE(set->changed, ktime_get_real_seconds());
+}
+
 int amq_set_init(struct amq_set *set, const struct amq_contents *parts);
 void amq_set_destroy(struct amq_set *set);
 void amq_contents_free(const struct amq_contents *parts);
-int amq_set_replace(struct amq_set *set, const struct amq_contents *parts,
+bool amq_contents_differ(const struct amq_contents *old, const struct amq_contents *new);
+int amq_set_replace(struct amq_set *set, const struct amq_contents *parts, bool differs,
 		    struct amq_why *why);
-void amq_set_sweep(struct amq_set *set);
+void amq_set_sweep(struct amq_set *set, size_t most);
 int amq_set_swap(struct amq_set *a, struct amq_set *b, struct amq_why *why);
 
 /*

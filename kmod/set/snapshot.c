@@ -189,11 +189,11 @@ static int check_envelope(const u8 *data, size_t size, struct amq_why *why)
 }
 
 /* The parts after the header. Those from EPOCH on are numbers, of a kind that expires. */
-enum part { TABLE, RANGES, EXEMPTIONS, EPOCH, NOTE, PARTS };
+enum part { TABLE, RANGES, EXEMPTIONS, EPOCH, NOTE, READING, BEHIND, PARTS };
 
 #define FIRST_OPTIONAL NOTE
 
-static const char tags[PARTS][5] = { "tabl", "rang", "exem", "time", "note" };
+static const char tags[PARTS][5] = { "tabl", "rang", "exem", "time", "note", "read", "slow" };
 
 static enum part parts_in(const struct amq_shape *shape)
 {
@@ -234,6 +234,11 @@ static ssize_t check_part(enum part part, const u8 *at, size_t room,
 	return part == RANGES && amq_kind_ops(shape->kind)->expires ? misfit(why) : size;
 }
 
+static u64 number_at(const u8 *part)
+{
+	return part ? get_unaligned_le64(part) : 0;
+}
+
 /* Finds and checks the parts, which must fill the snapshot. */
 static int check_body(const u8 *data, size_t size, const struct amq_shape *shape,
 		      const u8 *found[PARTS], struct amq_why *why)
@@ -263,7 +268,8 @@ static int check_body(const u8 *data, size_t size, const struct amq_shape *shape
 	}
 	if (label && (size_t)(end - at) >= label)
 		return unknown_section(why);
-	if (found[EPOCH] && get_unaligned_le64(found[EPOCH]) + BIT_ULL(32) >= BIT_ULL(40))
+	if (number_at(found[EPOCH]) + BIT_ULL(32) >= BIT_ULL(40) ||
+	    number_at(found[READING]) > U32_MAX / 2 || number_at(found[BEHIND]) > 1)
 		return amq_refuse(why, -EBADMSG, "the snapshot is damaged: its time is impossible");
 	return at == end ? 0 : misfit(why);
 }
@@ -299,7 +305,9 @@ int amq_snapshot_decode(const void *data, size_t size,
 	t->head = head;
 	amq_copy(t->data, found[TABLE], stored_size(&head.shape));
 	if (found[EPOCH])
-		amq_timed_set_epoch(t, get_unaligned_le64(found[EPOCH]));
+		amq_timed_set_clock(t, (struct amq_timed_clock){
+			number_at(found[EPOCH]), number_at(found[READING]),
+			number_at(found[BEHIND]) });
 	if (found[NOTE])
 		t->head.shape.note = get_unaligned_le64(found[NOTE]);
 	*parts = (struct amq_contents){ .table = t };
@@ -315,9 +323,11 @@ int amq_snapshot_decode(const void *data, size_t size,
 	return err;
 }
 
-static u64 number_in(const struct amq_table *t, enum part part)
+static u64 number_in(const struct amq_table *t, struct amq_timed_clock clock, enum part part)
 {
-	return part == EPOCH ? (u64)amq_timed_epoch(t) : t->head.shape.note;
+	if (part == NOTE)
+		return t->head.shape.note;
+	return part == EPOCH ? clock.epoch : part == READING ? clock.reading : clock.is_behind;
 }
 
 static bool is_written(const struct amq_table *t, enum part part)
@@ -377,10 +387,13 @@ void amq_snapshot_encode(struct amq_set *set, void *out)
 {
 	const struct amq_contents *c = amq_set_locked(set);
 	struct amq_table *t = c->table;
+	struct amq_timed_clock clock = {};
 	void *at = out + HEADER_SIZE;
 	enum part part;
 
 	lockdep_assert_held(&set->mutex);
+	if (t->ops->expires)
+		clock = amq_timed_clock(t);
 	for (part = 0; part < PARTS; part++) {
 		if (!is_written(t, part))
 			continue;
@@ -392,7 +405,7 @@ void amq_snapshot_encode(struct amq_set *set, void *out)
 		if (part == TABLE)
 			encode_table(set, t, out, at);
 		else if (part >= EPOCH)
-			put_unaligned_le64(number_in(t, part), at);
+			put_unaligned_le64(number_in(t, clock, part), at);
 		else
 			amq_range_list_encode(part == RANGES ? c->ranges : c->exempt, at);
 		at += part_size(c, part);

@@ -92,7 +92,7 @@ struct source {
 struct amq_rate *amq_rate_new(size_t bytes, u64 seed)
 {
 	struct amq_rate *r = amq_alloc(bytes);
-	const char *why;
+	struct amq_why why;
 
 	BUILD_BUG_ON(offsetof(struct bucket, slots) != LINE_BYTES);
 	if (!r)

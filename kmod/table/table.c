@@ -194,6 +194,27 @@ int amq_table_del(struct amq_table *t, const void *key, size_t len)
 	return t->ops->del ? t->ops->del(t, key, len) : -EOPNOTSUPP;
 }
 
+/* Whether they surely have the same keys. It may sleep. */
+bool amq_tables_agree(const struct amq_table *t, const struct amq_table *idle)
+{
+	size_t at;
+
+	if (t->ops != idle->ops || amq_head_count(&t->head) != amq_head_count(&idle->head))
+		return false;
+	if (t->ops->agree)
+		return t->ops->agree(t, idle);
+	if (t->size != idle->size || t->head.shape.seed != idle->head.shape.seed ||
+	    t->head.shape.hash != idle->head.shape.hash ||
+	    t->head.shape.lifetime != idle->head.shape.lifetime)
+		return false;
+	for (at = 0; at < t->size; at += AMQ_PIECE) {
+		if (memcmp(t->data + at, idle->data + at, min_t(size_t, t->size - at, AMQ_PIECE)))
+			return false;
+		cond_resched();
+	}
+	return true;
+}
+
 /* Eight answers at a time; each is 0, 1 or 2. */
 static unsigned int count_hits(const u8 *answers, unsigned int count)
 {

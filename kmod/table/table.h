@@ -118,12 +118,15 @@ struct amq_totals {
  * @contains: writes an &enum amq_answer for each key, right unless @seq moved
  * @list: optional; gives the addresses in a cell, and returns their number
  * @grow: optional; returns a copy with room for a key of @len, or an ERR_PTR()
+ * @shrink: optional; gives a far smaller shape, if one would do for its keys
+ * @refill: with @shrink; puts the keys of a table into an empty one, or returns -ENOSPC
+ * @agree: optional; whether two of this kind have the same keys, however they lie
  * @compress: optional; returns a smaller copy, or an ERR_PTR()
  * @age: with @ages; starts a generation, and retires the oldest
  * @forget: with @ages; clears that one, once no lookup can be in it
- * @is_fresh: optional; whether a sender's key would last no longer for being added.
- *	It also gives the key's hash.
- * @renew: with @is_fresh; adds that key, and returns as amq_set_test_and_add()
+ * @foresee: optional; takes no lock. Returns 1 if a sender's key would last no longer for
+ *	being added, -ENOSPC if it would be refused, or else 0. It also gives the key's hash.
+ * @renew: with @foresee; adds that key, and returns as amq_set_test_and_add()
  * @entry: with @expires; applies a valid entry. Returns 0, 1 to stop, or -ENOSPC.
  * @sweep: with @expires; counts out some expired keys, and says whether to go on
  * @cleared: optional; forgets what it has noted about keys, now that @data is zero
@@ -154,11 +157,14 @@ struct amq_table_ops {
 	void (*contains)(const struct amq_table *t, struct amq_keys keys, u8 *answers);
 	unsigned int (*list)(const struct amq_table *t, u32 cell, __be32 *addrs);
 	struct amq_table *(*grow)(const struct amq_table *t, size_t len, struct amq_why *why);
+	bool (*shrink)(const struct amq_table *t, struct amq_shape *shape);
+	int (*refill)(struct amq_table *t, const struct amq_table *from);
+	bool (*agree)(const struct amq_table *t, const struct amq_table *idle);
 	struct amq_table *(*compress)(const struct amq_table *t, unsigned int percent,
 				      struct amq_why *why);
 	void (*age)(struct amq_table *t);
 	void (*forget)(struct amq_table *t);
-	bool (*is_fresh)(const struct amq_table *t, const void *key, size_t len, u64 *hash);
+	int (*foresee)(const struct amq_table *t, const void *key, size_t len, u64 *hash);
 	int (*renew)(struct amq_table *t, const void *key, size_t len, u64 hash);
 	int (*entry)(struct amq_table *t, struct amq_entry *entry);
 	bool (*sweep)(struct amq_table *t);
@@ -190,6 +196,7 @@ void amq_table_contains_batch(const struct amq_table *t, struct amq_keys keys,
 u32 amq_table_try_strangers(const struct amq_table *t);
 size_t amq_table_clear_piece(struct amq_table *t, size_t at);
 
+bool amq_tables_agree(const struct amq_table *t, const struct amq_table *idle);
 int amq_tables_alike(const struct amq_table *a, const struct amq_table *b,
 		     struct amq_why *why);
 size_t amq_table_combine_piece(struct amq_table *t, enum amq_op op,

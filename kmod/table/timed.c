@@ -15,7 +15,8 @@
  * 192.0.2.128. A lookup probes once for each length that is in use.
  *
  * Senders must leave a slot free in each bucket. Otherwise a flood could fill the
- * table again each time that an operator's add had doubled it.
+ * table again each time that an operator's add had doubled it. Nor may they make more
+ * entries of a family than the capacity, so a bit for each slot says whose its entry is.
  *
  * Someone who knows the seed can aim keys at two buckets, and so have adds refused or the
  * table doubled early. But an answer is exact and reads sixteen slots at most for each
@@ -31,24 +32,7 @@
 #include "timed.h"
 #include "timed_slots.h"
 
-#define NEVER		(U32_MAX / 2)
 #define SWEPT_BUCKETS	256
-
-s64 amq_timed_epoch(const struct amq_table *t)
-{
-	s64 boot = ktime_divns(ktime_mono_to_real(0) - ktime_mono_to_any(0, TK_OFFS_BOOT),
-			       NSEC_PER_SEC);
-
-	return boot - timed_of(t)->skew;
-}
-
-/* The Unix clock may be far out, and the table's has to stay within a stamp. */
-void amq_timed_set_epoch(struct amq_table *t, s64 epoch)
-{
-	s64 now = now_of(t), wanted = now + amq_timed_epoch(t) - epoch;
-
-	timed_of(t)->skew += clamp_t(s64, wanted, 1, NEVER / 2) - now;
-}
 
 static u32 expiry_after(const struct amq_table *t, u32 timeout)
 {
@@ -62,20 +46,19 @@ static u32 unix_time(const struct amq_table *t, u32 expiry)
 	return expiry == NEVER ? 0 : max_t(s64, amq_timed_epoch(t) + expiry, 1);
 }
 
-/* Counts the buckets of both parts in one run. Gives NULL after the last. */
-static u8 *nth_bucket(const struct amq_table *t, u64 n, size_t *len)
-{
-	const struct amq_shape *shape = &t->head.shape;
-
-	*len = n < shape->cells ? amq_key_types[shape->key_type].shortest : 16;
-	if (n >= (u64)shape->cells + shape->cells2)
-		return NULL;
-	return bucket_at(t, *len, n < shape->cells ? n : n - shape->cells);
-}
-
 static u8 *tag_at(const struct amq_table *t, struct slot s, size_t len)
 {
 	return tags_at(t, len, (s.bucket - bucket_at(t, len, 0)) / bucket_size(len)) + s.i;
+}
+
+static u8 *senders_at(const struct amq_table *t, struct slot s, size_t len)
+{
+	return timed_of(t)->senders + (tag_at(t, s, len) - timed_of(t)->tags[AMQ_IPV4]) / SLOTS;
+}
+
+static bool is_senders(const struct amq_table *t, struct slot s, size_t len)
+{
+	return *senders_at(t, s, len) & BIT(s.i);
 }
 
 /* Where the last set bit of a prefix's key is; or -1 if it has none. */
@@ -112,10 +95,12 @@ static void count_length(const struct amq_table *t, struct slot s, size_t len, i
 
 /* A @stamp of 0 empties the slot. @key must not be the slot's own. */
 static void slot_write(struct amq_table *t, struct slot s, const u8 *key, size_t len, u32 stamp,
-		       u8 tag)
+		       u8 tag, bool by_sender)
 {
 	struct timed *state = timed_of(t);
 	u8 old[SLOTS * sizeof(__le32) + sizeof(struct amq_flow)];
+	enum amq_family family = amq_family_of(len);
+	u8 *senders = senders_at(t, s, len);
 	struct slot was = { old };
 	unsigned long flags;
 
@@ -137,6 +122,9 @@ static void slot_write(struct amq_table *t, struct slot s, const u8 *key, size_t
 	count_length(t, s, len, 1);
 	count_length(t, was, len, -1);
 	t->head.count[0] += !!stamp - !!stamp_of(was);
+	state->held[family] += !!stamp - !!stamp_of(was);
+	WRITE_ONCE(state->sent[family], state->sent[family] + by_sender - !!(*senders & BIT(s.i)));
+	*senders = (*senders & ~BIT(s.i)) | by_sender << s.i;
 	if (stamp)
 		state->soonest = min(state->soonest, stamp / 2);
 	if (unlikely(t->mirror))
@@ -171,7 +159,8 @@ static bool move_one(struct amq_table *t, struct slot *s, size_t len, u32 now, u
 		if (to.bucket == s->bucket)
 			to.bucket = bucket_for(t, len, hash >> 32);
 		if (to.bucket != s->bucket && free_slots(&to, now) > spare) {
-			slot_write(t, to, key_of(*s, len), len, stamp_of(*s), hash);
+			slot_write(t, to, key_of(*s, len), len, stamp_of(*s), hash,
+				   is_senders(t, *s, len));
 			return true;
 		}
 	}
@@ -200,10 +189,16 @@ static bool make_room(struct amq_table *t, const struct item *item, u32 spare, s
 	*s = other;
 	if (move_one(t, s, item->len, now, spare))
 		return true;
-	*crowded = now;
+	WRITE_ONCE(*crowded, now);
 	return false;
 }
 
+static bool senders_are_done(const struct amq_table *t, size_t len)
+{
+	return READ_ONCE(timed_of(t)->sent[amq_family_of(len)]) >= t->head.shape.capacity;
+}
+
+/* @spare is 1 for a sender, and otherwise 0. */
 static int store(struct amq_table *t, const struct item *item, u32 expiry, u32 spare)
 {
 	struct slot s;
@@ -213,12 +208,13 @@ static int store(struct amq_table *t, const struct item *item, u32 expiry, u32 s
 		return -ENOSPC;
 	/* A key's expired slot may be the spare one, which a sender must not take. */
 	if (old && spare && old <= now_of(t)) {
-		slot_write(t, s, NULL, item->len, 0, 0);
+		slot_write(t, s, NULL, item->len, 0, 0, false);
 		old = 0;
 	}
-	if (!old && !make_room(t, item, spare, &s))
+	if (!old && ((spare && senders_are_done(t, item->len)) || !make_room(t, item, spare, &s)))
 		return -ENOSPC;
-	slot_write(t, s, item->key, item->len, 2 * expiry + item->is_prefix, item->hash);
+	slot_write(t, s, item->key, item->len, 2 * expiry + item->is_prefix, item->hash,
+		   spare && (!old || is_senders(t, s, item->len)));
 	return 0;
 }
 
@@ -230,7 +226,7 @@ static int erase(struct amq_table *t, const struct item *item)
 		return -ENOENT;
 	if (t->frozen)
 		return -EBUSY;
-	slot_write(t, s, NULL, item->len, 0, 0);
+	slot_write(t, s, NULL, item->len, 0, 0, false);
 	return 0;
 }
 
@@ -293,13 +289,29 @@ static void sender_item(const struct amq_table *t, struct item *item, const void
 	item_init(t, item, key, len, t->head.shape.prefix[amq_family_of(len)]);
 }
 
-static bool timed_is_fresh(const struct amq_table *t, const void *key, size_t len, u64 *hash)
+/* Whether make_room() would give up at once. A writer can make it err, for one packet. */
+static bool is_crowded(const struct amq_table *t, const struct item *item, u32 now)
 {
+	struct slot low = { bucket_for(t, item->len, item->hash) };
+	struct slot high = { bucket_for(t, item->len, item->hash >> 32) };
+
+	return READ_ONCE(timed_of(t)->crowded[amq_family_of(item->len)]) == now &&
+	       free_slots(&low, now) <= 1 && free_slots(&high, now) <= 1;
+}
+
+static int timed_foresee(const struct amq_table *t, const void *key, size_t len, u64 *hash)
+{
+	u32 expiry, now = now_of(t);
 	struct item item;
 
 	sender_item(t, &item, key, len);
 	*hash = item.hash;
-	return amq_timed_expiry(t, &item) >= expiry_after(t, AMQ_DEFAULT_TIMEOUT);
+	expiry = amq_timed_expiry(t, &item);
+	if (expiry >= expiry_after(t, AMQ_DEFAULT_TIMEOUT))
+		return 1;
+	if (!expiry && (senders_are_done(t, len) || is_crowded(t, &item, now)))
+		return -ENOSPC;
+	return 0;
 }
 
 /* It lengthens an entry's life, and never shortens it. */
@@ -331,7 +343,7 @@ static bool timed_sweep(struct amq_table *t)
 			if (expiry > now)
 				state->soonest = min(state->soonest, expiry);
 			else if (expiry)
-				slot_write(t, s, NULL, len, 0, 0);
+				slot_write(t, s, NULL, len, 0, 0, false);
 		}
 	} while (s.bucket && state->swept % SWEPT_BUCKETS);
 	if (!s.bucket)
@@ -345,18 +357,8 @@ static void timed_cleared(struct amq_table *t)
 
 	memset(state->in_use, 0, sizeof(state->in_use));
 	memset(state->entries, 0, sizeof(state->entries));
-}
-
-/* Moves @cursor on to the next slot that has an entry, live or not. */
-static bool next_slot(const struct amq_table *t, u64 *cursor, struct slot *s, size_t *len)
-{
-	do {
-		s->bucket = nth_bucket(t, *cursor / SLOTS, len);
-		s->i = *cursor % SLOTS;
-		if (!(++*cursor % AMQ_PIECE))
-			cond_resched();
-	} while (s->bucket && !stamp_of(*s));
-	return s->bucket;
+	memset(state->held, 0, sizeof(state->held));
+	memset(state->sent, 0, sizeof(state->sent));
 }
 
 bool amq_timed_next(const struct amq_table *t, u64 *cursor, struct amq_entry *e)
@@ -413,11 +415,18 @@ static bool timed_verify(const struct amq_table *t)
 				return false;
 			count_length(t, s, len, 1);
 			count += !!stamp_of(s);
+			timed_of(t)->held[amq_family_of(len)] += !!stamp_of(s);
 		}
 		if (!(n % SWEPT_BUCKETS))
 			cond_resched();
 	}
 	return count == t->head.count[0];
+}
+
+static void share_clock(struct amq_table *t, const struct amq_table *from)
+{
+	timed_of(t)->skew = timed_of(from)->skew;
+	timed_of(t)->epoch = timed_of(from)->epoch;
 }
 
 /*
@@ -441,15 +450,57 @@ static struct amq_table *timed_grow(const struct amq_table *t, size_t len, struc
 	large = amq_table_new(&shape, why);
 	if (IS_ERR(large))
 		return large;
-	timed_of(large)->skew = timed_of(t)->skew;
+	share_clock(large, t);
 
 	while (next_slot(t, &cursor, &s, &len)) {
 		hash = amq_hash(&t->hasher, key_of(s, len), len);
 		half = bucket_for(t, len, hash) == s.bucket ? hash : hash >> 32;
 		slot_write(large, (struct slot){ bucket_for(large, len, half), s.i },
-			   key_of(s, len), len, stamp_of(s), hash);
+			   key_of(s, len), len, stamp_of(s), hash, is_senders(t, s, len));
 	}
 	return large;
+}
+
+/* The new shape is at most half full, so that it need not grow again soon. */
+static bool timed_shrink(const struct amq_table *t, struct amq_shape *shape)
+{
+	*shape = t->head.shape;
+	t->ops->fit(shape, 0);
+	shape->cells += READ_ONCE(timed_of(t)->held[AMQ_IPV4]) / (SLOTS / 2);
+	shape->cells2 += READ_ONCE(timed_of(t)->held[AMQ_IPV6]) / (SLOTS / 2);
+	return amq_shape_size(shape) <= t->size / (t->head.count[0] ? 2 : 1) - 1;
+}
+
+static int timed_refill(struct amq_table *t, const struct amq_table *from)
+{
+	struct slot s, to;
+	struct item item;
+	u64 cursor = 0;
+
+	share_clock(t, from);
+	while (next_slot(from, &cursor, &s, &item.len)) {
+		item.hash = amq_hash(&t->hasher, key_of(s, item.len), item.len);
+		if (!make_room(t, &item, 0, &to))
+			return -ENOSPC;
+		slot_write(t, to, key_of(s, item.len), item.len, stamp_of(s), item.hash,
+			   is_senders(from, s, item.len));
+	}
+	return 0;
+}
+
+/* The counts are equal, so it is enough that one has all keys of the other. */
+static bool timed_agree(const struct amq_table *t, const struct amq_table *idle)
+{
+	struct amq_entry e;
+	struct item item;
+	u64 cursor = 0;
+
+	while (amq_timed_next(idle, &cursor, &e)) {
+		item_init(t, &item, e.key, e.key_len, e.prefix_len);
+		if (amq_timed_expiry(t, &item) <= now_of(t))
+			return false;
+	}
+	return true;
 }
 
 static int timed_check(const struct amq_shape *shape, struct amq_why *why)
@@ -495,7 +546,7 @@ static u64 timed_stored(const struct amq_shape *shape)
 
 static u64 timed_size(const struct amq_shape *shape)
 {
-	return timed_stored(shape) + SLOTS * ((u64)shape->cells + shape->cells2);
+	return timed_stored(shape) + (SLOTS + 1) * ((u64)shape->cells + shape->cells2);
 }
 
 static void timed_init(struct amq_table *t)
@@ -504,8 +555,10 @@ static void timed_init(struct amq_table *t)
 
 	state->tags[AMQ_IPV4] = t->data + timed_stored(&t->head.shape);
 	state->tags[AMQ_IPV6] = state->tags[AMQ_IPV4] + SLOTS * t->head.shape.cells;
+	state->senders = state->tags[AMQ_IPV6] + SLOTS * t->head.shape.cells2;
 	state->tick = jiffies - 1;
 	state->skew = 1 - ktime_get_boottime_seconds();
+	state->epoch = amq_timed_epoch(t);
 }
 
 const struct amq_table_ops amq_timed_ops = {
@@ -525,7 +578,10 @@ const struct amq_table_ops amq_timed_ops = {
 	.del		= timed_del,
 	.contains	= timed_contains,
 	.grow		= timed_grow,
-	.is_fresh	= timed_is_fresh,
+	.shrink		= timed_shrink,
+	.refill		= timed_refill,
+	.agree		= timed_agree,
+	.foresee	= timed_foresee,
 	.renew		= timed_renew,
 	.entry		= timed_entry,
 	.sweep		= timed_sweep,

@@ -7,8 +7,18 @@
 /* Gives the live entries one by one, with their Unix times. @cursor starts at 0. */
 bool amq_timed_next(const struct amq_table *t, u64 *cursor, struct amq_entry *entry);
 
-/* The Unix time at which the table's clock read zero, for a snapshot. */
+/* The Unix time at which the table's clock read zero. */
 s64 amq_timed_epoch(const struct amq_table *t);
-void amq_timed_set_epoch(struct amq_table *t, s64 epoch);
+
+/* What a snapshot keeps of a table's clock: see uapi/amq_snapshot.h. */
+struct amq_timed_clock {
+	s64 epoch;
+	u32 reading;
+	bool is_behind;
+};
+
+/* The second is for a table that has its entries, and no reader yet. */
+struct amq_timed_clock amq_timed_clock(const struct amq_table *t);
+void amq_timed_set_clock(struct amq_table *t, struct amq_timed_clock saved);
 
 #endif

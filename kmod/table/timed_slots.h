@@ -9,6 +9,7 @@
 #include "buckets.h"
 
 #define SLOTS		8
+#define NEVER		(U32_MAX / 2)
 #define LENGTHS		128	/* a prefix is shorter than its address */
 
 /* The tags and the lengths in use, for each part; and what the writer keeps. */
@@ -20,6 +21,10 @@ struct timed {
 	u32 now;		/* and what it read */
 	u32 in_use[AMQ_FAMILIES][LENGTHS / 32];
 	u32 entries[AMQ_FAMILIES][LENGTHS];
+	u8 *senders;		/* a byte for each bucket, with a bit for each entry of a sender's */
+	u32 held[AMQ_FAMILIES];
+	u32 sent[AMQ_FAMILIES];	/* how many of those a sender made */
+	s64 epoch;		/* the latest that it has had, as a Unix time */
 	u32 soonest;		/* no entry is gone before this */
 	u32 crowded[AMQ_FAMILIES]; /* when a sender last found no room to be made */
 	u64 swept;		/* buckets, of a sweep under way */
@@ -151,6 +156,29 @@ static __always_inline u32 find_key(const struct amq_table *t, const u8 *key, si
 			return stamp_of(*s) / 2;
 	}
 	return 0;
+}
+
+/* Counts the buckets of both parts in one run. Gives NULL after the last. */
+static inline u8 *nth_bucket(const struct amq_table *t, u64 n, size_t *len)
+{
+	const struct amq_shape *shape = &t->head.shape;
+
+	*len = n < shape->cells ? amq_key_types[shape->key_type].shortest : 16;
+	if (n >= (u64)shape->cells + shape->cells2)
+		return NULL;
+	return bucket_at(t, *len, n < shape->cells ? n : n - shape->cells);
+}
+
+/* Moves @cursor on to the next slot that has an entry, live or not. */
+static inline bool next_slot(const struct amq_table *t, u64 *cursor, struct slot *s, size_t *len)
+{
+	do {
+		s->bucket = nth_bucket(t, *cursor / SLOTS, len);
+		s->i = *cursor % SLOTS;
+		if (!(++*cursor % AMQ_PIECE))
+			cond_resched();
+	} while (s->bucket && !stamp_of(*s));
+	return s->bucket;
 }
 
 u32 amq_timed_expiry(const struct amq_table *t, const struct item *item);

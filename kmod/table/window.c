@@ -83,7 +83,7 @@ bool amq_window_contains(const struct amq_table *t, const void *key, size_t len)
 	return window_probe(amq_layout_of(t), amq_locate_key(t, key, len));
 }
 
-static bool window_is_fresh(const struct amq_table *t, const void *key, size_t len, u64 *hash)
+static int window_foresee(const struct amq_table *t, const void *key, size_t len, u64 *hash)
 {
 	struct amq_position pos = amq_locate_key(t, key, len);
 	/* Pairs with window_rotate(), as in window_probe(). */
@@ -158,6 +158,6 @@ const struct amq_table_ops amq_window_ops = {
 	.contains	= window_contains,
 	.age		= window_rotate,
 	.forget		= window_forget,
-	.is_fresh	= window_is_fresh,
+	.foresee	= window_foresee,
 	.renew		= window_renew,
 };

@@ -67,7 +67,7 @@ static const struct {
 	[OPT_EXIST] = { "--exist", NULL, "succeed if such a filter exists" },
 	[OPT_DRY_RUN] = { "--dry-run", NULL, "check and report, but change nothing" },
 	[OPT_ALLOW_SHRINK] = { "--allow-shrink", NULL,
-		"accept an empty list, or under half the old entries" },
+		"accept an empty list, or under half of what was there" },
 	[OPT_ANY] = { "--any", NULL, "succeed if one key is found, not only if all are" },
 	[OPT_COUNT] = { "--count", NULL, "only count" },
 	[OPT_QUIET] = { "--quiet", NULL, "print nothing" },
@@ -77,7 +77,7 @@ static const struct {
 		"add each packet's key, and act if it was new" },
 	[OPT_DROP] = { "--drop", NULL, "drop the packets that match" },
 	[OPT_MARK] = { "--mark", "N[/MASK]", "mark them, for a firewall rule to read" },
-	[OPT_FORCE] = { "--force", NULL, "let an approximate filter drop or pass" },
+	[OPT_FORCE] = { "--force", NULL, "go ahead although a guard refuses, as against a lock-out" },
 	[OPT_LOADED] = { "--loaded", "TIME",
 		"the Unix time at which the contents were loaded (now)" },
 	[OPT_BRIEF] = { "--brief", NULL, "print one line for each filter" },
@@ -99,6 +99,11 @@ static const struct {
 		"(without a protocol, TCP and UDP)" },
 	[OPT_SPARE_REPLIES] = { "--spare-replies", NULL,
 		"leave replies and related ICMP errors alone" },
+	[OPT_OVER] = { "--over", "N/PERIOD",
+		"with --add: add a source once it sends more than that,\n"
+		"such as 30/m or 100/10s" },
+	[OPT_MEMORY] = { "--memory", "SIZE", "with --over: the bytes in which to count (1Mi)" },
+	[OPT_CHANGED] = { "--changed", "TIME", "likewise, when they last differed" },
 	[OPT_HELP] = { "--help", NULL, "print this" },
 };
 
@@ -191,6 +196,7 @@ static int take(enum option_id id, char *text, struct options *opts)
 		return value_word(name, text, hook_words, value);
 	case OPT_CAPACITY:
 		return value_amount(name, text, AMQ_MAX_CAPACITY, value);
+	case OPT_MEMORY:
 	case OPT_MIN_BYTES:
 	case OPT_MAX_BYTES:
 		return value_amount(name, text, AMQ_MAX_TABLE_BYTES, value);
@@ -200,6 +206,9 @@ static int take(enum option_id id, char *text, struct options *opts)
 		return value_number(name, text, 1, AMQ_MAX_BITS, value);
 	case OPT_SEED:
 		return value_number(name, text, 0, UINT64_MAX, value);
+	case OPT_OVER:
+		return value_over(name, text, value, &opts->period);
+	case OPT_CHANGED:
 	case OPT_LOADED:
 		return value_number(name, text, 1, MAX_TIME, value);
 	case OPT_MIN_HASHES:

@@ -21,7 +21,7 @@ enum option_id {
 	OPT_JSON, OPT_DEV, OPT_FIRST_SEEN, OPT_DROP, OPT_MARK, OPT_FORCE,
 	OPT_LOADED, OPT_BRIEF, OPT_ADD, OPT_DEL, OPT_IF_MARK, OPT_KEEP_GOING,
 	OPT_HOOK, OPT_GENERIC, OPT_INVERT, OPT_PASS, OPT_LOG, OPT_PORT, OPT_SPARE_REPLIES,
-	OPT_HELP,
+	OPT_OVER, OPT_MEMORY, OPT_CHANGED, OPT_HELP,
 	OPTION_IDS
 };
 
@@ -41,6 +41,7 @@ struct source {
  * @given: the set of options on it
  * @value: the number or enum that each one has, or 0; for --prefix, V4 + 256 * V6
  * @mask: of --mark, or of --if-mark
+ * @period: of --over
  * @dev: of --dev
  * @ports: of each --port
  * @column: of --column
@@ -52,6 +53,7 @@ struct options {
 	u64 given;
 	u64 value[OPTION_IDS];
 	u64 mask;
+	u64 period;
 	const char *dev;
 	struct amq_port_range ports[AMQ_MAX_PORT_RANGES];
 	struct list_column column;

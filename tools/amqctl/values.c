@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "amq_snapshot.h"
+#include "amq.h"
 #include "message.h"
 #include "values.h"
 
@@ -65,7 +65,8 @@ int value_amount(const char *name, const char *text, u64 most, u64 *value)
 {
 	static const struct unit units[] = {
 		{ "", 1 }, { "k", 1e3 }, { "M", 1e6 }, { "G", 1e9 },
-		{ "Ki", 0x1p10 }, { "Mi", 0x1p20 }, { "Gi", 0x1p30 }, {}
+		{ "Ki", 0x1p10 }, { "Mi", 0x1p20 }, { "Gi", 0x1p30 },
+		{ "KiB", 0x1p10 }, { "MiB", 0x1p20 }, { "GiB", 0x1p30 }, {}
 	};
 	double number = scaled(text, units);
 
@@ -104,6 +105,21 @@ int value_duration(const char *name, const char *text, u64 *value)
 		return fail("%s %s is past the limit of 30 days", name, text);
 	*value = llround(seconds);
 	return 0;
+}
+
+int value_over(const char *name, const char *text, u64 *count, u64 *seconds)
+{
+	const char *slash = strchr(text, '/');
+	char number[32], period[32];
+
+	if (!slash || !slash[1] || strlen(text) >= sizeof(number))
+		return fail("%s '%s' is not a number of packets in a time, such as 30/m or 100/10s",
+			    name, text);
+	snprintf(number, sizeof(number), "%.*s", (int)(slash - text), text);
+	snprintf(period, sizeof(period), "%s%s", isalpha((u8)slash[1]) ? "1" : "", slash + 1);
+	if (value_amount(name, number, AMQ_MAX_OVER, count))
+		return -1;
+	return value_duration("the period", period, seconds);
 }
 
 int value_rate(const char *name, const char *text, u64 *value)

@@ -21,6 +21,9 @@ int value_duration(const char *name, const char *text, u64 *value);
 /* Likewise, or 0. It reports nothing. */
 bool scan_timeout(const char *text, u32 *timeout);
 
+/* N/PERIOD, where the period is s, m, h, d or a time such as 10s. */
+int value_over(const char *name, const char *text, u64 *count, u64 *seconds);
+
 /* In parts of AMQ_RATE_ONE, from a fraction or a percentage. */
 int value_rate(const char *name, const char *text, u64 *value);
 

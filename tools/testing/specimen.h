@@ -36,7 +36,7 @@ static inline int specimen_fill(struct amq_set *set)
 	if (sample_commit_range(set, AMQ_OP_EXEMPT, ipv6[0], ipv6[1], 16))
 		return -1;
 	if (t->ops->expires) {
-		amq_timed_set_epoch(t, SAMPLE_EPOCH);
+		amq_timed_set_clock(t, (struct amq_timed_clock){ SAMPLE_EPOCH });
 		return amq_set_entry(set, &prefix, &why);
 	}
 	/* Any cells make a sound fuse table. */

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/ethtool.h>
-#include <linux/sockios.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include "commands.h"
-#include "hazards.h"
-#include "shape/kinds.h"
 #include "entries/sources.h"
-#include "words.h"
+#include "guard/lockout.h"
+#include "guard/route.h"
+#include "shape/kinds.h"
+
+#define DEFAULT_MEMORY (1 << 20)
 
 static int check_in_kernel(const struct filter *f)
 {
@@ -63,41 +60,58 @@ static int check_accuracy(struct filter *f, const struct attachment *a)
 		    1e6 * filter_rate(&f->info), victims, 1e6 * sizing_rate_when_full(head));
 }
 
-static bool has_driver(const char *dev, const char *driver)
+/* What is attached there would protect nothing, or less than it seems to. */
+static int check_device(const struct amq_attachment *a)
 {
-	struct ethtool_drvinfo info = { .cmd = ETHTOOL_GDRVINFO };
-	struct ifreq request = { .ifr_data = (void *)&info };
-	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+	int ifindex = if_nametoindex(a->dev);
 
-	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", dev);
-	ioctl(fd, SIOCETHTOOL, &request);
-	close(fd);
-	return !strcmp(info.driver, driver);
-}
-
-static void warn_of_device(const struct attachment *a)
-{
-	if (*a->is.dev && !if_nametoindex(a->is.dev))
-		warning("there is no device %s now; the attachment waits for one", a->is.dev);
-	if (amq_hook_takes_frames(a->is.hook) && has_driver(a->is.dev, "bridge"))
+	if (*a->dev && !ifindex)
+		return fail("there is no device %s; check the name, or pass --force to wait for one",
+			    a->dev);
+	if (amq_hook_takes_frames(a->hook) && route_is_bridge(ifindex))
 		warning("%s is a bridge, so this sees only frames for the host; to filter what it forwards, attach to its ports",
-			a->is.dev);
+			a->dev);
+	return 0;
 }
 
-static void warn_of_surprises(const struct filter_info *info, const struct attachment *a)
+static int check_room(const struct filter_info *info, const struct amq_attachment *a)
 {
 	const struct amq_head *head = &info->head;
 
-	if ((a->is.first_seen || a->is.action == AMQ_ACTION_ADD) && !head->shape.lifetime &&
-	    !amq_kind_ops(head->shape.kind)->exact &&
-	    amq_head_count(head) >= head->shape.capacity)
-		warning("%s is at its capacity of %u keys, so its rate will rise with each new one",
-			info->name, head->shape.capacity);
-	if (a->is.invert && a->is.match == AMQ_MATCH_FLOW &&
-	    (a->is.action == AMQ_ACTION_DROP || a->is.action == AMQ_ACTION_MARK))
-		warning("%s is inverted, and so acts on every flow that it does not list, SSH, neighbour discovery and DHCP among them",
-			info->name);
-	warn_of_device(a);
+	if (!amq_attachment_writes(a) || head->shape.lifetime ||
+	    amq_kind_ops(head->shape.kind)->exact || amq_head_count(head) < head->shape.capacity)
+		return 0;
+	return fail("%s is at its capacity of %u keys, so its rate would rise with each new one; load it with a larger --capacity, or pass --force",
+		    info->name, head->shape.capacity);
+}
+
+/* Anyone can forge their addresses, and so have a trap ban them. */
+static int exempt_needs(struct filter *f)
+{
+	struct keyset *set = keyset_new();
+	char text[ENTRY_TEXT_SIZE];
+	struct amq_ranges *exempt;
+	struct buffer list = {};
+	const struct need *n;
+	int count = host_needs(&n);
+	int err = !set || count < 0 ? -1 : filter_exemptions(f, &exempt);
+
+	for (; !err && count; count--, n++) {
+		if ((n->kind != NEED_GATEWAY && n->kind != NEED_RESOLVER) ||
+		    amq_ranges_contain(exempt, n->first, n->len))
+			continue;
+		err = keyset_take(&(struct entry){ n->first, n->last, n->len }, set);
+		printf("%s: the %s %s is now exempt, so that no packet can ban it\n", f->name,
+		       n->kind == NEED_GATEWAY ? "gateway" : "resolver", need_format(n, text));
+	}
+	if (!err)
+		err = keyset_merge(set, f->name);
+	if (!err && set->merged)
+		err = ranges_encode(set->merged, &list) ||
+		      f->store->commit(f, AMQ_OP_ADD_EXEMPT, &list) ? -1 : 0;
+	keyset_free(set);
+	free(list.data);
+	return err;
 }
 
 /* What attach and detach both have. */
@@ -128,6 +142,9 @@ static int describe(const struct options *opts, const struct filter *f, struct a
 	a->is.invert = opts->given & OPT(INVERT);
 	a->is.log = opts->given & OPT(LOG);
 	a->is.spare_replies = opts->given & OPT(SPARE_REPLIES);
+	a->is.over = opts->value[OPT_OVER];
+	a->is.period = opts->period;
+	a->is.memory = opts->value[OPT_MEMORY] ?: a->is.over ? DEFAULT_MEMORY : 0;
 	a->xdp = opts->given & OPT(GENERIC) ? XDP_GENERIC : XDP_NATIVE;
 	if (a->is.hook != AMQ_HOOK_XDP && opts->given & OPT(GENERIC))
 		return fail("--generic needs --hook xdp");
@@ -145,21 +162,36 @@ int cmd_attach(const struct options *opts, struct filter *f, struct filter *othe
 	if (match < 0)
 		return -1;
 	a.is.match = match;
-	if (!(opts->given & OPT(FORCE)) && check_accuracy(f, &a))
+	if (f->force)
+		return attachment_make(f, &a);
+	if (check_device(&a.is) || check_accuracy(f, &a) || check_room(&f->info, &a.is) ||
+	    lockout_guard_attach(f, &a.is))
 		return -1;
-	if (warn_of_attachment(f, &a) || attachment_make(f, &a))
+	/* What cannot take packets' adds is left for the module to refuse, and unchanged. */
+	if (a.is.action == AMQ_ACTION_ADD && has_addresses(&f->info) &&
+	    amq_kind_ops(f->info.head.shape.kind)->takes_floods && exempt_needs(f))
 		return -1;
-	warn_of_surprises(&f->info, &a);
-	return 0;
+	return attachment_make(f, &a);
 }
 
 int cmd_detach(const struct options *opts, struct filter *f, struct filter *other)
 {
 	const struct amq_attachment like = place_of(opts, f);
+	bool by_hook = opts->given & OPT(HOOK);
+	const struct attachment *a;
+	struct buffer passes = {};
+	int err = 0;
 
 	if (check_in_kernel(f) || filter_open(f, FILTER_WRITE))
 		return -1;
-	return attachment_remove(f, &like, opts->given & OPT(HOOK));
+	for_each_attachment(a, &f->info)
+		if (!err && a->is.action == AMQ_ACTION_PASS &&
+		    amq_attachment_fits(&a->is, &like, by_hook))
+			err = buffer_append(&passes, &a->is, sizeof(a->is));
+	if (!err && passes.size)
+		err = lockout_guard_detach(f, &passes);
+	free(passes.data);
+	return err ? -1 : attachment_remove(f, &like, by_hook);
 }
 
 /* This is no part of list, whose output is the same after a reboot. */

@@ -5,7 +5,7 @@
  */
 #include "commands.h"
 #include "entries/timed.h"
-#include "hazards.h"
+#include "guard/lockout.h"
 #include "input/address.h"
 #include "ipset/script.h"
 #include "values.h"
@@ -79,32 +79,11 @@ static int add_exact(struct filter *f, const struct add *adds, size_t count)
 	return err;
 }
 
-static int warn_of_adds(struct filter *f, const struct add *adds, size_t count)
-{
-	struct keyset *set;
-	size_t i;
-	int err;
-
-	if (!is_in_use(&f->info))
-		return 0;
-	set = keyset_new();
-	err = set ? 0 : -1;
-	for (i = 0; i < count && !err; i++) {
-		struct entry e = entry_of(&adds[i]);
-
-		err = keyset_take(&e, set);
-	}
-	err = err ?: keyset_merge(set, f->name) ?:
-	      warn_of_entries(f, &(struct amq_contents){ .ranges = set->merged }, set);
-	keyset_free(set);
-	return err;
-}
-
 static int add_all(struct filter *f, const struct add *adds, size_t count, size_t *done)
 {
 	if (!amq_kind_ops(f->info.head.shape.kind)->expires)
 		return add_exact(f, adds, count);
-	return warn_of_adds(f, adds, count) ?: add_timed(f, adds, count, done);
+	return add_timed(f, adds, count, done);
 }
 
 static void end_run(struct batch *b)
@@ -150,12 +129,15 @@ static bool scan_add(const struct script *s, struct add *a)
 	return !key.entry.last || ip_prefix_len(&key.entry) >= 0;
 }
 
+/* An add that a guard may refuse runs alone, so that the refusal is its own. */
 static bool can_join(const struct filter *f, const struct add *a)
 {
+	struct entry e = entry_of(a);
 	const struct amq_table_ops *ops = amq_kind_ops(f->info.head.shape.kind);
 
 	return has_addresses(&f->info) && ops->exact &&
-	       (ops->expires || a->timeout == AMQ_DEFAULT_TIMEOUT);
+	       (ops->expires || a->timeout == AMQ_DEFAULT_TIMEOUT) &&
+	       !lockout_may_concern(f, &e, false);
 }
 
 /* Returns 1 if the line has joined a run, 0 if it must run alone, or -1. */

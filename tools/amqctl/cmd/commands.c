@@ -20,15 +20,15 @@ static const struct command {
 	{ "create", cmd_create, 1, 1, OPTS_SHAPE | OPT(EXIST), "NAME",
 	  "Make an empty filter" },
 	{ "load", cmd_load, 1, MANY,
-	  OPTS_SHAPE | OPTS_LIST | OPT(DRY_RUN) | OPT(ALLOW_SHRINK), "NAME FILE...",
+	  OPTS_SHAPE | OPTS_LIST | OPT(DRY_RUN) | OPT(ALLOW_SHRINK) | OPT(FORCE), "NAME FILE...",
 	  "Replace the contents with lists, in one step",
 	  "It makes the filter if need be, and sizes it to fit. A filter that exists\n"
 	  "keeps its exemptions, and the shape that no option names. A FILE may be\n"
 	  "gzipped, and - is standard input. A failure leaves the old contents." },
-	{ "add", cmd_add, 1, MANY, OPTS_KEYS | OPT(TIMEOUT), "NAME [KEY...]", "Add keys",
+	{ "add", cmd_add, 1, MANY, OPTS_KEYS | OPT(TIMEOUT) | OPT(FORCE), "NAME [KEY...]", "Add keys",
 	  "A KEY is 192.0.2.1, 2001:db8::/32, 192.0.2.1-192.0.2.9, a number, any text\n"
 	  "or 'tcp 192.0.2.1:40000 198.51.100.7:443', as the filter's key type says." },
-	{ "del", cmd_del, 1, MANY, OPTS_KEYS, "NAME [KEY...]", "Remove keys",
+	{ "del", cmd_del, 1, MANY, OPTS_KEYS | OPT(FORCE), "NAME [KEY...]", "Remove keys",
 	  "From cuckoo and semisort, delete only keys that were added: any other may\n"
 	  "take away a key that looks like it. There, an absent key gives status 1." },
 	{ "test", cmd_test, 1, MANY, OPTS_KEYS | OPT(ANY) | OPT(COUNT) | OPT(QUIET) | OPT(JSON),
@@ -41,21 +41,22 @@ static const struct command {
 	{ "list", cmd_list, 0, MANY, OPT(JSON) | OPT(BRIEF), "[NAME...]", "Describe filters" },
 	{ "keys", cmd_keys, 1, 1, OPT(JSON), "NAME",
 	  "Print an exact or timed filter, for load to read" },
-	{ "exempt", cmd_exempt, 1, MANY, OPTS_KEYS | OPT(ADD) | OPT(DEL), "NAME [FILE...]",
+	{ "exempt", cmd_exempt, 1, MANY,
+	  OPTS_KEYS | OPT(ADD) | OPT(DEL) | OPT(ALLOW_SHRINK) | OPT(FORCE), "NAME [FILE...]",
 	  "Set the addresses that never match, or print them",
-	  "The lists replace all earlier exemptions, so /dev/null clears them. They\n"
-	  "stay with the name through load, flush and swap. With --add or --del,\n"
-	  "the operands are entries, and the other exemptions stay:\n"
+	  "The lists replace all earlier exemptions; to clear them, give /dev/null and\n"
+	  "--allow-shrink. They stay with the name through load, flush and swap.\n"
+	  "With --add or --del, the operands are entries, and the other exemptions stay:\n"
 	  "  amqctl exempt NAME --add 192.168.0.0/16" },
-	{ "flush", cmd_flush, 1, 1, 0, "NAME", "Empty a filter" },
+	{ "flush", cmd_flush, 1, 1, OPT(FORCE), "NAME", "Empty a filter" },
 	{ "destroy", cmd_destroy, 1, 1, 0, "NAME", "Remove a filter" },
 	{ "rename", cmd_rename, 2, 2, 0, "FROM TO", "Give a filter a new name" },
-	{ "swap", cmd_swap, 2, 2, 0, "A B", "Exchange the contents of two filters" },
-	{ "copy", cmd_copy, 2, 2, 0, "FROM TO", "Copy a filter, with its exemptions" },
+	{ "swap", cmd_swap, 2, 2, OPT(FORCE), "A B", "Exchange the contents of two filters" },
+	{ "copy", cmd_copy, 2, 2, OPT(FORCE), "FROM TO", "Copy a filter, with any exemptions" },
 	{ "save", cmd_save, 2, 2, 0, "NAME FILE", "Copy a filter to a snapshot file" },
-	{ "restore", cmd_restore, 2, 2, OPT(LOADED), "NAME FILE",
+	{ "restore", cmd_restore, 2, 2, OPT(LOADED) | OPT(CHANGED) | OPT(FORCE), "NAME FILE",
 	  "Copy a snapshot file to a filter" },
-	{ "union", cmd_union, 2, 2, 0, "DEST SRC",
+	{ "union", cmd_union, 2, 2, OPT(FORCE), "DEST SRC",
 	  "Add a like block or bloom filter to DEST" },
 	{ "intersect", cmd_intersect, 2, 2, 0, "DEST SRC",
 	  "Keep in DEST what SRC has too" },
@@ -68,13 +69,16 @@ static const struct command {
 	{ "attach", cmd_attach, 1, 1,
 	  OPT(HOOK) | OPT(DEV) | OPT(GENERIC) | OPT(MATCH) | OPT(INVERT) | OPT(FIRST_SEEN) |
 	  OPT(LOG) | OPT(DROP) | OPT(PASS) | OPT(MARK) | OPT(COUNT) | OPT(ADD) | OPT(IF_MARK) |
-	  OPT(PORT) | OPT(SPARE_REPLIES) | OPT(FORCE), "NAME",
+	  OPT(PORT) | OPT(SPARE_REPLIES) | OPT(OVER) | OPT(MEMORY) | OPT(FORCE), "NAME",
 	  "Drop, mark or count packets, or add their keys",
 	  "Give one of --drop, --pass, --mark, --count and --add. --drop also drops replies\n"
 	  "to the host's own connections, unless you give --spare-replies. It replaces only\n"
 	  "an attachment with the same hook, device, match and ports." },
-	{ "detach", cmd_detach, 1, 1, OPT(HOOK) | OPT(DEV) | OPT(MATCH) | OPT(PORT), "NAME",
-	  "Remove a filter's attachments", "With options, only those that agree in all of them." },
+	{ "detach", cmd_detach, 1, 1, OPT(HOOK) | OPT(DEV) | OPT(MATCH) | OPT(PORT) | OPT(FORCE),
+	  "NAME", "Remove a filter's attachments",
+	  "With options, only those that agree in all of them." },
+	{ "top", cmd_top, 0, 1, OPT(JSON), "[NAME]", "Show the busiest sources that --over has seen",
+	  "Each has its packets in this period or the last, whichever are more." },
 	{ "id", cmd_id, 1, 1, 0, "NAME", "Print the number by which BPF programs know a filter" },
 	{ "metrics", cmd_metrics, 0, MANY, 0, "[NAME...]",
 	  "Print metrics in the Prometheus text format" },
@@ -136,6 +140,8 @@ static int run_parsed(struct kernel *kernel, const struct command *c, struct opt
 	struct filter f = filter_named(kernel, opts->args[0]);
 	struct filter other = filter_named(kernel, f.name ? opts->args[1] : NULL);
 
+	f.force = opts->given & OPT(FORCE);
+	other.force = f.force;
 	if (opts->given & OPT(HELP))
 		return help(c);
 	if (opts->arg_count < c->least_args || opts->arg_count > c->most_args)

@@ -1,44 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that take one filter's snapshot to another. */
 #include "commands.h"
-#include "hazards.h"
-#include "words.h"
+#include "guard/lockout.h"
+#include "guard/reload.h"
 
-/* @saving: @f is only a place for the snapshot, and no filter to be guarded. */
-static int check(struct filter *f, enum amq_op op, const struct buffer *snapshot,
-		 bool saving)
+static int guard(struct filter *f, enum amq_op op, const struct buffer *snapshot)
 {
 	const struct amq_snapshot_header *header = (void *)snapshot->data;
 	enum amq_key_type type = f->info.head.shape.key_type;
+	bool replaces = op == AMQ_OP_RESTORE || op == AMQ_OP_LOAD;
 	struct amq_set set;
 	int err;
 
-	if (op == AMQ_OP_RESTORE && type && type != header->shape.key_type) {
-		if (!saving)
-			return fail("%s has %s keys, and a filter's key type never changes; destroy it first",
-				    f->name, amq_key_types[type].name);
-		warning("%s had another key type, %s", f->name, amq_key_types[type].name);
-	}
-	if (!type || saving || (op != AMQ_OP_RESTORE && op != AMQ_OP_UNION))
+	if (replaces && type && type != header->shape.key_type)
+		return fail("%s has %s keys, and a filter's key type never changes; destroy it first",
+			    f->name, amq_key_types[type].name);
+	if (!f->info.in_kernel || f->force || (!replaces && op != AMQ_OP_UNION))
 		return 0;
 	if (set_decode(f->name, snapshot->data, snapshot->size, &set))
 		return -1;
-	err = op == AMQ_OP_UNION ? warn_of_entries(f, amq_set_locked(&set), NULL) :
-	      warn_of_replacement(f, amq_set_locked(&set), NULL, 0);
+	if (replaces)
+		err = reload_guard(f, amq_set_locked(&set), 0,
+				   op == AMQ_OP_RESTORE ? RELOAD_SETS_EXEMPTIONS : 0);
+	else
+		err = lockout_guard(f, (struct proposal){ .contents = amq_set_locked(&set),
+							  .joins = true });
 	amq_set_destroy(&set);
 	return err;
 }
 
+/* @saving: @to is only a place for the snapshot, and no filter to be guarded. */
 static int transfer(struct filter *from, struct filter *to, enum amq_op op, bool saving)
 {
 	unsigned int mode = op == AMQ_OP_RESTORE ? FILTER_OPTIONAL | FILTER_OPAQUE : 0;
 	struct buffer snapshot = {};
+	u64 expired;
 	int err;
 
-	err = filter_close(from, filter_open(from, FILTER_READ) ?:
-				 from->store->save(from, &snapshot)) ?:
-	      filter_open(to, mode | FILTER_WRITE) ?: check(to, op, &snapshot, saving) ?:
-	      to->store->commit(to, op, &snapshot);
+	if (filter_open(from, FILTER_READ))
+		return -1;
+	/* A snapshot without exemptions has nothing to say about them. */
+	if (op == AMQ_OP_RESTORE && !saving && !from->info.exemptions)
+		op = AMQ_OP_LOAD;
+	expired = from->info.expired;
+	err = filter_close(from, from->store->save(from, &snapshot));
+	if (!err)
+		err = filter_open(to, mode | FILTER_WRITE);
+	if (!err && !saving)
+		err = guard(to, op, &snapshot);
+	if (!err)
+		err = to->store->commit(to, op, &snapshot);
+	/* A clock that is ahead cannot be told from time passing. */
+	if (!err && expired)
+		warning("%s: %llu ban%s had expired by this clock since the snapshot was saved",
+			to->name, expired, expired == 1 ? "" : "s");
 	free(snapshot.data);
 	return err;
 }
@@ -59,8 +74,9 @@ int cmd_save(const struct options *opts, struct filter *f, struct filter *other)
 int cmd_restore(const struct options *opts, struct filter *f, struct filter *other)
 {
 	f->loaded = opts->value[OPT_LOADED];
-	if (f->loaded && f->store != &kernel_store)
-		return fail("--loaded needs a filter in the kernel; a file has no load time");
+	f->changed = opts->value[OPT_CHANGED];
+	if ((f->loaded || f->changed) && f->store != &kernel_store)
+		return fail("--loaded and --changed need a filter in the kernel; a file has no load time");
 	other->store = &file_store;
 	return transfer(other, f, AMQ_OP_RESTORE, false);
 }

@@ -3,7 +3,8 @@
 #include "commands.h"
 #include "entries/sources.h"
 #include "entries/timed.h"
-#include "hazards.h"
+#include "guard/lockout.h"
+#include "shape/shape.h"
 
 /* The most entries that a warning names. */
 #define MOST_SHOWN 10
@@ -13,12 +14,10 @@ typedef int edit_fn(struct filter *f, struct keyset *set, const struct options *
 static int commit_ranges(struct filter *f, enum amq_op op, const struct amq_ranges *r)
 {
 	struct buffer list = {};
-	int err = buffer_reserve(&list, amq_range_list_size(r));
+	int err = ranges_encode(r, &list);
 
-	if (!err) {
-		list.size = (u8 *)amq_range_list_encode(r, list.data) - list.data;
+	if (!err)
 		err = f->store->commit(f, op, &list);
-	}
 	free(list.data);
 	return err;
 }
@@ -96,13 +95,14 @@ static int edit_timed(struct filter *f, struct keyset *set, enum amq_entry_op op
 
 static int add(struct filter *f, struct keyset *set, const struct options *opts)
 {
-	const struct amq_contents gained = { .ranges = set->merged };
 	struct amq_keys keys = {};
 	size_t done = 0;
 
+	if (shape_check_ranges(f->name, &f->info.head.shape, set->merged) ||
+	    lockout_guard(f, (struct proposal){ .edit = set }))
+		return -1;
 	if (is_timed(f))
-		return warn_of_entries(f, &gained, set) ?:
-		       edit_timed(f, set, AMQ_ENTRY_ADD, opts->given & OPT(TIMEOUT) ?
+		return edit_timed(f, set, AMQ_ENTRY_ADD, opts->given & OPT(TIMEOUT) ?
 				  opts->value[OPT_TIMEOUT] : AMQ_DEFAULT_TIMEOUT);
 	if (opts->given & OPT(TIMEOUT))
 		return fail("%s: --timeout needs a timed filter; make one with 'amqctl create --timeout'",
@@ -110,10 +110,8 @@ static int add(struct filter *f, struct keyset *set, const struct options *opts)
 
 	/* In the table as well, such a key would outlast its deletion. */
 	keyset_drop_covered(set);
-	if (warn_of_entries(f, &gained, set) ||
-	    (set->merged && commit_ranges(f, AMQ_OP_ADD_RANGES, set->merged)))
+	if (set->merged && commit_ranges(f, AMQ_OP_ADD_RANGES, set->merged))
 		return -1;
-	warn_of_lasting_ranges(f->name, &f->info.head.shape, set->merged);
 	while (keyset_next(set, &keys))
 		if (f->store->edit(f, AMQ_CMD_ADD, keys, &done))
 			return fail("%s: %s%zu of %zu keys went in", f->name,
@@ -160,7 +158,10 @@ static int del(struct filter *f, struct keyset *set, const struct options *opts)
 	size_t done = 0, count = keyset_count(set);
 	struct amq_keys keys = {};
 
-	if (warn_of_deletion(f, set))
+	if (!exact && set->merged && amq_head_count(&f->info.head))
+		return fail("%s is approximate, so the single addresses inside a prefix would stay; exempt the prefix, or load the filter without it",
+			    f->name);
+	if (lockout_guard(f, (struct proposal){ .edit = set, .subtracts = true }))
 		return -1;
 	if (is_timed(f))
 		return edit_timed(f, set, AMQ_ENTRY_DEL, 0);
@@ -173,13 +174,6 @@ static int del(struct filter *f, struct keyset *set, const struct options *opts)
 		if (f->store->edit(f, AMQ_CMD_DEL, keys, &done))
 			return done ? fail("%s: %zu of %zu keys were deleted", f->name, done,
 					   count) : -1;
-	if (set->merged && amq_head_count(&f->info.head))
-		warning("%s is approximate, so single addresses inside a deleted range stay",
-			f->name);
-
-	/* A load may have brought ranges since the filter was last looked at. */
-	if (filter_open(f, FILTER_WRITE))
-		return -1;
 	if ((set->merged || f->info.ranges) && del_ranges(f, set))
 		return done ? fail("%s: the keys have left the table, but any range that covers one is unchanged",
 				   f->name) : -1;
@@ -191,17 +185,28 @@ static int del(struct filter *f, struct keyset *set, const struct options *opts)
 	return 1;
 }
 
+static int replace_exemptions(struct filter *f, struct keyset *set, bool may_erase)
+{
+	if (f->info.exemptions && !set->merged && !may_erase)
+		return fail("%s: the lists are empty, and would erase its %u exemptions; --allow-shrink accepts it",
+			    f->name, f->info.exemptions);
+	if (lockout_guard(f, (struct proposal){ .sets_exemptions = true, .exempt = set->merged }))
+		return -1;
+	return commit_ranges(f, AMQ_OP_EXEMPT, set->merged);
+}
+
 static int exempt(struct filter *f, struct keyset *set, const struct options *opts)
 {
+	bool subtracts = opts->given & OPT(DEL);
+
 	if (merge_with_keys(f, set))
 		return -1;
-	if (opts->given & OPT(ADD))
-		return commit_ranges(f, AMQ_OP_ADD_EXEMPT, set->merged);
-	if (!(opts->given & OPT(DEL)))
-		return warn_of_exemptions(f, set->merged) ?:
-		       commit_ranges(f, AMQ_OP_EXEMPT, set->merged);
-	return warn_of_unexempting(f, set->merged) ?:
-	       commit_ranges(f, AMQ_OP_DEL_EXEMPT, set->merged);
+	if (!(opts->given & (OPT(ADD) | OPT(DEL))))
+		return replace_exemptions(f, set, opts->given & OPT(ALLOW_SHRINK));
+	if (lockout_guard(f, (struct proposal){ .edit = set, .subtracts = subtracts,
+						.edits_exemptions = true }))
+		return -1;
+	return commit_ranges(f, subtracts ? AMQ_OP_DEL_EXEMPT : AMQ_OP_ADD_EXEMPT, set->merged);
 }
 
 static int read_and_edit(struct filter *f, const struct options *opts, enum source_use use,

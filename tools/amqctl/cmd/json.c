@@ -5,11 +5,16 @@
 #include "shape/kinds.h"
 #include "words.h"
 
+static json_t *nonzero(u32 number)
+{
+	return number ? json_integer(number) : NULL;
+}
+
 static json_t *attachment_json(const struct attachment *a)
 {
 	char ports[PORTS_TEXT_SIZE];
 
-	return json_pack("{ss,ss*,so,ss,ss,sI,sI,sb,sb,sb,so*,so*,ss?,sb,sb,sI,sI,sI,sI}",
+	return json_pack("{ss,ss*,so,ss,ss,sI,sI,sb,sb,sb,so*,so*,so*,so*,so*,ss?,sb,sb,sI,sI,sI,sI}",
 			 "hook", hook_words[a->is.hook],
 			 "xdp", a->is.hook == AMQ_HOOK_XDP ? xdp_words[a->xdp] : NULL,
 			 "dev", *a->is.dev ? json_text(a->is.dev) : json_null(),
@@ -19,7 +24,9 @@ static json_t *attachment_json(const struct attachment *a)
 			 "first_seen", a->is.first_seen, "invert", a->is.invert,
 			 "log", a->is.log,
 			 "if_mark", a->is.if_mask ? json_integer(a->is.if_mark) : NULL,
-			 "if_mask", a->is.if_mask ? json_integer(a->is.if_mask) : NULL,
+			 "if_mask", nonzero(a->is.if_mask),
+			 "over", nonzero(a->is.over), "period", nonzero(a->is.period),
+			 "memory", nonzero(a->is.memory),
 			 "ports", a->is.ports[0].proto ? ports_format(a->is.ports, ports) : NULL,
 			 "spare_replies", a->is.spare_replies, "running", a->running,
 			 "position", (json_int_t)a->position,
@@ -41,9 +48,10 @@ json_t *attachments_json(const struct filter_info *info)
 
 static json_t *kernel_json(const struct filter_info *info)
 {
-	return json_pack("{sI,sI,sI,sI,sI,so}", "lookups", info->lookups, "hits", info->hits,
+	return json_pack("{sI,sI,sI,sI,sI,sI,so}", "lookups", info->lookups, "hits", info->hits,
 			 "vector_lookups", info->vector_lookups, "refused", info->refused,
-			 "loaded", info->loaded, "attachments", attachments_json(info));
+			 "loaded", info->loaded, "changed", info->changed,
+			 "attachments", attachments_json(info));
 }
 
 static json_t *timed_json(const struct amq_shape *shape)
@@ -70,8 +78,8 @@ static json_t *filter_json(const struct filter_info *info)
 			 /* As a number, most readers would round it. */
 			 "seed", json_sprintf("%llu", shape->seed),
 			 "capacity", (json_int_t)shape->capacity, "symmetric", shape->symmetric,
-			 "bits", shape->width ? json_integer(shape->width) : NULL,
-			 "hashes", shape->probes ? json_integer(shape->probes) : NULL,
+			 "bits", nonzero(shape->width),
+			 "hashes", nonzero(shape->probes),
 			 "lifetime", ops->ages ? json_integer(shape->lifetime) : NULL,
 			 "fpr_asked", asked ? json_real(asked) : NULL,
 			 "count", count, "ranges", (json_int_t)info->ranges,

@@ -81,6 +81,8 @@ static void print_attachment(const struct attachment *attachment)
 	printf("%s, %s", a->spare_replies ? ", not replies" : "", action_words[a->action]);
 	if (a->action == AMQ_ACTION_MARK)
 		printf(" 0x%x/0x%x", a->mark, a->mask);
+	if (a->over)
+		printf(" over %u in %u s", a->over, a->period);
 	if (a->if_mask)
 		printf(" if marked 0x%x/0x%x", a->if_mark, a->if_mask);
 	printf("%s: %llu of %llu packets matched, %llu had no key\n", a->log ? ", log" : "",
@@ -110,6 +112,7 @@ void print_use(const struct filter_info *info)
 	if (!info->in_kernel)
 		return;
 	print_time("loaded", info->loaded);
+	print_time("changed", info->changed);
 	for (i = 0; i < info->attachment_count; i++)
 		print_attachment(&info->attachments[i]);
 	if (info->has_rule)

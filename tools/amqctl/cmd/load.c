@@ -5,7 +5,7 @@
 #include "commands.h"
 #include "entries/sources.h"
 #include "entries/timed.h"
-#include "hazards.h"
+#include "guard/reload.h"
 #include "shape/fuse.h"
 #include "shape/kinds.h"
 #include "shape/shape.h"
@@ -91,25 +91,6 @@ static int build_table(const struct filter *f, struct amq_shape shape,
 	return 0;
 }
 
-/*
- * @entries are counted before they are merged. The filter's were merged, which
- * can only lower their number; warn_of_replacement() sees to what that hides.
- */
-static int check_shrink(const struct filter *f, u64 entries,
-			const struct amq_contents *c)
-{
-	u64 before = amq_head_count(&f->info.head) + f->info.ranges;
-
-	/* Those that a stray /0 or /1 has swallowed do not count. */
-	if (addresses_in(c->ranges, AMQ_IPV4) >= 0x1p31 ||
-	    addresses_in(c->ranges, AMQ_IPV6) >= 0x1p127)
-		entries = amq_head_count(&c->table->head) + amq_ranges_count(c->ranges);
-	if (2 * entries >= before)
-		return 0;
-	return fail("%s would shrink from %llu entries to %llu, under half; did a download fail? --allow-shrink accepts it",
-		    f->name, before, entries);
-}
-
 static int choose_shape(const struct filter *f, const struct options *opts,
 			struct amq_shape *shape)
 {
@@ -122,7 +103,6 @@ static int build(struct filter *f, const struct options *opts, struct keyset *se
 {
 	unsigned int mode = FILTER_OPTIONAL |
 			    (opts->given & OPT(DRY_RUN) ? FILTER_READ : FILTER_WRITE);
-	bool guarded = !(opts->given & OPT(ALLOW_SHRINK));
 	enum amq_key_type type;
 	struct amq_shape shape;
 	u64 entries;
@@ -130,7 +110,10 @@ static int build(struct filter *f, const struct options *opts, struct keyset *se
 	if (choose_shape(f, opts, &shape))
 		return -1;
 	type = shape.key_type;
-	if (sources_read(opts, SOURCES_FEEDS, type, keyset_take, set) || filter_open(f, mode) ||
+	if (sources_read(opts, SOURCES_FEEDS, type, keyset_take, set))
+		return -1;
+	/* In the kernel that would hold back each ban for as long as this builds. */
+	if (filter_open(f, f->store == &kernel_store ? FILTER_OPTIONAL : mode) ||
 	    choose_shape(f, opts, &shape))
 		return -1;
 	if (shape.key_type != type)
@@ -144,12 +127,12 @@ static int build(struct filter *f, const struct options *opts, struct keyset *se
 		keyset_drop_covered(set);
 		swap(parts->ranges, set->merged);
 	}
-	if (build_table(f, shape, set, &parts->table) || filter_open(f, mode) ||
-	    (guarded && check_shrink(f, entries, parts)))
+	if (shape_check_ranges(f->name, &shape, parts->ranges) ||
+	    build_table(f, shape, set, &parts->table) || filter_open(f, mode))
 		return -1;
-	warn_of_lasting_ranges(f->name, &shape, parts->ranges);
-	return warn_of_replacement(f, parts, set,
-				   KEEPS_EXEMPTIONS | (guarded ? MUST_NOT_SHRINK : 0));
+	return reload_guard(f, parts, entries,
+			    (opts->given & OPT(ALLOW_SHRINK) ? 0 : RELOAD_MUST_NOT_SHRINK) |
+			    (opts->given & OPT(CAPACITY) ? RELOAD_SETS_CAPACITY : 0));
 }
 
 static int commit(struct filter *f, struct amq_contents *parts)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that act on a filter as a whole. */
 #include "commands.h"
-#include "hazards.h"
+#include "guard/lockout.h"
+#include "guard/reload.h"
 #include "shape/kinds.h"
 #include "shape/shape.h"
 #include "values.h"
@@ -27,7 +28,7 @@ int cmd_create(const struct options *opts, struct filter *f, struct filter *othe
 
 int cmd_flush(const struct options *opts, struct filter *f, struct filter *other)
 {
-	return filter_open(f, FILTER_WRITE) ?: warn_of_flush(f) ?: f->store->flush(f);
+	return filter_open(f, FILTER_WRITE) || lockout_guard_flush(f) ? -1 : f->store->flush(f);
 }
 
 int cmd_destroy(const struct options *opts, struct filter *f, struct filter *other)
@@ -60,19 +61,10 @@ int cmd_rename(const struct options *opts, struct filter *f, struct filter *othe
 	return check_one_store(f, other) ?: f->store->rename(f, other);
 }
 
-/* A swap is otherwise instant, so it downloads only where there can be a warning. */
-static int warn_of_swap(struct filter *f, struct filter *from)
-{
-	if (!is_in_use(&f->info) && !from->info.ranges)
-		return 0;
-	if (!filter_contents(from))
-		return -1;
-	return warn_of_replacement(f, filter_contents(from), NULL, KEEPS_EXEMPTIONS);
-}
-
 int cmd_swap(const struct options *opts, struct filter *f, struct filter *other)
 {
-	return check_one_store(f, other) ?: filter_open(f, FILTER_READ) ?:
-	       filter_open(other, FILTER_READ) ?: warn_of_swap(f, other) ?:
-	       warn_of_swap(other, f) ?: f->store->exchange(f, other);
+	if (check_one_store(f, other) || filter_open(f, FILTER_READ) ||
+	    filter_open(other, FILTER_READ) || reload_guard_swap(f, other))
+		return -1;
+	return f->store->exchange(f, other);
 }

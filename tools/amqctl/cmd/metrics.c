@@ -17,6 +17,7 @@ static const struct metric {
 	{ "amq_size_bytes", "bytes", "Size of the table and the ranges." },
 	{ "amq_false_positive_ratio", "fpr", "Expected at the present fill." },
 	{ "amq_loaded_timestamp_seconds", "loaded", "When the contents were last replaced." },
+	{ "amq_changed_timestamp_seconds", "changed", "When the contents last differed." },
 	{ "amq_lookups_total", "lookups", "Keys looked up." },
 	{ "amq_hits_total", "hits", "Lookups that found their key." },
 	{ "amq_refused_total", "refused", "Adds from packets that found no room." },

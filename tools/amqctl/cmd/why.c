@@ -3,7 +3,6 @@
 #include "commands.h"
 #include "input/entry.h"
 #include "json.h"
-#include "lockout.h"
 #include "shape/kinds.h"
 #include "words.h"
 
@@ -56,6 +55,16 @@ static int show(struct why *why, const struct filter_info *info, const struct am
 	return 0;
 }
 
+static bool is_allowlist(const struct filter_info *info)
+{
+	const struct attachment *a;
+
+	for_each_attachment(a, info)
+		if (a->is.invert && (a->is.action == AMQ_ACTION_DROP || a->is.action == AMQ_ACTION_MARK))
+			return true;
+	return false;
+}
+
 static int ask(const struct filter_info *info, size_t count, void *ctx)
 {
 	struct amq_reason reason;
@@ -76,7 +85,7 @@ static int ask(const struct filter_info *info, size_t count, void *ctx)
 		if (!err && f.exists && (reason.answer || reason.exempt)) {
 			why->matches |= reason.answer;
 			err = show(why, &f.info, &reason);
-		} else if (!err && f.exists && harms(&f.info, true)) {
+		} else if (!err && f.exists && is_allowlist(&f.info)) {
 			warning("%s does not list that address, and an inverted attachment drops or marks what it does not list",
 				f.name);
 		}

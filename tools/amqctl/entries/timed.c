@@ -5,6 +5,9 @@
 #include "table/timed.h"
 #include "timed.h"
 
+/* What ranges that are not prefixes themselves may come to. */
+#define MOST_EXPANDED 4000000
+
 /* The shortest prefix that starts at @first and ends by @last. Gives its @end. */
 static unsigned int widest_prefix(const u8 *first, const u8 *last, size_t len, u8 *end)
 {
@@ -39,12 +42,50 @@ int timed_append(struct buffer *entries, const struct entry *e, enum amq_entry_o
 	return 0;
 }
 
+/*
+ * Below the first bit in which its ends differ, a range has a prefix for each clear bit
+ * of @first and each set bit of @last, but one for the whole run of others at each end.
+ */
+static unsigned int most_prefixes(const u8 *first, const u8 *last, size_t len)
+{
+	unsigned int bit, a, b, count = 0, below = 0;
+	bool rising = false, falling = false;
+
+	for (bit = 0; bit < 8 * len; bit++) {
+		a = first[len - 1 - bit / 8] >> bit % 8 & 1;
+		b = last[len - 1 - bit / 8] >> bit % 8 & 1;
+		count = a != b ? below : count;
+		below += (rising && !a) + (falling && b);
+		rising |= a;
+		falling |= !b;
+	}
+	return count + 2 * (count > 0);
+}
+
+static int check_expansion(const struct keyset *set)
+{
+	enum amq_family family;
+	size_t at, len, count = 0;
+
+	for (family = 0; family < AMQ_FAMILIES; family++) {
+		const struct buffer *b = &set->ranges[family];
+
+		for (at = 0, len = amq_addr_len(family); at < b->size; at += 2 * len) {
+			count += most_prefixes(b->data + at, b->data + at + len, len);
+			if (count > MOST_EXPANDED)
+				return fail("the ranges are past the limit of %d prefixes, as which a timed filter would keep them; use an exact filter, without --timeout",
+					    MOST_EXPANDED);
+		}
+	}
+	return 0;
+}
+
 int timed_append_all(struct buffer *entries, const struct keyset *set, enum amq_entry_op op,
 		     u32 timeout)
 {
 	struct amq_keys keys = {};
 	enum amq_family family;
-	int err = 0;
+	int err = check_expansion(set);
 	size_t i;
 
 	while (keyset_next(set, &keys)) {

@@ -123,6 +123,15 @@ int shape_choose(const struct options *opts, const struct amq_shape *old,
 	return check(opts, shape);
 }
 
+int shape_check_ranges(const char *name, const struct amq_shape *shape,
+		       const struct amq_ranges *ranges)
+{
+	if (!ranges || !amq_kind_ops(shape->kind)->ages)
+		return 0;
+	return fail("%s: a prefix or range in a window would never expire; use a timed filter, which --timeout makes",
+		    name);
+}
+
 const char *shape_conflict(const struct options *opts,
 			   const struct amq_shape *shape)
 {

@@ -4,7 +4,7 @@
 #define AMQCTL_SHAPE_H
 
 #include "options.h"
-#include "table/table.h"
+#include "set/ranges.h"
 
 #define DEFAULT_CAPACITY 10000
 
@@ -14,6 +14,10 @@
  */
 int shape_choose(const struct options *opts, const struct amq_shape *old,
 		 struct amq_shape *shape);
+
+/* Refuses ranges in a table that forgets, since they would stay for ever. */
+int shape_check_ranges(const char *name, const struct amq_shape *shape,
+		       const struct amq_ranges *ranges);
 
 /* The first option, but for the capacity, that @shape goes against, or NULL. */
 const char *shape_conflict(const struct options *opts,

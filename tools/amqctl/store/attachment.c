@@ -1,11 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include "request.h"
-
-#define LOCK "/run/amq-xdp.lock"
 
 int attachment_parse(struct nlattr *nest, struct attachment *a)
 {
@@ -81,17 +75,6 @@ static int send_detach(struct filter *f, const struct amq_attachment *like, bool
 	return request_finish(&req, NULL, NULL);
 }
 
-/* Keeps one amqctl from removing an XDP program that another has just come to need. */
-static int lock_programs(void)
-{
-	int fd = open(LOCK, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
-
-	if (fd < 0)
-		return fail("cannot open " LOCK ": %m");
-	flock(fd, LOCK_EX);
-	return fd;
-}
-
 static int remove_idle_program(const struct filter_info *info, size_t count, void *dev)
 {
 	const struct attachment *a;
@@ -112,35 +95,40 @@ static int tidy_device(struct kernel *kernel, const char *dev)
 int attachment_make(struct filter *f, const struct attachment *a)
 {
 	bool generic = a->xdp == XDP_GENERIC;
-	int err, lock;
 
 	if (a->is.hook != AMQ_HOOK_XDP || !if_nametoindex(a->is.dev))
 		return send_attach(f, &a->is);
-	lock = lock_programs();
-	if (lock < 0)
+	if (xdp_check(a->is.dev, generic) || xdp_install(a->is.dev, generic))
 		return -1;
-	err = xdp_check(a->is.dev, generic) || xdp_install(a->is.dev, generic) ? -1 : 0;
-	if (!err && send_attach(f, &a->is)) {
-		tidy_device(f->kernel, a->is.dev);
-		err = -1;
-	}
-	close(lock);
-	return err;
+	if (!send_attach(f, &a->is))
+		return 0;
+	tidy_device(f->kernel, a->is.dev);
+	return -1;
 }
 
 int attachment_remove(struct filter *f, const struct amq_attachment *like, bool by_hook)
 {
-	int lock, err = send_detach(f, like, by_hook);
+	int err = send_detach(f, like, by_hook);
 	const struct attachment *a;
 
-	for_each_attachment(a, &f->info) {
-		if (err || a->is.hook != AMQ_HOOK_XDP)
-			continue;
-		lock = lock_programs();
-		if (lock < 0)
-			return -1;
-		err = tidy_device(f->kernel, a->is.dev);
-		close(lock);
-	}
+	for_each_attachment(a, &f->info)
+		if (!err && a->is.hook == AMQ_HOOK_XDP)
+			err = tidy_device(f->kernel, a->is.dev);
 	return err;
+}
+
+static int gather(const struct filter_info *info, size_t count, void *all)
+{
+	const struct attachment *a;
+
+	for (; count; count--, info++)
+		for_each_attachment(a, info)
+			if (buffer_append(all, &a->is, sizeof(a->is)))
+				return -1;
+	return 0;
+}
+
+int attachments_of_all(struct kernel *kernel, struct buffer *all)
+{
+	return filters_describe(kernel, (char *[]){ NULL }, gather, all);
 }

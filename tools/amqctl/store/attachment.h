@@ -19,8 +19,10 @@ struct attachment {
 	u64 keyless;
 };
 
+struct buffer;
 struct filter;
 struct filter_info;
+struct kernel;
 struct nlattr;
 
 int attachment_parse(struct nlattr *nest, struct attachment *a);
@@ -29,7 +31,13 @@ int attachment_parse(struct nlattr *nest, struct attachment *a);
 const struct attachment *attachment_like(const struct filter_info *info,
 					 const struct attachment *a);
 
-/* @f is open. Those go that agree with @like in its device, match and ports, if it has any. */
+/* Appends each &struct amq_attachment of the namespace, filter by filter. */
+int attachments_of_all(struct kernel *kernel, struct buffer *all);
+
+/*
+ * @f is open for writing. Those go that agree with @like in its device, match and ports,
+ * where it has them.
+ */
 int attachment_make(struct filter *f, const struct attachment *a);
 int attachment_remove(struct filter *f, const struct amq_attachment *like, bool by_hook);
 

@@ -23,6 +23,7 @@ static int decode(struct filter *f, unsigned int mode)
 	struct amq_contents parts;
 	struct amq_why why;
 	void *data;
+	u64 count;
 	int err;
 
 	if (disk->stat.st_size > AMQ_MAX_STAGED)
@@ -38,7 +39,8 @@ static int decode(struct filter *f, unsigned int mode)
 		return mode & FILTER_OPAQUE ? 0 : refusal(f->name, err, &why);
 
 	f->has_set = true;
-	amq_set_sweep(&f->set);
+	count = amq_head_count(&parts.table->head);
+	amq_set_sweep(&f->set, SIZE_MAX);
 	f->info = (struct filter_info){
 		.name		= checked(strdup(f->name)),
 		.head		= parts.table->head,
@@ -46,6 +48,7 @@ static int decode(struct filter *f, unsigned int mode)
 		.ranges		= amq_ranges_count(parts.ranges),
 		.exemptions	= amq_ranges_count(parts.exempt),
 		.backend	= parts.table->backend,
+		.expired	= count - amq_head_count(&parts.table->head),
 		.strangers	= amq_table_try_strangers(parts.table),
 	};
 	return f->info.name ? 0 : -1;

@@ -32,6 +32,8 @@ static int on_description(struct nlattr **attrs, struct nlmsghdr *reply, void *c
 		.vector_lookups	= u64_of(attrs[AMQ_A_VECTOR_LOOKUPS]),
 		.refused	= u64_of(attrs[AMQ_A_REFUSED]),
 		.loaded		= u64_of(attrs[AMQ_A_LOADED]),
+		.changed	= u64_of(attrs[AMQ_A_CHANGED]),
+		.edits		= u64_of(attrs[AMQ_A_EDITS]),
 		.id		= u32_of(attrs[AMQ_A_ID]),
 	};
 	nlmsg_for_each_attr(attr, reply, GENL_HDRLEN, rest)
@@ -64,6 +66,11 @@ static int describe(const struct filter *f, reply_fn *on_reply, void *ctx, bool 
 static int kernel_open(struct filter *f, unsigned int mode)
 {
 	filter_forget(f);
+	if (mode & FILTER_WRITE && !f->is_locked) {
+		if (request_check_name(f->name) || kernel_lock(f->kernel))
+			return -1;
+		f->is_locked = true;
+	}
 	if (describe(f, on_description, &f->info, &f->exists))
 		return -1;
 	if (!f->exists && !(mode & FILTER_OPTIONAL))
@@ -237,6 +244,8 @@ static int kernel_commit(struct filter *f, enum amq_op op, const struct buffer *
 		nla_put(req.msg, AMQ_A_DATA, data->size, data->data);
 	if (f->loaded)
 		nla_put_u64(req.msg, AMQ_A_LOADED, f->loaded);
+	if (f->changed)
+		nla_put_u64(req.msg, AMQ_A_CHANGED, f->changed);
 	return request_finish(&req, NULL, NULL);
 }
 
@@ -283,6 +292,20 @@ int kernel_exemptions(struct filter *f)
 		err = ranges_decode(f->name, &list, &f->exempt);
 	free(list.data);
 	return err;
+}
+
+static int on_talkers(struct nlattr **attrs, struct nlmsghdr *reply, void *talkers)
+{
+	struct nlattr *attr = attrs[AMQ_A_TALKERS];
+
+	return attr ? buffer_append(talkers, nla_data(attr), nla_len(attr)) : -1;
+}
+
+int kernel_top(struct filter *f, struct buffer *talkers)
+{
+	struct request req;
+
+	return request_start(&req, f, AMQ_CMD_TOP) ? -1 : request_finish(&req, on_talkers, talkers);
 }
 
 static int kernel_flush(struct filter *f)

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <netlink/genl/genl.h>
+#include <unistd.h>
 
 #include "request.h"
+
+#define LOCK_PAUSE_MS		10
+#define LOCK_PATIENCE_MS	60000
 
 #define MESSAGE_SIZE (AMQ_MAX_DATA + 1024)
 
@@ -170,4 +174,32 @@ int request_finish(struct request *req, reply_fn *on_reply, void *ctx)
 	if (req->error == EPERM)
 		return fail("permission denied: filters in the kernel need CAP_NET_ADMIN; run amqctl as root, or use a snapshot file");
 	return req->error == req->expected ? 0 : refusal(req->subject, -req->error, &why);
+}
+
+int kernel_lock(struct kernel *kernel)
+{
+	struct filter none = filter_named(kernel, NULL);
+	struct request req = { .error = kernel->locks ? 0 : EBUSY };
+	int waited;
+
+	for (waited = 0; req.error; waited += LOCK_PAUSE_MS) {
+		if (waited)
+			usleep(1000 * LOCK_PAUSE_MS);
+		if (request_start(&req, &none, AMQ_CMD_LOCK))
+			return -1;
+		req.expected = waited < LOCK_PATIENCE_MS ? EBUSY : 0;
+		if (request_finish(&req, NULL, NULL))
+			return -1;
+	}
+	kernel->locks++;
+	return 0;
+}
+
+void kernel_unlock(struct kernel *kernel)
+{
+	struct filter none = filter_named(kernel, NULL);
+	struct request req;
+
+	if (!--kernel->locks && !request_start(&req, &none, AMQ_CMD_UNLOCK))
+		request_finish(&req, NULL, NULL);
 }

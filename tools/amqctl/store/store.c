@@ -77,6 +77,9 @@ void filter_forget(struct filter *f)
 int filter_close(struct filter *f, int status)
 {
 	status = file_close(f) ?: status;
+	if (f->is_locked)
+		kernel_unlock(f->kernel);
+	f->is_locked = false;
 	filter_forget(f);
 	return status;
 }
@@ -101,6 +104,14 @@ int ranges_decode(const char *name, const struct buffer *list, struct amq_ranges
 		return refusal(name, PTR_ERR(r), &why);
 	amq_ranges_free(*ranges);
 	*ranges = r;
+	return 0;
+}
+
+int ranges_encode(const struct amq_ranges *ranges, struct buffer *list)
+{
+	if (buffer_reserve(list, amq_range_list_size(ranges)))
+		return -1;
+	list->size = (u8 *)amq_range_list_encode(ranges, list->data) - list->data;
 	return 0;
 }
 

@@ -12,6 +12,7 @@ struct kernel {
 	struct nl_sock *sock;
 	int family;
 	u32 version;	/* of the protocol, or 0 while there is no module */
+	unsigned int locks;
 };
 
 struct filter_info {
@@ -22,6 +23,7 @@ struct filter_info {
 	u32 exemptions;
 	enum amq_backend backend;
 	u32 strangers;		/* see AMQ_STRANGERS */
+	u64 expired;		/* of a file: entries that have ended since it was written */
 	/* The rest is for a filter in the kernel. */
 	bool in_kernel;
 	bool has_writer;
@@ -31,6 +33,8 @@ struct filter_info {
 	u64 vector_lookups;
 	u64 refused;
 	u64 loaded;
+	u64 changed;
+	u64 edits;
 	u32 id;
 	unsigned int attachment_count;
 	struct attachment *attachments;
@@ -46,7 +50,7 @@ static inline bool has_addresses(const struct filter_info *info)
 
 enum filter_mode {
 	FILTER_READ	= 0,
-	FILTER_WRITE	= 1 << 0,	/* keeps other writers of a file out */
+	FILTER_WRITE	= 1 << 0,	/* keeps other writers out, until it is closed */
 	FILTER_OPTIONAL	= 1 << 1,	/* it need not exist */
 	FILTER_OPAQUE	= 1 << 2,	/* a file may be damaged */
 };
@@ -57,7 +61,9 @@ struct filter {
 	const char *name;
 	bool exists;
 	struct filter_info info;	/* as of filter_open() */
-	u64 loaded;			/* for a restore to give it, or 0 for now */
+	bool force;			/* the guards are off */
+	bool is_locked;			/* it holds a kernel_lock() */
+	u64 loaded, changed;		/* for a restore to give it, or 0 for now */
 	struct amq_set set;		/* a file's contents, or a copy */
 	bool has_set;
 	struct amq_ranges *exempt;	/* a copy of just those */
@@ -117,11 +123,17 @@ typedef int show_fn(const struct filter_info *infos, size_t count, void *ctx);
 int filters_describe(struct kernel *kernel, char **names, show_fn *show, void *ctx);
 int kernel_dump(struct kernel *kernel, struct buffer *infos);
 int kernel_connect(struct kernel *kernel);
+int kernel_top(struct filter *f, struct buffer *talkers);
+
+/* Keeps each other amqctl from changing the namespace's filters. These nest. */
+int kernel_lock(struct kernel *kernel);
+void kernel_unlock(struct kernel *kernel);
 void kernel_close(struct kernel *kernel);
 
 /* Between sets and snapshots. @name is for the error. */
 int set_decode(const char *name, const void *data, size_t size, struct amq_set *set);
 int ranges_decode(const char *name, const struct buffer *list, struct amq_ranges **ranges);
+int ranges_encode(const struct amq_ranges *ranges, struct buffer *list);
 int set_encode(struct amq_set *set, struct buffer *snapshot);
 
 /* Reports a refusal by the table code or the module, if @err is one. Returns 0 or -1. */

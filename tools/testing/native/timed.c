@@ -103,7 +103,7 @@ static void compare(struct amq_set *set, bool sweep)
 	}
 	assert_int_equal(listed, live);
 	if (sweep) {
-		amq_set_sweep(set);
+		amq_set_sweep(set, SIZE_MAX);
 		assert_int_equal(count_of(set), live);
 	}
 }
@@ -261,7 +261,7 @@ static void a_table_that_is_swept_while_it_is_cleared_ends_up_empty(void **state
 	assert_ok(amq_set_entry(set, &prefix, &why));
 	assert_int_equal(flood(set, 4, 0, 1000), 1000);
 	clock_now += 101;
-	for (size_t at = 0; at < t->size; amq_set_sweep(set))
+	for (size_t at = 0; at < t->size; amq_set_sweep(set, SIZE_MAX))
 		at = amq_table_clear_piece(t, at);
 	assert_int_equal(count_of(set), 0);
 

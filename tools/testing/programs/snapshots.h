@@ -49,7 +49,7 @@ static inline struct blob make_snapshot(struct amq_shape shape, u32 count,
 
 	check(!IS_ERR(parts.table));
 	if (parts.table->ops->expires)
-		amq_timed_set_epoch(parts.table, SAMPLE_EPOCH);
+		amq_timed_set_clock(parts.table, (struct amq_timed_clock){ SAMPLE_EPOCH });
 	for (u32 i = 0; i < count; i++) {
 		__be32 key = nth_address(i);
 

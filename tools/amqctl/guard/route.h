@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What rtnetlink says of the host's routes and devices. */
+#ifndef AMQCTL_ROUTE_H
+#define AMQCTL_ROUTE_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+
+/* One way out. @len is of the family that it carries, and @gateway_len may be 0. */
+struct way {
+	int ifindex;
+	size_t len;
+	u8 gateway[16];
+	size_t gateway_len;
+	u8 source[16];
+};
+
+/* Returns 0, or -1 with the error reported; as does this with them. */
+typedef int way_fn(const struct way *way, void *ctx);
+int route_defaults(way_fn *fn, void *ctx);
+
+/* Returns false if the address has no route, or is the host's own. */
+bool route_to(const u8 *address, size_t len, struct way *way);
+
+/* Whether frames that arrive on @lower can go on to @dev: a bridge, bond, VLAN, VRF or PPP. */
+bool route_carries(int lower, int dev);
+bool route_is_bridge(int ifindex);
+
+#endif

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/err.h>
+
+#include "view.h"
+
+/* An approximate table can only be asked, and is for so many addresses of a subnet. */
+#define MOST_ASKED 65536
+
+struct gathering {
+	struct keyset *set;
+	const struct need *needs;
+	int count;
+	bool whole;
+};
+
+static int gather(struct gathering *g, const u8 *first, const u8 *last, size_t len)
+{
+	const struct need *n;
+
+	for (n = g->needs; !g->whole && n < g->needs + g->count; n++)
+		if (n->kind != NEED_FAMILY && n->len == len && memcmp(first, n->last, len) <= 0 &&
+		    memcmp(last, n->first, len) >= 0)
+			break;
+	if (!g->whole && n == g->needs + g->count)
+		return 0;
+	return keyset_take(&(struct entry){ first, last, len }, g->set);
+}
+
+static int gather_ranges(struct gathering *g, const struct amq_ranges *r)
+{
+	enum amq_family family;
+	struct amq_range range;
+
+	for (family = 0; family < AMQ_FAMILIES; family++)
+		for (range = (struct amq_range){}; amq_ranges_next(r, amq_addr_len(family), &range);)
+			if (gather(g, range.first, range.last, amq_addr_len(family)))
+				return -1;
+	return 0;
+}
+
+static int gather_keyset(struct gathering *g, const struct keyset *set)
+{
+	struct amq_keys keys = {};
+	unsigned int i;
+
+	while (keyset_next(set, &keys))
+		for (i = 0; i < keys.count; i++)
+			if (gather(g, amq_key_at(keys, i), amq_key_at(keys, i), keys.len))
+				return -1;
+	return gather_ranges(g, set->merged);
+}
+
+/* Of a family, nothing is known but that it may be there: that shows as its first address. */
+static int gather_guesses(struct gathering *g, const struct amq_table *t, const struct need *n)
+{
+	int asked = 0;
+	u8 at[16];
+
+	if (n->kind == NEED_FAMILY)
+		return amq_head_count(&t->head) ? gather(g, n->first, n->first, n->len) : 0;
+	memcpy(at, n->first, n->len);
+	do {
+		if (amq_table_answer(t, at, n->len) && gather(g, at, at, n->len))
+			return -1;
+	} while (++asked < MOST_ASKED && memcmp(at, n->last, n->len) && amq_addr_next(at, n->len));
+	return 0;
+}
+
+static int gather_table(struct gathering *g, const struct amq_table *t)
+{
+	struct keyset *keys;
+	int i, err = 0;
+
+	if (!t->ops->exact) {
+		for (i = 0; i < g->count && !err; i++)
+			err = gather_guesses(g, t, &g->needs[i]);
+		return err;
+	}
+	keys = keyset_of_table(t);
+	err = keys ? gather_keyset(g, keys) : -1;
+	keyset_free(keys);
+	return err;
+}
+
+static int gather_contents(struct gathering *g, const struct amq_contents *c)
+{
+	return c && ((c->table && gather_table(g, c->table)) || gather_ranges(g, c->ranges)) ? -1 : 0;
+}
+
+/* Makes @out, which is NULL, of the tables and ranges of @a and @b, and @keys. Any may be NULL. */
+static int ranges_of(struct amq_ranges **out, const struct amq_contents *a,
+		     const struct amq_contents *b, const struct keyset *keys, bool whole)
+{
+	struct gathering g = { keyset_new(), .whole = whole };
+	int err = 0;
+
+	g.count = host_needs(&g.needs);
+	if (!g.set || g.count < 0 || gather_contents(&g, a) || gather_contents(&g, b) ||
+	    (keys && gather_keyset(&g, keys)) || keyset_merge(g.set, "the entries"))
+		err = -1;
+	else
+		swap(*out, g.set->merged);
+	keyset_free(g.set);
+	return err;
+}
+
+static int subtract(struct amq_ranges **from, const struct keyset *keys)
+{
+	struct amq_ranges *gone = NULL, *left;
+	struct buffer list = {};
+	struct amq_why why;
+	int err = ranges_of(&gone, NULL, NULL, keys, true);
+
+	if (!err)
+		err = ranges_encode(gone, &list);
+	if (!err) {
+		left = amq_ranges_edit(*from, list.data, true, &why);
+		err = IS_ERR(left) ? refusal("the entries", PTR_ERR(left), &why) : 0;
+	}
+	if (!err) {
+		amq_ranges_succeed(left, *from);
+		amq_ranges_free(*from);
+		*from = left;
+	}
+	amq_ranges_free(gone);
+	free(list.data);
+	return err;
+}
+
+int view_make(struct view *v, struct filter *f, const struct proposal *p, bool whole)
+{
+	static const struct proposal none;
+	const struct amq_contents *old = NULL;
+	struct amq_contents exempt = {};
+	const struct keyset *gained;
+
+	*v = (struct view){};
+	p = p ?: &none;
+	if (f->exists && (!p->contents || p->joins)) {
+		old = filter_contents(f);
+		if (!old)
+			return -1;
+	}
+	if (p->sets_exemptions)
+		exempt.ranges = p->contents ? p->contents->exempt : p->exempt;
+	else if (f->exists && filter_exemptions(f, &exempt.ranges))
+		return -1;
+	gained = p->subtracts ? NULL : p->edit;
+
+	if (ranges_of(&v->listed, old, p->contents, p->edits_exemptions ? NULL : gained, whole) ||
+	    ranges_of(&v->exempt, &exempt, NULL, p->edits_exemptions ? gained : NULL, true))
+		return -1;
+	return p->subtracts ? subtract(p->edits_exemptions ? &v->exempt : &v->listed, p->edit) : 0;
+}
+
+void view_free(struct view *v)
+{
+	amq_ranges_free(v->listed);
+	amq_ranges_free(v->exempt);
+}
+
+bool ranges_have_any(const struct amq_ranges *r, const u8 *first, const u8 *last, size_t len)
+{
+	struct amq_range range;
+
+	return amq_ranges_from(r, first, len, &range) && memcmp(range.first, last, len) <= 0;
+}
+
+static bool ranges_have_all(const struct amq_ranges *r, const u8 *first, const u8 *last, size_t len)
+{
+	struct amq_range range;
+
+	return amq_ranges_from(r, first, len, &range) && memcmp(range.first, first, len) <= 0 &&
+	       memcmp(range.last, last, len) >= 0;
+}
+
+bool view_matches_all(const struct view *v, const u8 *first, const u8 *last, size_t len)
+{
+	return ranges_have_all(v->listed, first, last, len) &&
+	       !ranges_have_any(v->exempt, first, last, len);
+}
+
+bool view_matches_any(const struct view *v, const u8 *first, const u8 *last, size_t len)
+{
+	struct amq_range r = {};
+	const u8 *from, *to;
+
+	for (memcpy(r.last, first, len); amq_ranges_next(v->listed, len, &r);) {
+		from = memcmp(r.first, first, len) > 0 ? r.first : first;
+		to = memcmp(r.last, last, len) < 0 ? r.last : last;
+		if (memcmp(from, to, len) > 0)
+			return false;
+		if (!ranges_have_all(v->exempt, from, to, len))
+			return true;
+	}
+	return false;
+}
