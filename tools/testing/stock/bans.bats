@@ -91,9 +91,9 @@ traps()
 	amqctl attach f --add --if-mark 2/6
 	amqctl attach f --drop
 	before=$(amqctl keys f --json; amqctl list --json)
-	"$TOP/tools/packaging/amq-state" save
+	amq-state save
 	common_teardown
-	"$TOP/tools/packaging/amq-state" restore
+	amq-state restore
 	same "$before" "$(amqctl keys f --json; amqctl list --json)"
 	grep -e '--timeout 3600 --prefix 24,64' state/f.conf
 }
