@@ -4,9 +4,11 @@
 #include <signal.h>
 
 #include "cmd/commands.h"
+#include "state/state.h"
 
 int main(int argc, char **argv)
 {
+	const char *program = argc ? basename(argv[0]) : "";
 	struct kernel kernel = {};
 	int status;
 
@@ -15,8 +17,10 @@ int main(int argc, char **argv)
 	/* A limit on file size is then an error like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
 
-	/* Through a link named ipset, the program's name is the command. */
-	if (argc && !strcmp(basename(argv[0]), "ipset")) {
+	/* Through a link, the program's name is the command. */
+	if (!strcmp(program, "amq-state")) {
+		status = state_run(&kernel, argc == 2 ? argv[1] : "");
+	} else if (!strcmp(program, "ipset")) {
 		argv[0] = "ipset";
 		status = command_run(&kernel, argc, argv);
 	} else {

@@ -39,10 +39,11 @@ fill = sed 's|@BINDIR@|$(BINDIR)|; s|@VERSION@|$(AMQ_VERSION)|' $(PACKAGING)/$(1
 install: install-tools install-source
 
 install-tools: tools
-	$(call put,755,$(BUILD)/amqctl $(PACKAGING)/amq-state,$(BINDIR))
+	$(call put,755,$(BUILD)/amqctl,$(BINDIR))
+	ln -sf amqctl "$(DESTDIR)$(BINDIR)/amq-state"
 	$(call put,644,$(EXTENSIONS),$(XTLIBDIR))
 	$(call put,644,$(PACKAGING)/man/*.8,$(DATADIR)/man/man8)
-	$(call put,644,docs/*.md docs/*.svg,$(DATADIR)/doc/amqctl)
+	$(call put,644,docs/*.md docs/*.svg $(wildcard CHANGELOG.md),$(DATADIR)/doc/amqctl)
 	$(call put,644,$(PACKAGING)/examples/*,$(DATADIR)/doc/amqctl/examples)
 	$(call fill,amq.service.in,$(UNITDIR)/amq.service)
 	$(call fill,completion.bash,$(DATADIR)/bash-completion/completions/amqctl)

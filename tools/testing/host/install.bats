@@ -45,6 +45,7 @@ completions()
 		'a b/usr/lib/systemd/system/amq.service'
 	run -1 grep -rlF "$PWD" 'a b'
 	'a b/usr/bin/amqctl' load ./f - <<<192.0.2.1
+	refused 'usage: amq-state save|restore' 'a b/usr/bin/amq-state' save now
 }
 
 @test "systemd finds no fault with the units" {

@@ -25,7 +25,7 @@ unit()
 
 	text=$(<"$PACKAGING/amq.service.in")
 	[[ $text =~ Exec$1=@BINDIR@/([^ ]+)\ ([a-z]+) ]] &&
-		"$PACKAGING/${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}"
+		"${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}"
 }
 
 unload()
@@ -97,18 +97,15 @@ action()
 	unit Stop
 	unload
 
-	mkdir bin
-	cat >bin/amqctl <<-END
-	#!/bin/bash
-	[[ \$1 == restore && -e second ]] && kill -KILL \$PPID && exit
-	[[ \$1 != restore ]] || : >second
-	exec $(type -P amqctl) "\$@"
-	END
-	chmod +x bin/amqctl
-	PATH=$PWD/bin:$PATH run -137 unit Start
+	# Opening a pipe holds the restore at the second filter.
+	mv state/b.conf .
+	mkfifo state/b.conf
+	amq-state restore 3>&- &
+	{ kill -KILL $!; wait $! || :; } 4>state/b.conf
+	mv b.conf state
 	[[ $(filters | jq length) == 1 ]]
 	run -0 unit Stop
-	[[ $output == *'cut short'*'attach --match src --drop'* ]]
+	[[ $output == *'stays saved: ''attach --match src --drop'* ]]
 	unload
 	unit Start
 	[[ $(filters) == "$before" ]]
@@ -166,6 +163,47 @@ action()
 	unit Stop
 	[[ $(cksum <state/unrestored/cut.amq) == "$damaged" ]]
 	amqctl test state/cut.amq 192.0.2.2
+}
+
+@test "what is set aside replaces nothing there, and a destroyed stand-in is set aside too" {
+	local round
+
+	for round in first second; do
+		amqctl create f --exist
+		amqctl add f 192.0.2.1
+		unit Stop
+		echo $round >state/f.amq
+		run -1 unit Start
+		[[ $output == *'f is NOT RESTORED, and stays as it was'* ]]
+	done
+	amqctl destroy f
+	unit Stop
+	same state/unrestored "$(echo state/*)"
+	same $'first\nsecond' "$(cat state/unrestored/f.amq{,.~1~})"
+}
+
+@test "lines that are no attachment are reported and not run, and the others are" {
+	amqctl load f - <<<192.0.2.1
+	amqctl attach f --drop
+	unit Stop
+	printf '2 flush\n\n3 attach --hook nowhere\n4 attach --dev cut --count' >>state/f.conf
+	cp state/f.conf damaged
+	reload
+	run -1 unit Start
+	[[ $output == *'f may LACK ATTACHMENTS'* ]]
+	same '[1,["drop"]]' "$(filters | jq -c '.[] | [.count, [.attachments[].action]]')"
+	unit Stop
+	cmp damaged state/unrestored/f.conf
+	same '1 attach --match src --drop --force' "$(grep attach state/f.conf)"
+}
+
+@test "a save that fails forgets no filter, since it may have been renamed" {
+	amqctl load old - <<<192.0.2.1
+	unit Stop
+	amqctl rename old new
+	said=$(prlimit --fsize=0 amq-state save 2>&1) || said+=" status $?"
+	[[ $said == *'new is NOT SAVED status 1' ]]
+	same 'state/old.amq state/old.conf' "$(echo state/*)"
 }
 
 @test "fail2ban's jails ban and unban apart, and outlive their filters" {

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+
+#include "state.h"
+#include "store/disk.h"
+
+#define ASIDE "unrestored"
+
+/* A link leaves the file in place until its successor is whole. */
+static int link_aside(const char *file)
+{
+	char *to = TEXT(ASIDE "/%s", file);
+	int n = 0;
+
+	while (linkat(AT_FDCWD, file, AT_FDCWD, to, AT_SYMLINK_FOLLOW)) {
+		if (errno == ENOENT && access(file, F_OK))
+			break;
+		if (errno != EEXIST)
+			return fail("%s: cannot set it aside: %m", file);
+		text_in(to, ASIDE "/%s.~%d~", file, ++n);
+	}
+	return 0;
+}
+
+static int set_aside(struct state *s, const char *name)
+{
+	mkdir(ASIDE, 0700);
+	if (link_aside(TEXT("%s.amq", name)) || link_aside(TEXT("%s.conf", name)))
+		return -1;
+	warning("what was not restored of %s is now in %s/" ASIDE, name, s->folder);
+	return 0;
+}
+
+static int replace_file(const char *path, const struct buffer *contents)
+{
+	struct disk_file file;
+	int err;
+
+	if (disk_init(&file, path))
+		return -1;
+	err = disk_open(&file, true) < 0 || disk_stage(&file, contents) || disk_publish(&file);
+	disk_close(&file);
+	return -err;
+}
+
+static int save_snapshot(struct state *s, const char *name)
+{
+	struct filter f = filter_named(s->kernel, name);
+	struct buffer snapshot = {};
+	int err = f.store->save(&f, &snapshot);
+
+	if (!err)
+		err = replace_file(TEXT("%s.amq", name), &snapshot);
+	free(snapshot.data);
+	return filter_close(&f, err);
+}
+
+static int save_conf(struct state *s, const struct filter_info *info)
+{
+	const char *path = TEXT("%s.conf", info->name);
+	const struct conf_attachment *c;
+	struct buffer text = {};
+	struct conf old = {};
+	int err = 0;
+	FILE *out;
+	size_t i;
+
+	out = checked(open_memstream((char **)&text.data, &text.size));
+	if (!out)
+		return -1;
+	conf_print(out, info);
+	for (i = 0; i < info->attachment_count; i++)
+		err |= mark_set(s, info->name, MARK_OF(&info->attachments[i]));
+	if (!access(path, F_OK))
+		conf_read(info->name, &old);
+	for_each_conf_attachment(c, &old.attachments) {
+		if (mark_is_set(s, c->name, MARK_OF(&c->a)))
+			continue;
+		fprintf(out, "%u %s\n", c->a.position, c->command);
+		warning("this of %s was not restored, so it stays saved: %s", c->name, c->command);
+	}
+	if (fclose(out))
+		err = fail("out of memory");
+	if (!err)
+		err = replace_file(path, &text);
+	free(old.attachments.data);
+	free(text.data);
+	return err;
+}
+
+static int save_filter(struct state *s, const struct filter_info *info)
+{
+	const char *name = info->name;
+	bool is_saved = !access(TEXT("%s.amq", name), F_OK) || !access(TEXT("%s.conf", name), F_OK);
+
+	if (is_saved && !mark_is_set(s, name, WHOLE)) {
+		if (!amq_head_count(&info->head) && !info->ranges && !info->exemptions) {
+			warning("%s was not restored, so its files are left alone", name);
+			return 0;
+		}
+		if (set_aside(s, name))
+			return -1;
+	}
+	if (save_snapshot(s, name) || save_conf(s, info) || mark_set(s, name, MADE))
+		return -1;
+	return mark_set(s, name, WHOLE);
+}
+
+static int forget_if_destroyed(struct state *s, const char *name,
+			       const struct filter_info *infos, size_t count)
+{
+	while (count--)
+		if (!strcmp(infos[count].name, name))
+			return 0;
+	if (!mark_is_set(s, name, MADE))
+		return 0;
+	if ((!mark_is_set(s, name, WHOLE) && set_aside(s, name)) ||
+	    (unlink(TEXT("%s.amq", name)) && errno != ENOENT) ||
+	    (unlink(TEXT("%s.conf", name)) && errno != ENOENT))
+		return fail("filter %s was destroyed, but WILL COME BACK: %m", name);
+	mark_clear(s, name, MADE);
+	mark_clear(s, name, WHOLE);
+	return 0;
+}
+
+static int save_all(const struct filter_info *infos, size_t count, void *ctx)
+{
+	struct state *s = ctx;
+	int i, err = 0;
+
+	if (marks_open(s))
+		return -1;
+	for (i = 0; i < (int)count; i++)
+		if (save_filter(s, &infos[i]))
+			err = fail("filter %s is NOT SAVED", infos[i].name);
+	/* A filter that is gone may have been renamed to one that was not saved. */
+	if (err)
+		return 1;
+	for (i = 0; i < s->saved_count; i++)
+		err |= forget_if_destroyed(s, s->saved[i]->d_name, infos, count);
+	return !!err;
+}
+
+int state_save(struct state *s)
+{
+	int status;
+
+	if (access("/sys/module/amq", F_OK)) {
+		warning("the module is not loaded, so %s is left alone", s->folder);
+		return 0;
+	}
+	/* This fails for a module of another release, whose filters we might not all see. */
+	status = filters_describe(s->kernel, (char *[]){ NULL }, save_all, s);
+	return status < 0 ? fail("NO FILTER IS SAVED in %s", s->folder) : status;
+}
