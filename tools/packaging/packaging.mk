@@ -5,7 +5,8 @@
 #   make install-source   the modules' source for DKMS, and the exported headers
 #   make install-modules  the modules, built for KDIR, for those without DKMS
 #   make deb              amqctl and amq-dkms, in build/
-#   make test-packages    build the packages from a clone, and try them in a VM
+#   make test-packages [KERNEL=6.1]
+#                         build the packages from a clone, and try them in a VM
 #   make test-tree        build in a kernel tree
 
 PACKAGING := tools/packaging
@@ -64,5 +65,8 @@ install-modules: modules
 deb:
 	@$(PACKAGING)/deb $(AMQ_VERSION)
 
-test-packages test-tree:
+test-packages:
+	@$(PACKAGING)/$@ $(KERNEL)
+
+test-tree:
 	@$(PACKAGING)/$@
