@@ -20,6 +20,13 @@ int marks_open(struct state *s)
 	return s->marks < 0 ? fail("cannot keep track of the filters in /run/amq: %m") : 0;
 }
 
+const char *mark_of(const struct attachment *a)
+{
+	static char mark[PATH_MAX];
+
+	return text_in(mark, "%d %d %s", a->hook, a->action == AMQ_ACTION_ADD, a->dev);
+}
+
 int mark_set(struct state *s, const char *name, const char *mark)
 {
 	int fd = openat(s->marks, TEXT("%s %s", name, mark), O_CREAT | O_CLOEXEC, 0600);

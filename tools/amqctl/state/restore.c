@@ -64,11 +64,11 @@ static int attach(struct state *s, const struct conf_attachment *c, int *waited)
 		usleep(1000 * DEVICE_POLL_MS);
 		*waited += DEVICE_POLL_MS;
 	}
-	mark_clear(s, c->name, MARK_OF(&c->a));
+	mark_clear(s, c->name, mark_of(&c->a));
 	if (conf_run(s, c->name, c->command))
 		return fail("filter %s is NOT ATTACHED to %s; see %s/%s.conf", c->name,
 			    *c->a.dev ? c->a.dev : "all devices", s->folder, c->name);
-	return mark_set(s, c->name, MARK_OF(&c->a));
+	return mark_set(s, c->name, mark_of(&c->a));
 }
 
 static int by_position(const void *left, const void *right)
@@ -80,8 +80,8 @@ static int by_position(const void *left, const void *right)
 
 static int restore_all(const struct filter_info *infos, size_t count, void *ctx)
 {
-	const struct conf_attachment *c;
 	struct buffer attachments = {};
+	struct conf_attachment *c;
 	int i, waited = 0, err = 0;
 	struct state *s = ctx;
 
@@ -89,10 +89,12 @@ static int restore_all(const struct filter_info *infos, size_t count, void *ctx)
 		return -1;
 	for (i = 0; i < s->saved_count; i++)
 		err |= restore_filter(s, s->saved[i]->d_name, &attachments);
-	if (attachments.size)
-		qsort(attachments.data, attachments.size / sizeof(*c), sizeof(*c), by_position);
-	for_each_conf_attachment(c, &attachments)
-		err |= attach(s, c, &waited);
+	c = (struct conf_attachment *)attachments.data;
+	count = attachments.size / sizeof(*c);
+	if (count)
+		qsort(c, count, sizeof(*c), by_position);
+	while (count--)
+		err |= attach(s, c++, &waited);
 	free(attachments.data);
 	return !!err;
 }

@@ -71,11 +71,12 @@ static int save_conf(struct state *s, const struct filter_info *info)
 		return -1;
 	conf_print(out, info);
 	for (i = 0; i < info->attachment_count; i++)
-		err |= mark_set(s, info->name, MARK_OF(&info->attachments[i]));
+		err |= mark_set(s, info->name, mark_of(&info->attachments[i]));
 	if (!access(path, F_OK))
 		conf_read(info->name, &old);
-	for_each_conf_attachment(c, &old.attachments) {
-		if (mark_is_set(s, c->name, MARK_OF(&c->a)))
+	c = (struct conf_attachment *)old.attachments.data;
+	for (i = old.attachments.size / sizeof(*c); i; i--, c++) {
+		if (mark_is_set(s, c->name, mark_of(&c->a)))
 			continue;
 		fprintf(out, "%u %s\n", c->a.position, c->command);
 		warning("this of %s was not restored, so it stays saved: %s", c->name, c->command);

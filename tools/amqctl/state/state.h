@@ -20,7 +20,7 @@
 #define WHOLE	"whole"
 
 /* A formatted string that lasts until the end of the block. */
-#define TEXT(...) text_in((char[PATH_MAX]){}, __VA_ARGS__)
+#define TEXT(...) text_in((char[PATH_MAX]) {}, __VA_ARGS__)
 __attribute__((format(printf, 2, 3))) char *text_in(char *room, const char *fmt, ...);
 
 struct state {
@@ -41,8 +41,8 @@ int mark_set(struct state *s, const char *name, const char *mark);
 void mark_clear(struct state *s, const char *name, const char *mark);
 bool mark_is_set(struct state *s, const char *name, const char *mark);
 
-/* Attachments that would replace each other share a mark. */
-#define MARK_OF(a) TEXT("%d %d %s", (a)->hook, (a)->action == AMQ_ACTION_ADD, (a)->dev)
+/* Attachments that would replace each other share a mark. It lasts until the next call. */
+const char *mark_of(const struct attachment *a);
 
 struct conf_attachment {
 	const char *name;
@@ -53,11 +53,8 @@ struct conf_attachment {
 struct conf {
 	char create[LINE_MAX];
 	u64 loaded;
-	struct buffer attachments;
+	struct buffer attachments;	/* of struct conf_attachment */
 };
-
-#define for_each_conf_attachment(c, list) \
-	for (c = (void *)(list)->data; (u8 *)c != (list)->data + (list)->size; c++)
 
 /* Fills @conf, which starts as zeros, with the sound lines. Fails if there are others. */
 int conf_read(const char *name, struct conf *conf);
