@@ -5,7 +5,8 @@
 #   make install-source   the modules' source for DKMS, and the exported headers
 #   make install-modules  the modules, built for KDIR, for those without DKMS
 #   make deb              amqctl and amq-dkms, in build/
-#   make test-packages    build the packages from a clone, and try them in a VM
+#   make test-packages [KERNEL=6.1]
+#                         build the packages from a clone, and try them in a VM
 #   make test-tree        build in a kernel tree
 
 PACKAGING := tools/packaging
@@ -39,10 +40,11 @@ fill = sed 's|@BINDIR@|$(BINDIR)|; s|@VERSION@|$(AMQ_VERSION)|' $(PACKAGING)/$(1
 install: install-tools install-source
 
 install-tools: tools
-	$(call put,755,$(BUILD)/amqctl $(PACKAGING)/amq-state,$(BINDIR))
+	$(call put,755,$(BUILD)/amqctl,$(BINDIR))
+	ln -sf amqctl "$(DESTDIR)$(BINDIR)/amq-state"
 	$(call put,644,$(EXTENSIONS),$(XTLIBDIR))
 	$(call put,644,$(PACKAGING)/man/*.8,$(DATADIR)/man/man8)
-	$(call put,644,docs/*.md docs/*.svg,$(DATADIR)/doc/amqctl)
+	$(call put,644,docs/*.md docs/*.svg $(wildcard CHANGELOG.md),$(DATADIR)/doc/amqctl)
 	$(call put,644,$(PACKAGING)/examples/*,$(DATADIR)/doc/amqctl/examples)
 	$(call fill,amq.service.in,$(UNITDIR)/amq.service)
 	$(call fill,completion.bash,$(DATADIR)/bash-completion/completions/amqctl)
@@ -63,5 +65,8 @@ install-modules: modules
 deb:
 	@$(PACKAGING)/deb $(AMQ_VERSION)
 
-test-packages test-tree:
+test-packages:
+	@$(PACKAGING)/$@ $(KERNEL)
+
+test-tree:
 	@$(PACKAGING)/$@
