@@ -109,11 +109,17 @@ static __always_inline bool amq_slot_settle(const struct amq_slot *s, struct amq
 	if (unlikely(!s->is_plain || !p.len))
 		return false;
 	found = p.len == 4 ? amq_contents_find(c, address, 4) : amq_contents_find(c, address, 16);
-	raw_cpu_inc(s->filter->counters->answers[found]);
-	if (unlikely(found & (s->has_more | amq_packet_may_keep_link(p))))
+	if (!found) {
+		raw_cpu_inc(s->filter->counters->answers[false]);
+		raw_cpu_inc(s->outcomes->count[AMQ_UNMATCHED]);
+		*verdict = AMQ_GO_ON;
+		return true;
+	}
+	raw_cpu_inc(s->filter->counters->answers[true]);
+	if (unlikely(s->has_more || amq_packet_may_keep_link(p)))
 		return false;
-	raw_cpu_inc(s->outcomes->count[found ? AMQ_MATCHED : AMQ_UNMATCHED]);
-	*verdict = found ? s->verdict : AMQ_GO_ON;
+	raw_cpu_inc(s->outcomes->count[AMQ_MATCHED]);
+	*verdict = s->verdict;
 	return true;
 }
 
