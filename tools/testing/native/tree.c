@@ -85,7 +85,7 @@ static void compare(const struct model *m)
 	}
 	assert_int_equal(amq_ranges_count(r), count);
 	/* Nodes stay a third full. */
-	assert_in_range(amq_ranges_size(r), 0, 4 * amq_range_list_size(r) + 8192);
+	assert_in_range(r ? r->size : 0, 0, 4 * amq_range_list_size(r) + 8192);
 	free(list);
 }
 
