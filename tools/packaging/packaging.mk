@@ -47,8 +47,11 @@ install-tools: tools
 	$(call put,644,docs/*.md docs/*.svg $(wildcard CHANGELOG.md),$(DATADIR)/doc/amqctl)
 	$(call put,644,$(PACKAGING)/examples/*,$(DATADIR)/doc/amqctl/examples)
 	$(call fill,amq.service.in,$(UNITDIR)/amq.service)
+	$(call fill,amq-save.service.in,$(UNITDIR)/amq-save.service)
+	$(call put,644,$(PACKAGING)/amq-save.timer,$(UNITDIR))
 	$(call fill,completion.bash,$(DATADIR)/bash-completion/completions/amqctl)
 	$(call fill,fail2ban.conf,$(SYSCONFDIR)/fail2ban/action.d/amq.conf)
+	$(call fill,fail2ban-multiport.conf,$(SYSCONFDIR)/fail2ban/action.d/amq-multiport.conf)
 
 install-source:
 	find Kbuild kmod uapi -type f \( -name Kbuild -o -name '*.[ch]' \) -print0 | \

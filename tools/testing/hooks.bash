@@ -82,11 +82,11 @@ drops_and_passes()
 	END
 	delivers '1/1 1/1 1/1 1/1' "${send[@]}"
 	matched f 2
-	amqctl batch <<<"attach f $where --invert --drop" 2>/dev/null
+	amqctl batch <<<"attach f $where --invert --drop --force"
 	delivers '1/1 0/1 1/1 0/1' "${send[@]}"
-	amqctl batch <<<"detach f"$'\n'"attach f $where --match either --drop" 2>/dev/null
+	amqctl batch <<<"detach f"$'\n'"attach f $where --match either --drop"
 	delivers '0/1 1/1 0/1 1/1' "${send[@]}"
-	amqctl batch <<-END 2>/dev/null
+	amqctl batch <<-END
 	detach f
 	attach f $where --drop
 	attach good $where --pass

@@ -114,12 +114,11 @@ static int exempt_needs(struct filter *f)
 	return err;
 }
 
-/* What attach and detach both have. */
-static struct amq_attachment place_of(const struct options *opts, const struct filter *f)
+struct amq_attachment attachment_place(const struct options *opts, const char *name)
 {
 	struct amq_attachment a = { opts->value[OPT_HOOK], opts->value[OPT_MATCH] };
 
-	snprintf(a.filter, sizeof(a.filter), "%s", f->name);
+	snprintf(a.filter, sizeof(a.filter), "%s", name);
 	snprintf(a.dev, sizeof(a.dev), "%s", opts->dev ?: "");
 	memcpy(a.ports, opts->ports, sizeof(a.ports));
 	return a;
@@ -132,7 +131,7 @@ static int describe(const struct options *opts, const struct filter *f, struct a
 
 	if (action < 0)
 		return -1;
-	*a = (struct attachment){ place_of(opts, f) };
+	*a = (struct attachment){ attachment_place(opts, f->name) };
 	a->is.action = action;
 	a->is.mark = opts->value[OPT_MARK];
 	a->is.mask = action == AMQ_ACTION_MARK ? opts->mask : 0;
@@ -176,7 +175,7 @@ int cmd_attach(const struct options *opts, struct filter *f, struct filter *othe
 
 int cmd_detach(const struct options *opts, struct filter *f, struct filter *other)
 {
-	const struct amq_attachment like = place_of(opts, f);
+	const struct amq_attachment like = attachment_place(opts, f->name);
 	bool by_hook = opts->given & OPT(HOOK);
 	const struct attachment *a;
 	struct buffer passes = {};

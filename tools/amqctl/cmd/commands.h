@@ -20,6 +20,9 @@ command_fn cmd_create, cmd_load, cmd_add, cmd_del, cmd_test, cmd_list, cmd_keys,
 	cmd_compress, cmd_attach, cmd_detach, cmd_metrics, cmd_batch, cmd_ipset, cmd_why,
 	cmd_id, cmd_top;
 
+/* The filter, hook, device, match and ports that the options name. */
+struct amq_attachment attachment_place(const struct options *opts, const char *name);
+
 /* A line that describes a filter starts so. */
 #define FIELD "  %-13s"
 

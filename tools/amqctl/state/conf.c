@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * NAME.conf has the commands that make a filter empty and attach it, and the time
- * at which it was loaded. An attach command comes after its position, since the
+ * NAME.conf has the commands that make a filter empty and attach it, and the times
+ * of its loading and last change. An attach command comes after its position, since the
  * order of attachments runs across filters. No word has a space, so none is quoted.
  */
 #include "shape/kinds.h"
@@ -27,8 +27,11 @@ static void print_create(FILE *out, const struct amq_shape *shape)
 		fprintf(out, " --bits %u", shape->width);
 }
 
-static void print_attach(FILE *out, const struct attachment *a)
+static void print_attach(FILE *out, const struct attachment *attachment)
 {
+	const struct amq_attachment *a = &attachment->is;
+	char ports[PORTS_TEXT_SIZE];
+
 	fputs("attach", out);
 	if (a->hook != AMQ_HOOK_PREROUTING)
 		fprintf(out, " --hook %s", hook_words[a->hook]);
@@ -36,7 +39,7 @@ static void print_attach(FILE *out, const struct attachment *a)
 		fprintf(out, " --dev %s", a->dev);
 	fprintf(out, " --match %s%s%s%s%s --%s", match_words[a->match],
 		a->first_seen ? " --first-seen" : "", a->invert ? " --invert" : "",
-		a->log ? " --log" : "", a->xdp == XDP_GENERIC ? " --generic" : "",
+		a->log ? " --log" : "", attachment->xdp == XDP_GENERIC ? " --generic" : "",
 		action_words[a->action]);
 	if (a->action == AMQ_ACTION_MARK)
 		fprintf(out, " %u/%u", a->mark, a->mask);
@@ -44,6 +47,12 @@ static void print_attach(FILE *out, const struct attachment *a)
 		fputs(" --force", out);
 	if (a->if_mask)
 		fprintf(out, " --if-mark %u/%u", a->if_mark, a->if_mask);
+	if (a->ports[0].proto)
+		fprintf(out, " --port %s", ports_format(a->ports, ports));
+	if (a->spare_replies)
+		fputs(" --spare-replies", out);
+	if (a->over)
+		fprintf(out, " --over %u/%us --memory %u", a->over, a->period, a->memory);
 }
 
 void conf_print(FILE *out, const struct filter_info *info)
@@ -51,7 +60,7 @@ void conf_print(FILE *out, const struct filter_info *info)
 	unsigned int i;
 
 	print_create(out, &info->head.shape);
-	fprintf(out, "\nloaded %llu\n", info->loaded);
+	fprintf(out, "\nloaded %llu %llu\n", info->loaded, info->changed);
 	for (i = 0; i < info->attachment_count; i++) {
 		fprintf(out, "%u ", info->attachments[i].position);
 		print_attach(out, &info->attachments[i]);
@@ -91,10 +100,9 @@ static int read_attachment(const char *name, const char *line, struct conf *conf
 	argc = split(TEXT("%s", c.command), argv);
 	if (strcmp(argv[0], "attach") || options_parse(argc, argv, ~OPTS_KEYS | OPT(MATCH), &opts))
 		return -1;
-	c.a.hook = opts.value[OPT_HOOK];
-	snprintf(c.a.dev, sizeof(c.a.dev), "%s", opts.dev ?: "");
+	c.a.is = attachment_place(&opts, name);
 	if (opts.given & OPT(ADD))
-		c.a.action = AMQ_ACTION_ADD;
+		c.a.is.action = AMQ_ACTION_ADD;
 	return buffer_append(&conf->attachments, &c, sizeof(c));
 }
 
@@ -112,7 +120,7 @@ int conf_read(const char *name, struct conf *conf)
 		else if (!strncmp(line, "create ", strlen("create ")))
 			sscanf(line, "%[^\n]", conf->create);
 		else if (!strncmp(line, "loaded ", strlen("loaded ")))
-			sscanf(line, "loaded %11llu", &conf->loaded);
+			sscanf(line, "loaded %11llu %11llu", &conf->loaded, &conf->changed);
 		else if (read_attachment(name, line, conf))
 			err = fail("%s.conf: cannot use '%s'", name, strtok(line, "\n") ?: "");
 	}

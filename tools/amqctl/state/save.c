@@ -44,16 +44,49 @@ static int replace_file(const char *path, const struct buffer *contents)
 	return -err;
 }
 
-static int save_snapshot(struct state *s, const char *name)
+/* Only one that is known to be sound takes the place of the copy before it. */
+static void keep_previous(const char *name)
 {
-	struct filter f = filter_named(s->kernel, name);
-	struct buffer snapshot = {};
-	int err = f.store->save(&f, &snapshot);
+	const char *copy = TEXT(PREVIOUS "/%s.amq", name);
 
+	mkdir(PREVIOUS, 0700);
+	unlink(copy);
+	if (linkat(AT_FDCWD, TEXT("%s.amq", name), AT_FDCWD, copy, AT_SYMLINK_FOLLOW))
+		fail("%s: cannot make it: %m", copy);
+}
+
+static int save_snapshot(struct state *s, const struct filter_info *info)
+{
+	struct filter f = filter_named(s->kernel, info->name);
+	enum freshness freshness = mark_freshness(s, info);
+	struct buffer snapshot = {};
+	int err;
+
+	if (freshness == CURRENT)
+		return 0;
+	err = f.store->save(&f, &snapshot);
+	/* A disk that has no links is no reason not to save. */
+	if (!err && freshness == OUTDATED)
+		keep_previous(f.name);
 	if (!err)
-		err = replace_file(TEXT("%s.amq", name), &snapshot);
+		err = replace_file(TEXT("%s.amq", f.name), &snapshot);
+	if (!err)
+		mark_saved(s, info);
 	free(snapshot.data);
 	return filter_close(&f, err);
+}
+
+static bool has_contents(const char *path, const struct buffer *text)
+{
+	char *old = malloc(text->size + 1);
+	FILE *in = old ? fopen(path, "re") : NULL;
+	bool same = in && fread(old, 1, text->size + 1, in) == text->size &&
+		    !memcmp(old, text->data, text->size);
+
+	if (in)
+		fclose(in);
+	free(old);
+	return same;
 }
 
 static int save_conf(struct state *s, const struct filter_info *info)
@@ -83,7 +116,7 @@ static int save_conf(struct state *s, const struct filter_info *info)
 	}
 	if (fclose(out))
 		err = fail("out of memory");
-	if (!err)
+	if (!err && !has_contents(path, &text))
 		err = replace_file(path, &text);
 	free(old.attachments.data);
 	free(text.data);
@@ -103,7 +136,7 @@ static int save_filter(struct state *s, const struct filter_info *info)
 		if (set_aside(s, name))
 			return -1;
 	}
-	if (save_snapshot(s, name) || save_conf(s, info) || mark_set(s, name, MADE))
+	if (save_snapshot(s, info) || save_conf(s, info) || mark_set(s, name, MADE))
 		return -1;
 	return mark_set(s, name, WHOLE);
 }
@@ -120,6 +153,9 @@ static int forget_if_destroyed(struct state *s, const char *name,
 	    (unlink(TEXT("%s.amq", name)) && errno != ENOENT) ||
 	    (unlink(TEXT("%s.conf", name)) && errno != ENOENT))
 		return fail("filter %s was destroyed, but WILL COME BACK: %m", name);
+	unlink(TEXT(PREVIOUS "/%s.amq", name));
+	rmdir(PREVIOUS);
+	mark_clear(s, name, SAVED);
 	mark_clear(s, name, MADE);
 	mark_clear(s, name, WHOLE);
 	return 0;

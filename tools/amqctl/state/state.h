@@ -5,7 +5,8 @@
  * What is saved can be missing from the kernel because the operator removed it,
  * or because it never came back. Marks tell which. A filter has MADE once it
  * has been in the kernel, and WHOLE if it then had all that was saved. Each of
- * its attachments has a mark once it has been in the kernel.
+ * its attachments has a mark once it has been in the kernel. SAVED says which
+ * state of a filter its snapshot has, so that an unchanged one is not written again.
  */
 #ifndef AMQCTL_STATE_H
 #define AMQCTL_STATE_H
@@ -18,6 +19,10 @@
 
 #define MADE	"made"
 #define WHOLE	"whole"
+#define SAVED	"saved"
+
+/* Has the snapshot that each one replaced. */
+#define PREVIOUS "previous"
 
 /* A formatted string that lasts until the end of the block. */
 #define TEXT(...) text_in((char[PATH_MAX]) {}, __VA_ARGS__)
@@ -41,6 +46,12 @@ int mark_set(struct state *s, const char *name, const char *mark);
 void mark_clear(struct state *s, const char *name, const char *mark);
 bool mark_is_set(struct state *s, const char *name, const char *mark);
 
+/* A snapshot is UNKNOWN unless we wrote or restored it, and it has not been touched since. */
+enum freshness { UNKNOWN, OUTDATED, CURRENT };
+
+void mark_saved(struct state *s, const struct filter_info *info);
+enum freshness mark_freshness(struct state *s, const struct filter_info *info);
+
 /* Attachments that would replace each other share a mark. It lasts until the next call. */
 const char *mark_of(const struct attachment *a);
 
@@ -52,7 +63,7 @@ struct conf_attachment {
 
 struct conf {
 	char create[LINE_MAX];
-	u64 loaded;
+	u64 loaded, changed;
 	struct buffer attachments;	/* of struct conf_attachment */
 };
 

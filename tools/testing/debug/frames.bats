@@ -60,7 +60,7 @@ teardown()
 			link set wan.10 address 02:00:00:00:00:02'
 		ip netns exec far amqctl batch <<<'create f
 			attach f --hook ingress --dev there --invert --log --mark 1/1
-			attach f --hook ingress --dev wan.10 --count
+			attach f --hook ingress --dev wan.10 --count --force
 			attach f --hook xdp --dev there --count
 			attach f --hook output --count' 2>/dev/null
 		ip -n far link set there up
@@ -74,8 +74,8 @@ teardown()
 	done
 	END
 	amqctl create f
-	amqctl attach f --hook ingress --dev wan.10 --count
-	amqctl attach f --hook ingress --dev near --count
+	amqctl attach f --hook ingress --dev wan.10 --count --force
+	amqctl attach f --hook ingress --dev near --count --force
 	traffic -t 10 -x 'timeout 200 bash -e churn' "${SOURCES[@]}"
 	[[ $(amqctl list f) == *'wan.10, src, count: 0 of '[1-9]* ]]
 }

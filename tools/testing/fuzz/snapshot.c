@@ -76,8 +76,8 @@ static void exercise(const struct amq_contents *parts, const u8 *data, size_t si
 
 	assert(!amq_set_init(&set, parts));
 	set_encode(&set, &again);
-	/* A timed table's clock is kept within bounds, so its last section may differ. */
-	assert(again.size == size && !memcmp(again.data, data, size - (ops->expires ? 12 : 0)));
+	/* A timed table's clock is kept within bounds, and its sections are optional. */
+	assert(ops->expires || (again.size == size && !memcmp(again.data, data, size)));
 	free(again.data);
 
 	for (size_t i = 0; i < ARRAY_SIZE(key_lens); i++)

@@ -55,7 +55,8 @@ static bool is_optional(const struct subject *s, int type)
 		       type == AMQ_ATTACH_A_HOOK || type == AMQ_ATTACH_A_INVERT ||
 		       type == AMQ_ATTACH_A_PORTS || type == AMQ_ATTACH_A_SPARE_REPLIES;
 	return (type == AMQ_A_SIZE && s->sample->cmd == AMQ_CMD_UPLOAD) ||
-	       ((type == AMQ_A_LOADED || type == AMQ_A_DATA) && s->sample->cmd == AMQ_CMD_COMMIT) ||
+	       ((type == AMQ_A_LOADED || type == AMQ_A_CHANGED || type == AMQ_A_DATA) &&
+		s->sample->cmd == AMQ_CMD_COMMIT) ||
 	       (type == AMQ_A_OP && s->sample->cmd == AMQ_CMD_SAVE) ||
 	       (type == AMQ_A_NOTE && s->sample->cmd == AMQ_CMD_CREATE) ||
 	       (type == AMQ_A_EVERYTHING && s->sample->cmd == AMQ_CMD_GET) ||
@@ -236,6 +237,8 @@ static void impossible(struct client *c)
 	expect(c, ask(c, AMQ_CMD_REPLACE, ATTRS({ AMQ_A_GENERATION, 0 })), ESTALE, "meanwhile");
 	succeeds(c, ask(c, AMQ_CMD_REPLACE, ATTRS({ AMQ_A_GENERATION, 1 })));
 
+	expect(c, ask(c, AMQ_CMD_TOP, ATTRS(NAMED("f"))), ENOENT, "no attachment with --over");
+
 	for (int i = 0; i < 8; i++)
 		succeeds(c, send_addresses(c, AMQ_CMD_ADD, "f", 0, 1));
 	expect(c, send_addresses(c, AMQ_CMD_ADD, "f", 0, 1), EMLINK, "copies");
@@ -244,10 +247,24 @@ static void impossible(struct client *c)
 	free(ranges.data);
 }
 
+static void turns(struct client *c)
+{
+	struct client *other = client_open();
+
+	succeeds(c, ask(c, AMQ_CMD_LOCK, NULL));
+	succeeds(other, ask(other, AMQ_CMD_UNLOCK, NULL));
+	expect(other, ask(other, AMQ_CMD_LOCK, NULL), EBUSY, "another program");
+	succeeds(c, ask(c, AMQ_CMD_UNLOCK, NULL));
+	succeeds(other, ask(other, AMQ_CMD_LOCK, NULL));
+	client_close(other);
+	succeeds(c, ask(c, AMQ_CMD_LOCK, NULL));
+}
+
 static void try_everything(void)
 {
 	struct client *c = client_open();
 
+	check(ask(c, AMQ_CMD_LOCK, NULL) == EPERM);
 	for (const struct sample *s = samples; s->what; s++)
 		if (ask_with(c, s->cmd, s->flags, s->attrs) != EPERM || c->attrs[AMQ_A_NAME])
 			errx(1, "%s was not forbidden", s->what);
@@ -307,6 +324,7 @@ int main(int argc, char **argv)
 		{ "misplaced", misplaced },
 		{ "unknown", unknown },
 		{ "impossible", impossible },
+		{ "turns", turns },
 		{ "unprivileged", unprivileged },
 		{ "user-namespace", user_namespace },
 		{}

@@ -8,6 +8,8 @@
 /* A table this small comes from kmalloc() alone. */
 #define SAMPLE_CAPACITY 32
 
+#define CLOCK_SIZE (3 * 16 + 4)
+
 /* Without %BITS or %PLAIN, filter "f" is exact, full, and has ranges. */
 enum needs {
 	BITS		= 1 << 0,	/* f is a bloom filter */
@@ -55,6 +57,9 @@ static const struct attr sample_trap[] = {
 	{ AMQ_ATTACH_A_MATCH, AMQ_MATCH_SRC },
 	{ AMQ_ATTACH_A_ACTION, AMQ_ACTION_ADD },
 	{ AMQ_ATTACH_A_IF_MARK, 1 },
+	{ AMQ_ATTACH_A_OVER, 30 },
+	{ AMQ_ATTACH_A_PERIOD, 60 },
+	{ AMQ_ATTACH_A_MEMORY, AMQ_MIN_RATE_BYTES },
 	{}
 };
 
@@ -219,6 +224,9 @@ static inline struct blob read_state(struct client *c)
 		succeeds(c, ask(c, AMQ_CMD_DOWNLOAD, ATTRS({ AMQ_A_OFFSET, 0 })));
 		b.data = nla_data(c->attrs[AMQ_A_DATA]);
 		b.size = nla_len(c->attrs[AMQ_A_DATA]);
+		/* A timed filter ends with what its clock reads. */
+		if (header_of(b)->shape.kind == AMQ_KIND_TIMED)
+			b.size -= CLOCK_SIZE;
 		fwrite(b.data, 1, b.size, c->ctx);
 	}
 	fclose(c->ctx);

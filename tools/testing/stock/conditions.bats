@@ -204,13 +204,13 @@ teardown()
 	traffic "${SOURCES[@]}"
 	amqctl attach f --count --port udp/9
 	amqctl attach f --match dst --drop
-	counted f '4/2/0 0/0/0 4/2/0 4/2/0'
+	same '[2,0,2,2]' "$(amqctl list f --json | jq -c '.[0].attachments | map(.matched)')"
 	has f ports=tcp/1-3,80,udp/8-10 running=true
 	same 4 "$(amqctl metrics | grep ^amq_attachment_packets | cut -d ' ' -f 1 | sort -u | wc -l)"
 	refused 'not attached' amqctl detach f --port udp/10
 	amqctl detach f --port udp/9
 	amqctl detach f --match src
-	counted f 0/0/0
+	same '["dst"]' "$(amqctl list f --json | jq -c '.[0].attachments | map(.match)')"
 }
 
 @test "conditions that cannot work are refused by name" {

@@ -66,11 +66,11 @@ teardown()
 	drop_marked inet 'output priority 0'
 	drops_and_passes
 	marks_logs_and_adds
-	amqctl add f 127.0.0.1 198.51.100.1 2>/dev/null
-	amqctl attach f --hook output --drop 2>/dev/null
+	amqctl add f 127.0.0.1 198.51.100.1
+	amqctl attach f --hook output --drop
 	delivers '1/1 1/1' -o 'udp 0.0.0.0:0 '{127.0.0.1,198.51.100.1}:9
 	amqctl detach f
-	amqctl attach f --hook output --dev wan --drop 2>/dev/null
+	amqctl attach f --hook output --dev wan --drop
 	delivers '1/1 1/1 1/1 1/1' "${send[@]}"
 }
 
@@ -98,14 +98,14 @@ teardown()
 
 @test "either takes both addresses, and an inverted one spares the exempt" {
 	amqctl load f - <<<$'198.51.100.2\n2001:db8:1::2'
-	amqctl attach f --match either --drop
+	amqctl attach f --match either --drop --force
 	delivers '0/1 1/1 0/1 1/1' "${DESTINATIONS[@]}"
-	amqctl attach f --match either --invert --drop 2>/dev/null
+	amqctl attach f --match either --invert --drop --force
 	delivers '1/1 0/1 1/1 0/1' "${DESTINATIONS[@]}"
 	amqctl exempt f --add 192.0.2.1 2001:db8::1
 	delivers '1/1 0/1 1/1 0/1' "${SOURCES[@]}"
 	amqctl detach f
-	amqctl attach f --invert --drop 2>/dev/null
+	amqctl attach f --invert --drop --force
 	delivers '1/1 0/1 1/1 0/1' "${SOURCES[@]}"
 }
 
@@ -184,7 +184,7 @@ teardown()
 # bats test_tags=short
 @test "ingress follows a name as devices come, go, and change name or namespace" {
 	amqctl load f - <<<"$LISTED"
-	warns 'no device wan.10' amqctl attach f --hook ingress --dev wan.10 --drop
+	amqctl attach f --hook ingress --dev wan.10 --drop --force
 	for _ in 1 2; do
 		ip link del wan.10 2>/dev/null || :
 		add_vlans

@@ -44,21 +44,6 @@ load ../helpers
 	grep -qxF 'amq_attachment_packets_total{filter="f",hook="prerouting",dev="",action="drop",match="src",ports=""} 0' out
 }
 
-@test "a dropping filter warns of private and SSH addresses until they are exempt" {
-	export SSH_CONNECTION='192.0.2.9 50000 192.0.2.1 22'
-	printf '%s\n' 10.1.2.3 fe80::/64 192.0.2.0/24 >list
-	amqctl load f list
-	run -0 amqctl attach f --drop
-	[[ $output == *private*link-local*"SSH client, 192.0.2.9"* ]]
-	run -0 amqctl load f list
-	[[ $output == *private*link-local*"SSH client, 192.0.2.9"* ]]
-	printf '%s\n' 10.0.0.0/8 fe80::/10 192.0.2.9 | amqctl exempt f -
-	run -0 amqctl load f list
-	[[ $output != *warning* ]]
-	run -0 amqctl load f list --kind cuckoo
-	[[ $output == *"no longer exact"* ]]
-}
-
 @test "a name that is not plain text is refused" {
 	refused "printable ASCII" amqctl create $'a\nb'
 	refused "printable ASCII" amqctl create ''

@@ -16,7 +16,7 @@ load ../network
 
 @test "the hook drops a listed destination" {
 	amqctl load f - <<<$'198.51.100.2\n2001:db8:1::2'
-	amqctl attach f --match dst --drop
+	amqctl attach f --match dst --drop --force
 	delivers '0/3 3/3 0/3 3/3' -n 3 "${DESTINATIONS[@]}"
 	counted f 12/6/0
 }

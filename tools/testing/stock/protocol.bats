@@ -20,6 +20,10 @@ teardown()
 	requests impossible
 }
 
+@test "one socket has the turn, until it gives it up or is closed" {
+	requests turns
+}
+
 @test "every command needs CAP_NET_ADMIN in the initial user namespace" {
 	requests unprivileged user-namespace
 }

@@ -71,10 +71,13 @@ action()
 @test "start brings back what stop saved: keys, exemptions, and attachments in order" {
 	amqctl load -- -a - <<<$'192.0.2.0/24\n2001:db8::1'
 	amqctl exempt -- -a - <<<192.0.2.7
-	amqctl attach --dev '$(x)' --match dst --mark 0x10/0xf0 -- -a
+	amqctl attach --dev '$(x)' --match dst --mark 0x10/0xf0 --force -- -a
 	amqctl create '*' --key flow --lifetime 1h
 	amqctl attach '*' --first-seen --drop --force
 	amqctl attach --count -- -a
+	amqctl attach --hook postrouting --port tcp/22,53 --spare-replies --count -- -a
+	amqctl create bans --timeout 1h
+	amqctl attach bans --add --over 30/m --memory 8Ki --port 22
 	amqctl create ./empty
 	amqctl restore .. empty --loaded 1000000000
 	before=$(filters)
@@ -163,6 +166,29 @@ action()
 	unit Stop
 	[[ $(cksum <state/unrestored/cut.amq) == "$damaged" ]]
 	amqctl test state/cut.amq 192.0.2.2
+}
+
+@test "a save writes only what has changed, and a damaged snapshot falls back on the one before" {
+	amqctl batch <<<$'create f\ncreate bans --timeout 1h\nadd bans 192.0.2.1\nadd f 192.0.2.1'
+	unit Stop
+	reload
+	unit Start
+	before=$(stat -c '%n %i %z' state/*.*)
+	amqctl add f 192.0.2.1
+	unit Stop
+	same "$before" "$(stat -c '%n %i %z' state/*.*)"
+	amqctl batch <<<$'add bans 192.0.2.2\nexempt f --add 192.0.2.9'
+	unit Stop
+	same 192.0.2.9 "$(amqctl exempt state/f.amq)"
+	answers state/bans.amq 'yes yes' 192.0.2.1 192.0.2.2
+
+	truncate -s -1 state/bans.amq
+	reload
+	run -1 unit Start
+	[[ $output == *'bans is restored from its PREVIOUS copy'* ]]
+	answers bans 'yes no' 192.0.2.1 192.0.2.2
+	unit Stop
+	answers state/previous/bans.amq yes 192.0.2.1
 }
 
 @test "what is set aside replaces nothing there, and a destroyed stand-in is set aside too" {
@@ -259,13 +285,13 @@ action()
 	unit Start
 	[[ $(filters) == "$before" && $before == *'"native"'*'"generic"'* ]]
 
-	# One that never comes is reported, and stays saved without setting anything aside.
+	# One that is refused is reported, and stays saved without setting anything aside.
 	reload
-	ip link del two
+	ip -batch - <<<$'link del two\ntuntap add two mode tun'
 	run -1 unit Start
 	[[ $output == *'f is NOT ATTACHED to two'* ]]
 	amqctl detach f --hook output
 	unit Stop
-	ip link del one
+	ip -batch - <<<$'link del one\nlink del two'
 	[[ $(<state/f.conf) == *'--dev two'* && $(<state/f.conf) != *output* && ! -e state/unrestored ]]
 }

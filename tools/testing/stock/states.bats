@@ -55,7 +55,8 @@ described()
 	same '[null]' "$(amqctl keys timed --json | jq -c 'map(.expires) | unique')"
 
 	STATE_DIRECTORY=again amq-state save
-	diff <(cd "$STATES/1d87de7/state" && grep '' -- *.conf) <(cd again && grep '' -- *.conf)
+	diff <(cd "$STATES/1d87de7/state" && grep '' -- *.conf) \
+		<(cd again && grep '' -- *.conf | sed -E 's/(:loaded [0-9]+) [0-9]+$/\1/')
 }
 
 @test "without their snapshots, filters of each kind come back empty and attached" {
