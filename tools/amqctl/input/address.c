@@ -140,13 +140,14 @@ static enum verdict make_range(const struct address *first, const struct address
 /* @p is the length or netmask, and runs to the end of its field. */
 static enum verdict make_prefix(const struct address *address, const char *p, struct scanned *out)
 {
+	const char *end = p + strspn(p, DIGITS ".");
 	unsigned int bits;
 	__be32 mask;
 
 	out->entry.text_len = field_end(p) - out->entry.text;
-	if (!address->colons && scan_ipv4(p, &mask) == field_end(p))
+	if (!address->colons && scan_ipv4(p, &mask) == end)
 		bits = ip_prefix_len(&(struct entry){ &mask, ones, IPV4_LEN });
-	else if (scan_decimal(p, address->colons ? 128 : 32, &bits) != field_end(p))
+	else if (scan_decimal(p, address->colons ? 128 : 32, &bits) != end)
 		return scan_broken(out, "a prefix length is 0 to 32 for IPv4, and 0 to 128 for IPv6");
 	if (bits > 128)
 		return scan_broken(out, "the netmask is not contiguous; write a prefix length, such as /24");
@@ -171,10 +172,16 @@ static bool is_numeric(const char *p)
 /* Where the length starts, if the address that ends at @p has one and not a path. */
 static const char *find_length(const char *p)
 {
+	const char *end;
+
 	p = skip_blanks(p + (*p == ']'));
 	p += *p == '\\';		/* a line cut out of JSON may escape its slash */
 	p = *p == '/' ? skip_blanks(p + 1) : NULL;
-	return p && (!*p || is_numeric(p)) ? p : NULL;
+	if (!p || !is_digit(*p))
+		return p && !*p ? p : NULL;
+	end = p + strspn(p, DIGITS ".");
+	/* BIRD's "/24+" adds the longer prefixes, which hold the same addresses. */
+	return ends_field(end[*end == '+']) ? p : NULL;
 }
 
 /* Whether "FIRST - LAST" is a range gone wrong or cut off, and not a remark on FIRST. */

@@ -138,8 +138,31 @@ unsigned int column_of(const char *line, const char *at, char separator)
 	return column;
 }
 
-/* A table has one separator, and leaves others unquoted: "0,5" between semicolons. */
-char column_separator(const char *line, char usual, bool pipes)
+/* Whether commas or semicolons stand beside the addresses, dotted or integers, and no tab does. */
+static bool tabs_are_text(const char *line)
+{
+	bool parted = false;
+
+	for (const char *end, *p = line; *(p = field_start(p)); p = end) {
+		char sides[2];
+
+		end = field_end(p);
+		if (!resembles_address(p, end) && strspn(p, DIGITS) < 8)
+			continue;
+		sides[0] = before(line, p);
+		sides[1] = end[strspn(end, " \"']")];
+		if (memchr(sides, '\t', 2))
+			return false;
+		parted |= memchr(sides, ',', 2) || memchr(sides, ';', 2);
+	}
+	return parted;
+}
+
+/*
+ * A table has one separator, and leaves others unquoted: "0,5" between semicolons.
+ * A lone semicolon at the end closes a statement. Keys of @bytes give no such hints.
+ */
+char column_separator(const char *line, char usual, bool pipes, bool bytes)
 {
 	const char *end = strchr(line, '\0');
 	char best = ' ';
@@ -149,6 +172,9 @@ char column_separator(const char *line, char usual, bool pipes)
 
 		if (columns > 1 && *s == usual)
 			return usual;
+		if (columns > 1 && !bytes &&
+		    (*s == '\t' ? tabs_are_text(line) : *s == ';' && strchr(line, ';') == end - 1))
+			continue;
 		if (best != '\t' && columns > (best == ' ' ? 1 : column_of(line, end, best)))
 			best = *s;
 	}

@@ -6,6 +6,9 @@
 #define PACKED(how)	"packed with " how "; unpack it, and pipe it to -"
 #define READABLE	"only hash:ip, hash:net and bitmap:ip can be read"
 #define ends_word(p)	strchr(BLANKS, *field_end(p))
+#define SECTIONS	" directory directorymatch files filesmatch location locationmatch " \
+	"limit limitexcept requireall requireany requirenone ifmodule ifdefine ifversion " \
+	"virtualhost "
 #define CAPTURE		"a packet capture; name it with --pcap"
 
 int formats_check_start(const struct lines *in)
@@ -39,7 +42,10 @@ int formats_check_start(const struct lines *in)
 	return 0;
 }
 
-/* <fe80::1> is no tag. A bytes key, or a line below entries, may be any but a page's own. */
+/*
+ * <fe80::1> is no tag, and nor is a section of Apache's configuration. A bytes key,
+ * or a line below entries, may be any but a page's own.
+ */
 int formats_check_markup(const struct reader *r, const char *line)
 {
 	const char *p = skip_blanks(line), *name = *p == '<' ? p + 1 + (p[1] == '/') : "";
@@ -49,7 +55,31 @@ int formats_check_markup(const struct reader *r, const char *line)
 	if (end == name || !strchr("> \t/-", end[is_digit(*end)]) || excuses > 1 ||
 	    (excuses && !among(name, end, " !doctype ?xml html head body title h ")))
 		return 0;
+	if (r->options->type == AMQ_KEY_IP && among(name, end, SECTIONS) && !strchr(end, '<'))
+		return 0;
 	return lines_fail(&r->in, "this is HTML or XML, not a list; check the URL, and whether the download failed");
+}
+
+/* Takes "<!-- comments -->" off the start of the line. The tags of a page are still to come. */
+int formats_skip_comments(struct reader *r)
+{
+	struct lines *in = &r->in;
+
+	while (!strncmp(skip_blanks(in->text), "<!--", 4)) {
+		size_t start = in->number, seen = 0;
+		const char *end;
+
+		while (!(end = strstr(in->text + seen, "-->"))) {
+			seen = in->len;
+			if (!lines_next(in, true))
+				return in->failed ? -1 : fail("%s:%zu: an HTML comment is left open; close it, or download the file again",
+							      in->name, start);
+		}
+		in->len -= end + 3 - in->text;
+		in->text = end + 3;
+		r->stats->skipped += !*skip_blanks(in->text);
+	}
+	return 0;
 }
 
 static const char *next_word(const char *p)

@@ -107,7 +107,7 @@ static int refuse_several(struct reader *r, const char *line, const struct scann
 {
 	const struct entry *a = &key[0].entry, *b = r->options->column.first ? a : &key[1].entry;
 	const char *rest = field_start(b->text + b->text_len);
-	char mark = column_separator(line, 0, true);
+	char mark = likely_separator(line);
 	unsigned int n = column_of(line, a->text, mark), m = column_of(line, b->text, mark);
 	bool pair = key[0].bare && key[1].bare && a->len == b->len && !memcmp(a->key, b->key, 1);
 
@@ -115,7 +115,8 @@ static int refuse_several(struct reader *r, const char *line, const struct scann
 		return lines_fail(&r->in, "several entries; read them as first and last address with --column %u-%u",
 				  n, m);
 	if (field_start(a->text + a->text_len) == b->text &&
-	    (strchr(line, '{') || scan_entry(r->options->type, rest, &(struct scanned){})))
+	    (strchr(line, '{') || (!pair && *skip_blanks(b->text + b->text_len) == ']') ||
+	     scan_entry(r->options->type, rest, &(struct scanned){})))
 		return lines_fail(&r->in, "several entries; if all are meant, use --column all");
 	if (pair || n == m || (a->text == field_start(line) && !*rest))
 		return lines_fail(&r->in, "several entries; say which are meant with --column, or cut them out");
@@ -213,7 +214,7 @@ static int cut_columns(struct reader *r, const char *line)
 	struct scanned key;
 
 	for (int pipes = r->separator == '|'; pipes < 2; pipes++) {
-		separator = hosts ? ' ' : column_separator(line, r->separator, pipes);
+		separator = hosts ? ' ' : column_separator(line, r->separator, pipes, bytes);
 		if (column_copy(line, separator, o->column.first, cell) ||
 		    (o->column.last && column_copy(line, separator, o->column.last, last)))
 			return -1;
@@ -291,6 +292,8 @@ static int read_line(struct reader *r, const struct list_options *o)
 
 	if (strlen(r->in.text) < r->in.len)
 		return invalid(r, r->in.text, "a NUL byte: the file is binary, damaged or UTF-16, and a list is UTF-8 text");
+	if (!bytes && formats_skip_comments(r))
+		return -1;
 	status = bytes && !o->column.first ? 0 : join_cells(&r->in) ?: clean(r, r->in.text);
 	if (status < 0 || bytes)
 		return status < 0 ? -1 : read_bytes(r, r->in.text);

@@ -104,7 +104,7 @@ static int read_fields(struct reader *r, const char *line, const struct scanned 
 			return lines_fail(&r->in, "'%.*s' negates an entry; take such entries out, and give any exceptions to 'amqctl exempt'",
 					  (int)(q - p), p);
 		if (r->flags && p - line < 4096 && among(p, q, FALSE "0 n f ") &&
-		    column_of(line, p, column_separator(line, 0, true)) == r->flags)
+		    column_of(line, p, likely_separator(line)) == r->flags)
 			says |= ALLOWS;
 		if (key->bare && p != at && !log && (is_digit(p[*p == '/']) || *p == 'f'))
 			says |= read_number(p + (*p == '/'), *key, p < at ? 8 : last <= at ? 1 : 4);
@@ -126,7 +126,7 @@ void meaning_heading(struct reader *r, const char *line)
 		r->allowing |= heading && is(p, ALLOWING UNDOING);
 		if (!r->stats->entries && !r->flags && !heading && is_cell(line, p, field_end(p)) &&
 		    among(p, field_end(p), LISTING ALLOWING))
-			r->flags = column_of(line, p, column_separator(line, 0, true));
+			r->flags = column_of(line, p, likely_separator(line));
 	}
 }
 

@@ -53,7 +53,8 @@ bool among(const char *p, const char *end, const char *words);
 bool resembles_address(const char *p, const char *end);
 bool fields_clean(const char *line, char *out);
 unsigned int column_of(const char *line, const char *at, char separator);
-char column_separator(const char *line, char usual, bool pipes);
+char column_separator(const char *line, char usual, bool pipes, bool bytes);
+#define likely_separator(line) column_separator(line, 0, true, false)
 int column_copy(const char *line, char separator, unsigned int column, char *out);
 
 #define DENYING	" deny drop block reject ban add "
@@ -87,6 +88,7 @@ int list_read_string(struct reader *r, const char *text);
 int json_read(struct reader *r);
 int formats_check_start(const struct lines *in);
 int formats_check_markup(const struct reader *r, const char *line);
+int formats_skip_comments(struct reader *r);
 bool formats_hosts_line(const char *line);
 int formats_reduce(struct reader *r, char *line);
 void tally(const struct reader *r, struct tally *t);

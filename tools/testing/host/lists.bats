@@ -90,6 +90,10 @@ follows()
 	follows "192.0.2.1 192.0.2.3" 'table <bad> { 192.0.2.1, 192.0.2.3 }'
 	follows 192.0.2.1 'scan|192.0.2.1|seen by 203.0.113.9'
 	follows 192.0.2.1 192.0.2.1 a.example
+	follows "192.0.2.0/25 198.51.100.0/24" 'define BAD = [ 192.0.2.0/25+, 198.51.100.0/24+ ];'
+	follows "192.0.2.0/24 198.51.100.7" "$(<"$LISTS/apache-deny.conf")"
+	follows "198.51.100.0/24 203.0.113.0/25" "$(<"$LISTS/bird-routes.conf")"
+	follows "192.0.2.0/25 198.51.100.3-198.51.100.9" "$(<"$LISTS/tab-in-first-row.csv")"
 }
 
 @test "no option is advised that could load another set" {

@@ -226,6 +226,8 @@ static void a_bytes_key_may_be_a_column(void **state)
 	assert_refused(AMQ_KEY_BYTES, "2", "a,b\nc,,d\n", ":2:");
 	assert_gives(AMQ_KEY_BYTES, "2", "a,\"b\nc\"\nd,e\n", "b c|e|");
 	assert_gives(AMQ_KEY_BYTES, "2", "a|b c|d\ne|f, g\n", "b c|f, g|");
+	assert_gives(AMQ_KEY_BYTES, "1", "a b;\n", "a b|");
+	assert_gives(AMQ_KEY_BYTES, "2", "192.0.2.1,a\tb\n", "b|");
 	assert_refused(AMQ_KEY_BYTES, "1", "a,\"b\nc\n", "left open");
 }
 
