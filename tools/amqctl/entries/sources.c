@@ -49,15 +49,27 @@ static int refuse_empty(const struct reading *r, const char *path)
 		    r->use == SOURCES_FEEDS ? " --allow-shrink accepts it" : "");
 }
 
-/* No key can stand for the IPv6 address ::ffff:a.b.c.d, as a live packet has it. */
-static int take_packet(const struct entry *packet, void *ctx)
+/* In a feed, a port tells where a bad host was seen. Whoever types one means that port. */
+static int take_operand(const struct entry *entry, void *ctx)
 {
-	struct entry entry = *packet;
 	struct reading *r = ctx;
 
-	entry.key = amq_unmap(r->type, entry.key, &entry.len);
-	r->mapped += entry.len != packet->len;
-	return r->fn(&entry, r->ctx);
+	if (entry->port && r->use != SOURCES_QUERIES)
+		return fail("bad key '%.*s': a filter holds no ports, so this would be the address on every port; give it alone, and name the port with 'amqctl attach --port'",
+			    (int)entry->text_len, entry->text);
+	return r->fn(entry, r->ctx);
+}
+
+/* No key can stand for an IPv6 packet's ::ffff:a.b.c.d: it would be that IPv4 host's. */
+static int take_packet(const struct entry *packet, void *ctx)
+{
+	struct reading *r = ctx;
+	size_t len = packet->len;
+
+	if (amq_unmap(r->type, packet->key, &len) == packet->key)
+		return r->fn(packet, r->ctx);
+	r->mapped++;
+	return 0;
 }
 
 static int read_capture(struct reading *r, const char *path)
@@ -68,18 +80,16 @@ static int read_capture(struct reading *r, const char *path)
 	r->mapped = 0;
 	if (match < 0 || capture_read(path, match, take_packet, r, &stats))
 		return -1;
-	if (r->mapped)
-		warning("%s: %zu IPv6 packets have an address ::ffff:a.b.c.d, which is taken as IPv4; a live one would not match",
-			path, r->mapped);
-	if (r->use == SOURCES_FEEDS) {
-		if (stats.packets == stats.keyless && refuse_empty(r, path))
-			return -1;
+	stats.keyless += r->mapped;
+	if (stats.packets == stats.keyless && (stats.packets || r->use == SOURCES_FEEDS) &&
+	    refuse_empty(r, path))
+		return -1;
+	if (r->use == SOURCES_FEEDS)
 		report(path, stats.packets - stats.keyless, stats.keyless,
 		       "packet", "without a key");
-	} else if (stats.keyless) {
+	else if (stats.keyless)
 		warning("%s: %zu of %zu packets are without a key", path,
 			stats.keyless, stats.packets);
-	}
 	return 0;
 }
 
@@ -89,6 +99,7 @@ static int read_list(struct reading *r, const char *path)
 		.type		= r->type,
 		.column		= r->opts->column,
 		.skip_invalid	= r->opts->given & OPT(SKIP_INVALID),
+		.skip_timeouts	= r->use == SOURCES_QUERIES,
 	};
 	bool feed = r->use == SOURCES_FEEDS;
 	struct list_stats stats = {};
@@ -112,18 +123,18 @@ int sources_read(const struct options *opts, enum source_use use,
 	struct reading r = { opts, use, type, fn, ctx };
 	const struct source *source = (void *)opts->sources.data;
 	int i, err = 0, count = opts->sources.size / sizeof(*source);
+	bool keys = use == SOURCES_KEYS || use == SOURCES_QUERIES;
 
 	if (opts->arg_count < 2 && !count)
-		return fail("%s", use == SOURCES_KEYS ?
+		return fail("%s", keys ?
 			    "no keys: give a KEY, --file FILE or --pcap FILE" :
 			    "no lists: give a FILE, - for standard input, or --pcap FILE");
 	if (opts->given & OPT(MATCH) && !(opts->given & OPT(PCAP)))
 		return fail("--match needs --pcap");
 
 	for (i = 1; i < opts->arg_count && !err; i++)
-		err = use == SOURCES_KEYS ?
-		      entry_read(type, opts->args[i], fn, ctx) :
-		      read_list(&r, opts->args[i]);
+		err = keys ? entry_read(type, opts->args[i], take_operand, &r) :
+			     read_list(&r, opts->args[i]);
 	for (i = 0; i < count && !err; i++)
 		err = (source[i].is_capture ? read_capture : read_list)(&r, source[i].path);
 	return err;

@@ -7,6 +7,7 @@
 
 enum source_use {
 	SOURCES_KEYS,	/* the operands after NAME are keys */
+	SOURCES_QUERIES, /* they are keys that are only asked about */
 	SOURCES_LISTS,	/* they are lists */
 	SOURCES_FEEDS,	/* they are lists to report on, and to distrust */
 };

@@ -111,9 +111,10 @@ int entry_read(enum amq_key_type type, const char *arg, entry_fn *fn, void *ctx)
 	}
 	if (*skip_blanks(end))
 		return fail("bad key '%.200s': %s", arg, key.why ?: scan_expected[type]);
-	if (key.port)
-		warning("'%.200s': the port is dropped, so this is the address on every port", arg);
-	return fn(&(struct entry){ key.entry.key, key.entry.last, key.entry.len, p, end - p }, ctx);
+	key.entry.text = p;
+	key.entry.text_len = end - p;
+	key.entry.port = key.port;
+	return fn(&key.entry, ctx);
 }
 
 /* Returns the end. A mapped address has no dots, which would make it IPv4. */

@@ -2,6 +2,7 @@
 #ifndef AMQCTL_ENTRY_H
 #define AMQCTL_ENTRY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "amq_key.h"
@@ -13,6 +14,7 @@ struct entry {
 	size_t len;		/* of each */
 	const char *text;	/* as it was written, not terminated; NULL if it never was */
 	size_t text_len;
+	bool port;		/* one followed the address, and is no part of the key */
 };
 
 /* @entry is valid only during the call. -1, with the error reported, ends the reading. */

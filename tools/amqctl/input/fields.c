@@ -78,6 +78,12 @@ bool resembles_address(const char *p, const char *end)
 	return false;
 }
 
+/* Whether the field is a time or a date, and not zero. */
+bool is_duration(const char *p)
+{
+	return is_digit(*p) && p + strcspn(p, "123456789") < field_end(p);
+}
+
 /* Copies one character that is not ASCII, plainly if it can, and returns its length in @p. */
 static size_t copy_wide(const char *p, char **out)
 {

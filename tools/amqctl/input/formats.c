@@ -143,6 +143,7 @@ static int reduce_ipset(struct reader *r, char *line)
 	mask = mask ? scan_decimal(next_word(mask + 1), 128, &r->netmask) ?: "?" : "";
 	if (strstr(line, " bitmask ") || !ends_field(*mask))
 		return lines_fail(&r->in, "a set with a bitmask cannot be read; give its netmask as a prefix length");
+	r->expiring |= meaning_sets_timeout(line);
 	*line = '\0';
 	return 1;
 }

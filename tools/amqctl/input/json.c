@@ -102,8 +102,8 @@ static int relate(struct reader *r, json_t *node, const char *name)
 			return lines_fail(&r->in, "the prefix length is no number");
 		if (!strcmp(name, "elem") && json_object_get(node, "table") && r->set[0]++)
 			return lines_fail(&r->in, SEVERAL_SETS);
-		if (json_real_value(value) > 0 && named(name, " timeout expires "))
-			tally(r, &r->timeouts);
+		r->expiring |= (json_real_value(value) > 0 || is_duration(text_of(value))) &&
+			       named(name, TIMEOUTS);
 		r->allowing |= allows(name, value) && !resembles_address(name, NULL);
 		if (is_address(value, &key))
 			*(named(name, " end last max high ") ? &last :
@@ -120,7 +120,7 @@ static int relate(struct reader *r, json_t *node, const char *name)
 static int walk(struct reader *r, json_t *node, const char *name, int place)
 {
 	const char *item = named(name, " range ranges ") ? "" : "-";
-	int all, strings = 0, allowing = r->allowing;
+	int all, strings = 0, allowing = r->allowing, expiring = r->expiring;
 	size_t before;
 	json_t *value;
 
@@ -145,6 +145,7 @@ static int walk(struct reader *r, json_t *node, const char *name, int place)
 		all |= found;
 	}
 	r->allowing = allowing;
+	r->expiring = expiring;
 	return all;
 }
 

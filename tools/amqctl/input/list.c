@@ -20,13 +20,13 @@ static int emit(struct reader *r, const struct entry *entry)
 	return r->in.limited && lines_admit(&r->in, entry) ? -1 : r->fn(entry, r->ctx);
 }
 
-static void warn_ignored(struct reader *r, const char *p, const char *end)
+/* It is refused only at the end, when it is known whether skipping would help. */
+static void note_stray(struct reader *r, const char *p, const char *end)
 {
-	if (!r->warned && r->options->type == AMQ_KEY_IP && resembles_address(p, end)) {
-		warning("%s:%zu: ignoring '%.*s', which is not an entry", r->in.name, r->in.number,
-			end && end - p < 100 ? (int)(end - p) : 100, p);
-		r->warned = true;
-	}
+	if (r->strays.count || r->options->type != AMQ_KEY_IP || !resembles_address(p, end))
+		return;
+	snprintf(r->stray, sizeof(r->stray), "%.*s", (int)MIN(end - p, 100), p);
+	tally(r, &r->strays);
 }
 
 /* Whether a field is a network cut short, as 192.0.2.* is, and unlike a date or a version. */
@@ -97,7 +97,7 @@ static enum verdict next_entry(struct reader *r, const char *text, const char **
 		if (type == AMQ_KEY_IP && is_partial(p, false))
 			return scan_broken(key, "an address is partial; write its network as a prefix, such as 192.0.2.0/24");
 		if (!found && (r->options->column.all || p + strspn(p, DIGITS ".") == *at))
-			warn_ignored(r, p, *at);
+			note_stray(r, p, *at);
 	}
 	return SCAN_NONE;
 }
@@ -124,6 +124,15 @@ static int refuse_several(struct reader *r, const char *line, const struct scann
 			  n, m, n);
 }
 
+/* In "Proxy #5:192.0.2.0-192.0.2.9", what looks like a comment is part of a name. */
+static bool scan_named_range(const char *text, struct scanned *key)
+{
+	const char *colon = strrchr(text, ':');
+
+	return colon && strchr(colon, '-') && scan_ip(colon + 1, key) == SCAN_FOUND &&
+	       !key->bare && !*skip_blanks(colon + 1 + key->entry.text_len);
+}
+
 /* Without an entry, a line may be a title, above the first entry. */
 static int read_none(struct reader *r, const char *line, const char *text)
 {
@@ -131,15 +140,17 @@ static int read_none(struct reader *r, const char *line, const char *text)
 	const char *first = field_start(line), *p = first;
 	bool title = o->column.all || (!r->stats->entries && !is_digit(*p));
 	bool rule = strchr(line, ':') || among(p, field_end(p), DENYING ALLOWING);
+	struct scanned key;
 
+	if (o->type == AMQ_KEY_IP && !o->column.first && !resembles_address(line, NULL) &&
+	    scan_named_range(r->in.text, &key))
+		return emit(r, &key.entry);
 	meaning_heading(r, line);
 	for (; *p && title; p = field_start(field_end(p)))
 		title = !resembles_address(p, field_end(p)) &&
 			!(o->type == AMQ_KEY_IP && is_partial(p, rule || p == first));
 	if (!title || (o->type == AMQ_KEY_U64 && o->column.first && is_digit(*text)))
 		return invalid(r, line, scan_expected[o->type]);
-	/* "Proxy #5:192.0.2.0-192.0.2.9" must not vanish in silence. */
-	warn_ignored(r, r->in.text, NULL);
 	r->stats->skipped++;
 	return 0;
 }
@@ -201,7 +212,7 @@ int list_read_string(struct reader *r, const char *text)
 		return p ? read_text(r, r->line, r->line, false) : -1;
 	if (url && scan_ipv4(url + 2, &(__be32){ 0 }))
 		tally(r, &r->lost);
-	warn_ignored(r, p, NULL);
+	note_stray(r, p, strchr(p, '\0'));
 	return 0;
 }
 

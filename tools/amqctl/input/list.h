@@ -15,6 +15,7 @@ struct list_options {
 	enum amq_key_type type;
 	struct list_column column;
 	bool skip_invalid;
+	bool skip_timeouts;	/* the entries are not to be kept */
 };
 
 struct list_stats {

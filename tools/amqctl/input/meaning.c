@@ -2,7 +2,8 @@
 /*
  * Whether the text beside the entries can be ignored. Nothing here changes what
  * is loaded. A list is refused if a line negates its entry, if two lines take
- * opposite stances, if a line is unlike the rest, or if lengths stand apart.
+ * opposite stances, if a line is unlike the rest, if lengths stand apart, or if
+ * an entry is to expire.
  */
 #include "reader.h"
 
@@ -14,6 +15,7 @@
 enum {
 	ALLOWS = 1, LISTS = 2, DENIES_FIRST = 4, OTHER_VERB = 8, DENIES = 16, PASSES = 32,
 	OWN_COLUMN = 64, AFTER_WORDS = 128, NEGATES = 256, LENGTH = 512, NUMBER = 1024,
+	EXPIRES = 2048, LASTS = 4096,
 };
 
 static const char *const ways[] = {
@@ -73,6 +75,31 @@ static int read_word(const char *line, const char *p, bool lead, bool prose)
 	return is(p, DENYING) ? DENIES | (lead ? DENIES_FIRST : 0) : is(p, PASSING) ? PASSES : 0;
 }
 
+/* What "timeout 600" or "--timeout=0" at @p says. In "timeout,5" the number is another cell. */
+static int read_timeout(const char *p)
+{
+	const char *value = field_end(p);
+
+	value += strspn(value, " =\"'");
+	if (!is_digit(*value) || !is(p + strspn(p, "-"), TIMEOUTS))
+		return 0;
+	return is_duration(value) ? EXPIRES : LASTS;
+}
+
+/* Whether a set's header gives its entries a timeout. A feed's "Expires:" is the file's own. */
+bool meaning_sets_timeout(const char *line)
+{
+	for (const char *p = line; *(p = field_start(p)); p = field_end(p))
+		if (is(p, " timeout ") && read_timeout(p) == EXPIRES)
+			return true;
+	return false;
+}
+
+static int refuse_timeout(const struct reader *r)
+{
+	return lines_fail(&r->in, "the entry has a timeout, which would be lost; 'amqctl ipset restore' keeps those of ipset's files, or else cut the timeouts out");
+}
+
 /* @last is the field before @p. The first entry is at @at, and a @command may come before it. */
 static bool negates(const char *last, const char *p, const char *at, bool command)
 {
@@ -108,25 +135,31 @@ static int read_fields(struct reader *r, const char *line, const struct scanned 
 			says |= ALLOWS;
 		if (key->bare && p != at && !log && (is_digit(p[*p == '/']) || *p == 'f'))
 			says |= read_number(p + (*p == '/'), *key, p < at ? 8 : last <= at ? 1 : 4);
-		if (p > at && !quoted && *p > '0' && *p <= '9' && is(last, " timeout expires "))
-			tally(r, &r->timeouts);
+		if (r->expiries && p != at && p - line < 4096 && is_duration(p) &&
+		    column_of(line, p, likely_separator(line)) == r->expiries)
+			says |= EXPIRES;
+		says |= quoted ? 0 : read_timeout(p);
 		says |= q < at && (is_letter(*p) || (*p == '-' && q == p + 1)) ? OTHER_VERB : 0;
 	}
 	return says;
 }
 
-/* "[allow]" speaks for the entries below it, and "blocked" for its column. */
+/* "[allow]" speaks for the entries below it, and "blocked" or "expires" for its column. */
 void meaning_heading(struct reader *r, const char *line)
 {
 	const char *p = field_start(line);
 	bool heading = *p && !is(p, " elements ") &&
 		       (strchr(":{[]", line[strlen(line) - 1]) || !*field_end(p));
 
+	r->expiring |= meaning_sets_timeout(line);
 	for (r->allowing &= !heading; *p; p = field_start(field_end(p))) {
 		r->allowing |= heading && is(p, ALLOWING UNDOING);
-		if (!r->stats->entries && !r->flags && !heading && is_cell(line, p, field_end(p)) &&
-		    among(p, field_end(p), LISTING ALLOWING))
+		if (r->stats->entries || heading || !is_cell(line, p, field_end(p)))
+			continue;
+		if (!r->flags && among(p, field_end(p), LISTING ALLOWING))
 			r->flags = column_of(line, p, likely_separator(line));
+		if (!r->expiries && is(p, TIMEOUTS))
+			r->expiries = column_of(line, p, likely_separator(line));
 	}
 }
 
@@ -158,6 +191,8 @@ int meaning_check(struct reader *r, const char *line, const struct scanned *key,
 	says = read_fields(r, named ? at : line, key, own, log);
 	if (says < 0)
 		return -1;
+	if ((says & EXPIRES || (r->expiring && !(says & LASTS))) && !r->options->skip_timeouts)
+		return refuse_timeout(r);
 	if (says & (LENGTH | NUMBER))
 		tally(r, says & LENGTH ? &r->lengths : &r->numbers);
 	if (colon && colon < cell && memmem(line, cell - line, "://", 3))
@@ -206,7 +241,8 @@ int meaning_finish(const struct reader *r)
 	    (few->count == 1 ? many->count > 1 + words : many->count / 10 >= few->count))
 		return fail("%s:%zu: the entry sits otherwise here than in most lines, such as line %zu; correct the line, or start it with #",
 			    r->in.name, few->line, many->line);
-	if (r->timeouts.count)
-		warning("%s:%zu: the list's timeouts are lost", r->in.name, r->timeouts.line);
+	if (r->strays.count && entries && !r->options->skip_invalid)
+		return fail("%s:%zu: '%s' looks like an address, but is no entry; correct it, or pass --skip-invalid to leave it out",
+			    r->in.name, r->strays.line, r->stray);
 	return 0;
 }

@@ -51,6 +51,7 @@ const char *quoted_end(const char *p);
 char before(const char *line, const char *p);
 bool among(const char *p, const char *end, const char *words);
 bool resembles_address(const char *p, const char *end);
+bool is_duration(const char *p);
 bool fields_clean(const char *line, char *out);
 unsigned int column_of(const char *line, const char *at, char separator);
 char column_separator(const char *line, char usual, bool pipes, bool bytes);
@@ -63,6 +64,7 @@ int column_copy(const char *line, char separator, unsigned int column, char *out
 #define ALLOWING " allow allowed permit permitted accept accepted whitelist whitelisted allowlist " \
 	"allowlisted unban unbanned unblock unblocked delisted removed deleted exempt exclude " \
 	"excluded except exceptions ignore ignoreip trusted benign disabled expired "
+#define TIMEOUTS " timeout expires expiry expiration "
 #define APART "a prefix length, mask or size stands apart from its address; join them as ADDRESS/LENGTH"
 #define SEVERAL_SETS "the file holds several sets; save or list one by its name"
 
@@ -76,12 +78,14 @@ struct reader {
 	char separator, set[64];	/* of the rows so far; the name of ipset's set */
 	size_t room, stances[8];	/* the first line that took each stance */
 	enum { IPSET_NONE, IPSET_SAVE, IPSET_HEADER, IPSET_LIST } ipset;
-	bool allowing, warned;		/* under a heading that allows; of ignored text */
+	bool allowing, expiring;	/* under a heading that allows; that sets a timeout */
 	unsigned int netmask, flags;	/* ipset's; the column headed "blocked" or the like */
+	unsigned int expiries;		/* the column headed "expires" or the like */
+	char stray[101];		/* the first of @strays, which only resemble addresses */
 	unsigned int seats[2], other;	/* of each family's first entry, and of those unlike it */
 	struct tally {
 		size_t count, line;	/* and the number of the first */
-	} seated[2], *plain, lengths, numbers, lost, after_url, timeouts;
+	} seated[2], *plain, lengths, numbers, lost, after_url, strays;
 };
 
 int list_read_string(struct reader *r, const char *text);
@@ -94,6 +98,7 @@ int formats_reduce(struct reader *r, char *line);
 void tally(const struct reader *r, struct tally *t);
 int meaning_check(struct reader *r, const char *line, const struct scanned *key, bool several);
 void meaning_heading(struct reader *r, const char *line);
+bool meaning_sets_timeout(const char *line);
 int meaning_finish(const struct reader *r);
 
 #endif

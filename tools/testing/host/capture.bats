@@ -78,11 +78,12 @@ holds()
 	pcap 101 $IP6 | gzip | holds - "$FLOW6"
 }
 
-@test "--match picks the address, and a mapped one is IPv4" {
+@test "--match picks the address, and a mapped one is no key" {
 	pcap 101 $IP4 $IP6 "${IP6/$SRC6/00000000000000000000ffffc0000209}" >c
-	warns "taken as IPv4" amqctl load ./src --pcap c --match src
+	run -0 amqctl load ./src --pcap c --match src
+	[[ $output == *'2 entries, 1 packet without a key'* ]]
 	amqctl load ./dst --pcap c --match dst
-	[[ $(amqctl keys ./src | xargs) == '192.0.2.1 192.0.2.9 2001:db8::1' ]]
+	[[ $(amqctl keys ./src | xargs) == '192.0.2.1 2001:db8::1' ]]
 	[[ $(amqctl keys ./dst | xargs) == '198.51.100.7 2001:db8::2' ]]
 }
 
@@ -101,6 +102,14 @@ holds()
 		${MACS}810000 0200 $ip$IP4 >c
 	run -0 holds c "$FLOW4"
 	[[ $output == *'1 entry, 5 packets without a key'* ]]
+}
+
+@test "a capture in which no packet has a key is refused by every command" {
+	pcap 1 ${MACS}0806$REPLY4 >c
+	amqctl create ./f
+	refused 'no entries' amqctl add ./f --pcap c
+	refused 'no entries' amqctl test ./f --pcap c
+	refused 'no entries' amqctl exempt ./f --pcap c
 }
 
 @test "a capture that cannot be read to its end is refused, and loads nothing" {

@@ -105,16 +105,18 @@ follows()
 	follows '' 'ALL: 192.0.2.0/24 EXCEPT 192.0.2.7'
 }
 
-@test "lost timeouts get a warning, and permanent entries none" {
-	local list
+@test "a list with timeouts may be asked about, but changes no filter" {
+	local edit
 
-	for list in 'add a 192.0.2.1 timeout 5' $'Type: hash:ip\nMembers:\n192.0.2.1 timeout 5' \
-		'{"elem": {"val": "192.0.2.1", "expires": 5}}'; do
-		run -0 amqctl load ./f - <<<"$list"
-		[[ $output == *warning*timeouts* ]]
+	amqctl load ./f - --timeout 1h <<<192.0.2.1
+	cp f before
+	echo 'add a 192.0.2.1 timeout 5' >list
+	quietly amqctl test ./f --file list
+	for edit in 'add ./f --file' 'load ./f' 'exempt ./f'; do
+		# shellcheck disable=SC2086 # a list of words
+		refused 'amqctl ipset restore' amqctl $edit list
 	done
-	run -0 amqctl load ./f - <<<'add a 192.0.2.1 timeout 0'
-	[[ $output != *warning* ]]
+	cmp f before
 }
 
 @test "gzip on standard input is unpacked" {
@@ -128,13 +130,6 @@ follows()
 
 @test "an endless line is refused at the limit" {
 	refused "limit of 64 MiB" amqctl load ./f /dev/zero
-}
-
-@test "a mistyped address beside good ones gets a warning" {
-	echo '["192.0.2.1", "192.0.2.999"]' >list
-	run -0 --separate-stderr amqctl load ./f list --column all
-	# shellcheck disable=SC2154 # set by run
-	[[ $stderr == *"list:1: ignoring '192.0.2.999'"* ]]
 }
 
 @test "a line's control characters reach the terminal escaped" {
@@ -201,14 +196,18 @@ bomb()
 	refused "512 MB of keys" capped amqctl load ./f --key flow --pcap capture.gz
 }
 
-@test "a port on the command line is dropped with a warning" {
+@test "a key with a port may be asked about, but changes no filter" {
 	local key
 
-	amqctl create ./f
+	amqctl load ./f - <<<$'192.0.2.1\n2001:db8::1'
+	cp f before
 	for key in 192.0.2.1:22 '[2001:db8::1]:22' '[192.0.2.1]:22'; do
-		run -0 --separate-stderr amqctl add ./f "$key"
-		[[ $stderr == *warning*"$key"*port* ]]
+		refused 'amqctl attach --port' amqctl add ./f 192.0.2.3 "$key"
+		refused "$key" amqctl del ./f "$key"
+		refused "$key" amqctl exempt ./f --add "$key"
+		refused "$key" amqctl batch <<<"add ./f $key"
+		quietly amqctl test ./f "$key"
 	done
-	run -0 --separate-stderr amqctl add ./f '[2001:db8::1]' 2001:db8::1:22 ::ffff:192.0.2.1
-	[[ ! $stderr ]]
+	cmp f before
+	quietly amqctl add ./f '[2001:db8::1]' 2001:db8::1:22 ::ffff:192.0.2.1
 }
