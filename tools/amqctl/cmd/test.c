@@ -109,7 +109,7 @@ static int run(struct test *t, const struct options *opts)
 {
 	if (t->json && opts->given & OPT(COUNT))
 		return fail("give --json or --count, not both");
-	if (sources_read(opts, SOURCES_KEYS, t->filter->info.head.shape.key_type,
+	if (sources_read(opts, SOURCES_QUERIES, t->filter->info.head.shape.key_type,
 			 take, t) || finish_round(t))
 		return -1;
 	progress_end();
