@@ -119,6 +119,12 @@ follows()
 	cmp f before
 }
 
+@test "the recipe of the docs takes a list's timeouts out" {
+	printf '%s\n' 'create a hash:ip timeout 600' 'add a 192.0.2.1 timeout 5' >saved
+	follow lists 'Ports and timeouts'
+	answers ./bad yes 192.0.2.1
+}
+
 @test "gzip on standard input is unpacked" {
 	holds "192.0.2.1 198.51.100.0/24" - <"$LISTS/packed.txt.gz"
 }
