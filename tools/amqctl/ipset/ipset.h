@@ -80,6 +80,8 @@ __attribute__((format(printf, 2, 3))) int ipset_misuse(struct ipset *s, const ch
 __attribute__((format(printf, 2, 3))) void ipset_say(struct ipset *s, const char *fmt, ...);
 
 /* parse.c */
+enum ipset_type ipset_type_named(const char *word);
+const char *ipset_lacked_option(const char *name);
 int ipset_parse_header(struct ipset *s, char **args, struct ipset_header *h);
 int ipset_parse_timeout(struct ipset *s, char **args, u32 *timeout);
 
