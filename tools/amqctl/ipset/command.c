@@ -5,6 +5,7 @@
 #include "cmd/commands.h"
 #include "ipset.h"
 #include "script.h"
+#include "survey.h"
 
 #define MANY INT_MAX
 
@@ -161,10 +162,51 @@ static int run_arrived(struct ipset *s, struct script *script)
 	return err;
 }
 
+/* @s only reports: it has no entries waiting, and its options bind nothing. */
+static void survey_words(struct ipset *s, struct survey *survey, char **argv)
+{
+	const struct verb *v;
+
+	survey->failed |= !!take_options(s, argv);
+	v = *argv && !s->reported ? find_verb(*argv) : NULL;
+	if (!v)
+		return;
+	s->quitting = v->run == ipset_quit;
+	if (v->most_args == MANY && argv[1] && argv[2])
+		survey_line(s, survey, argv + 1, v->run == ipset_create);
+}
+
+/* A file can be read twice, so one that amq cannot take whole is not begun. */
+static int survey_script(const struct ipset *s, struct script *script)
+{
+	struct ipset reporter = { .opts = s->opts };
+	off_t start = script_start(script);
+	struct survey survey = {};
+	int more = 1;
+
+	if (start < 0 || s->interactive)
+		return 0;
+	survey.said = json_object();
+	while (more > 0 && !reporter.quitting) {
+		more = script_next(script);
+		reporter.line = script->line;
+		reporter.reported = false;
+		if (!more)
+			more = script_wait(script);
+		else if (more > 0 && !script->flaw)
+			survey_words(&reporter, &survey, script->argv);
+	}
+	json_decref(survey.said);
+	reporter.line = 0;
+	if (survey.failed)
+		return ipset_fail(&reporter, "Nothing was restored: take those sets and options out of the file, and leave such sets to ipset");
+	return more < 0 ? IPSET_FAILED : script_rewind(script, start);
+}
+
 static int run_script(struct ipset *s, const char *path)
 {
 	struct script script;
-	int more, err = script_open(&script, path, false);
+	int more, err = script_open(&script, path, false) ?: survey_script(s, &script);
 
 	prompt(s);
 	while (!err && !s->quitting) {

@@ -46,6 +46,14 @@ static bool is_among(const char *word, const char *const *words)
 	return words[find(word, words)];
 }
 
+/* For an option that ipset has and amq lacks, any advice to follow its name. Otherwise NULL. */
+const char *ipset_lacked_option(const char *name)
+{
+	if (!is_among(name, extensions))
+		return NULL;
+	return strcmp(name, "nomatch") ? "" : "; see 'amqctl exempt --help'";
+}
+
 static int read_u32(struct ipset *s, const char *text, u32 least, u32 most, u32 *value)
 {
 	char *end;
@@ -66,10 +74,10 @@ static int gather(struct ipset *s, char **args, size_t count, const char **value
 		const char *word = *args++, *name = word + (strncmp(word, "--", 2) ? 0 : 2);
 		bool is_family = !strcmp(word, "-4") || !strcmp(word, "-6");
 		size_t id = is_family ? FAMILY : find(name, parameters);
+		const char *hint = ipset_lacked_option(name);
 
-		if (is_among(name, extensions))
-			return ipset_fail(s, "amq does not support `%s'%s", name,
-					  strcmp(name, "nomatch") ? "" : "; see 'amqctl exempt --help'");
+		if (hint)
+			return ipset_fail(s, "amq does not support `%s'%s", name, hint);
 		if (id >= count)
 			return ipset_misuse(s, "Unknown argument: `%s'", word);
 		if (!is_family && !*args)
@@ -90,18 +98,24 @@ int ipset_parse_timeout(struct ipset *s, char **args, u32 *timeout)
 	       text ? read_u32(s, text, 0, IPSET_MAX_TIMEOUT, timeout) : 0;
 }
 
-static int parse_type(struct ipset *s, const char *word, enum ipset_type *type)
+enum ipset_type ipset_type_named(const char *word)
 {
 	if (!strcmp(word, "hash:ip") || !strcmp(word, "iphash"))
-		*type = IPSET_HASH_IP;
-	else if (!strcmp(word, "hash:net") || !strcmp(word, "nethash"))
-		*type = IPSET_HASH_NET;
-	else if (is_among(word, other_types))
+		return IPSET_HASH_IP;
+	if (!strcmp(word, "hash:net") || !strcmp(word, "nethash"))
+		return IPSET_HASH_NET;
+	return IPSET_NONE;
+}
+
+static int parse_type(struct ipset *s, const char *word, enum ipset_type *type)
+{
+	*type = ipset_type_named(word);
+	if (*type)
+		return 0;
+	if (is_among(word, other_types))
 		return ipset_fail(s, "amq does not support the type %s, only hash:ip and hash:net",
 				  word);
-	else
-		return ipset_fail(s, "Syntax error: typename '%s' is unknown", word);
-	return 0;
+	return ipset_fail(s, "Syntax error: typename '%s' is unknown", word);
 }
 
 /* @args start with the type. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* wordexp() is of no use here: it expands variables, and in musl it runs a shell. */
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "script.h"
@@ -24,6 +25,22 @@ void script_close(struct script *s)
 		close(s->fd);
 	free(s->text.data);
 	free(s->words.data);
+}
+
+off_t script_start(const struct script *s)
+{
+	struct stat st;
+
+	return !fstat(s->fd, &st) && S_ISREG(st.st_mode) ? lseek(s->fd, 0, SEEK_CUR) : -1;
+}
+
+int script_rewind(struct script *s, off_t start)
+{
+	s->line = 0;
+	s->ended = false;
+	s->text.size = 0;
+	s->at = 0;
+	return lseek(s->fd, start, SEEK_SET) < 0 ? fail("%s: cannot read it again: %m", s->name) : 0;
 }
 
 static bool is_gap(char c)

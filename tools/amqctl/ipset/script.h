@@ -4,6 +4,7 @@
 #define AMQCTL_SCRIPT_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "memory.h"
 
@@ -38,6 +39,10 @@ struct script {
 /* NULL and "-" are standard input. Returns 0 or -1, and needs script_close() either way. */
 int script_open(struct script *s, const char *path, bool like_shell);
 void script_close(struct script *s);
+
+/* Where a regular file stands before anything is read, or -1 for any other input. */
+off_t script_start(const struct script *s);
+int script_rewind(struct script *s, off_t start);
 
 /* Moves to the next line that has arrived. Returns 1, 0 if there is none, or -1. */
 int script_next(struct script *s);

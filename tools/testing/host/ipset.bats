@@ -65,6 +65,41 @@ members()
 	[[ $(members ./s) == '192.0.2.2 192.0.2.3' ]]
 }
 
+@test "a restore from a file first names all that it cannot take, and changes nothing" {
+	cat >saved <<-END
+	create ./good hash:net
+	add ./good 192.0.2.0/24
+	add ./good 192.0.2.7 nomatch
+	add ./good 192.0.2.9 nomatch
+	create ./ports hash:ip,port
+	add ./ports 192.0.2.1,tcp:22
+	-exist -N ./noted hash:ip family inet6 --counters comment
+	add ./noted ::ffff:192.0.2.1 comment "forceadd"
+	create net/24 hash:ip
+	add net/24 192.0.2.1
+	list ./good -resolve
+	END
+	fails 'Nothing was restored' restore -file saved
+	diff - <(sed -n 's/.*Error in line //p' <<<"$output") <<-'END'
+	3: set ./good: amq does not support `nomatch'; see 'amqctl exempt --help'
+	5: set ./ports: amq does not support the type hash:ip,port, only hash:ip and hash:net
+	7: set ./noted: amq does not support `counters'
+	7: set ./noted: amq does not support `comment'
+	8: set ./noted: amq does not support mapped addresses; put them in an inet set, as IPv4
+	9: set net/24: amq does not support a slash in the name
+	11: amq does not support `-resolve'
+	END
+	fails 'Nothing was restored' restore <saved
+	[[ ! -e good ]]
+}
+
+@test "a restore from a file starts where standard input stands, and ends at quit" {
+	printf '%s\n' 'create ./t list:set' 'create ./s hash:ip' 'add ./s 192.0.2.1' quit \
+		'create ./t list:set' >saved
+	{ read -r; amqctl ipset restore; } <saved
+	[[ $(members ./s) == 192.0.2.1 ]]
+}
+
 @test "ipset - goes on after an error" {
 	amqctl ipset create ./s hash:ip
 	run -0 amqctl ipset - < <(printf 'add ./s 192.0.2.%s\n' 1 1 2 2/99 2 3)
