@@ -40,7 +40,9 @@ int script_rewind(struct script *s, off_t start)
 	s->ended = false;
 	s->text.size = 0;
 	s->at = 0;
-	return lseek(s->fd, start, SEEK_SET) < 0 ? fail("%s: cannot read it again: %m", s->name) : 0;
+	if (lseek(s->fd, start, SEEK_SET) < 0)
+		return fail("%s: cannot read it again: %m", s->name);
+	return 0;
 }
 
 static bool is_gap(char c)
