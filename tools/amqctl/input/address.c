@@ -3,6 +3,8 @@
  * All arithmetic is on 16 bytes, with IPv4 mapped into ::ffff:0:0/96. A range with both
  * ends in that block then becomes IPv4, but the block written as a prefix stays IPv6.
  */
+#include <ctype.h>
+
 #include "reader.h"
 
 #define MAPPED_BITS 96
@@ -45,24 +47,44 @@ const char *scan_ipv4(const char *p, __be32 *address)
 }
 
 /* The dotted part is parsed apart, since inet_pton() refuses padded octets. */
-const char *scan_address(const char *p, struct address *address)
+static const char *scan_ipv6(const char *p, struct address *address)
 {
-	size_t len = strspn(p, DIGITS "abcdefABCDEF:");
-	const char *colon = memrchr(p, ':', len), *end = p + len;
-	char text[INET6_ADDRSTRLEN + sizeof("0:0")] = "";
+	char text[INET6_ADDRSTRLEN + sizeof("0:0")];
+	const char *colon = NULL, *end = p;
+	int colons = 0, gap = 0;
 	__be32 tail = 0;
 
-	*address = (struct address){ .colons = colon, .dots = *end == '.' };
-	if (len > INET6_ADDRSTRLEN || (!colon && !address->dots))
+	for (; isxdigit((unsigned char)*end) || *end == ':'; end++) {
+		if (*end != ':')
+			continue;
+		colon = end;
+		colons++;
+		gap |= end[1] == ':';
+	}
+	/* That spares inet_pton() every time of day. */
+	if ((colons < 6 && !gap) || end - p > INET6_ADDRSTRLEN)
 		return NULL;
-	memcpy(text, p, len);
-	end = address->dots ? scan_ipv4(colon ? colon + 1 : p, &tail) : end;
-	if (address->dots && colon)
+	*address = (struct address){ .colons = true, .dots = *end == '.' };
+	*(char *)mempcpy(text, p, end - p) = '\0';
+	if (address->dots) {
+		end = scan_ipv4(colon + 1, &tail);
 		strcpy(text + (colon - p), ":0:0");
-	memcpy(address->bytes, mapped, IPV6_LEN);
-	if (colon && inet_pton(AF_INET6, text, address->bytes) != 1)
+	}
+	if (inet_pton(AF_INET6, text, address->bytes) != 1)
 		return NULL;
 	memcpy(address->bytes + IPV4_OFFSET, &tail, address->dots ? IPV4_LEN : 0);
+	return end;
+}
+
+const char *scan_address(const char *p, struct address *address)
+{
+	__be32 ipv4;
+	const char *end = scan_ipv4(p, &ipv4);
+
+	if (!end)
+		return scan_ipv6(p, address);
+	*address = (struct address){ .bytes = { [10] = 0xff, 0xff }, .dots = true };
+	memcpy(address->bytes + IPV4_OFFSET, &ipv4, IPV4_LEN);
 	return end;
 }
 
@@ -83,14 +105,16 @@ int ip_prefix_len(const struct entry *entry)
 /* A netmask starts a prefix that ends with the address space, and a wildcard ends one from 0. */
 int ip_mask_len(const char *p)
 {
-	size_t len = memchr(p, ':', field_end(p) - p) ? IPV6_LEN : IPV4_LEN;
 	struct address mask;
-	uint8_t *bytes = mask.bytes + IPV6_LEN - len;
+	uint8_t *bytes;
+	size_t len;
 
-	if (!strncasecmp(p, "0xff", 4) && field_end(p) - p == 10)
+	if (*p == '0' && !strncasecmp(p, "0xff", 4) && field_end(p) - p == 10)
 		return __builtin_popcountl(strtoul(p, NULL, 16));
-	if (!strchr("02fF", *p) || scan_address(p, &mask) != field_end(p))
+	if (!one_of(*p, "02fF") || scan_address(p, &mask) != field_end(p))
 		return -1;
+	len = mask.colons ? IPV6_LEN : IPV4_LEN;
+	bytes = mask.bytes + IPV6_LEN - len;
 	return *bytes == 0xff ? ip_prefix_len(&(struct entry){ bytes, ones, len }) :
 	       *bytes || mask.colons ? -1 : ip_prefix_len(&(struct entry){ zeros, bytes, len });
 }
@@ -105,21 +129,41 @@ static enum verdict found(struct scanned *out, bool ipv4)
 	return SCAN_FOUND;
 }
 
+bool ip_starts_prefix(const struct entry *address, unsigned int bits)
+{
+	const uint8_t *bytes = address->key;
+	uint8_t host = 0;
+
+	for (size_t i = bits / 8; i < address->len; i++)
+		host |= bytes[i] & (i == bits / 8 ? 0xff >> bits % 8 : 0xff);
+	return !host;
+}
+
 /* Widens an address to its prefix of @bits, and returns whether it was the first of it. */
 bool ip_widen(struct scanned *ip, unsigned int bits)
 {
-	bool first = true;
+	bool first = ip_starts_prefix(&ip->entry, bits);
 
 	bits += ip->entry.len == IPV4_LEN ? MAPPED_BITS : 0;
 	for (unsigned int i = bits / 8; i < IPV6_LEN; i++) {
 		uint8_t host = i == bits / 8 ? 0xff >> bits % 8 : 0xff;
 
-		first &= !(ip->ends[0][i] & host);
 		ip->ends[0][i] &= ~host;
 		ip->ends[1][i] |= host;
 	}
 	found(ip, ip->entry.len == IPV4_LEN);
 	return first;
+}
+
+static enum verdict make_single(const struct address *address, struct scanned *out)
+{
+	size_t at = address_is_mapped(address->bytes) ? IPV4_OFFSET : 0;
+
+	memcpy(out->ends[0], address->bytes, IPV6_LEN);
+	memcpy(out->ends[1], address->bytes, IPV6_LEN);
+	out->entry.key = out->ends[0] + at;
+	out->entry.len = IPV6_LEN - at;
+	return SCAN_FOUND;
 }
 
 static enum verdict make_range(const struct address *first, const struct address *last,
@@ -140,7 +184,7 @@ static enum verdict make_range(const struct address *first, const struct address
 /* @p is the length or netmask, and runs to the end of its field. */
 static enum verdict make_prefix(const struct address *address, const char *p, struct scanned *out)
 {
-	const char *end = p + strspn(p, DIGITS ".");
+	const char *end = skip_dotted(p);
 	unsigned int bits;
 	__be32 mask;
 
@@ -151,7 +195,7 @@ static enum verdict make_prefix(const struct address *address, const char *p, st
 		return scan_broken(out, "a prefix length is 0 to 32 for IPv4, and 0 to 128 for IPv6");
 	if (bits > 128)
 		return scan_broken(out, "the netmask is not contiguous; write a prefix length, such as /24");
-	make_range(address, address, out);
+	make_single(address, out);
 	if (address->colons && out->entry.len == IPV4_LEN) {
 		if (bits <= 32 && address->dots)
 			return scan_broken(out, "the prefix is IPv6 but its length suits IPv4; drop the ::ffff:");
@@ -166,7 +210,7 @@ static enum verdict make_prefix(const struct address *address, const char *p, st
 
 static bool is_numeric(const char *p)
 {
-	return is_digit(*p) && ends_field(p[strspn(p, DIGITS ".")]);
+	return is_digit(*p) && ends_field(*skip_dotted(p));
 }
 
 /* Where the length starts, if the address that ends at @p has one and not a path. */
@@ -179,7 +223,7 @@ static const char *find_length(const char *p)
 	p = *p == '/' ? skip_blanks(p + 1) : NULL;
 	if (!p || !is_digit(*p))
 		return p && !*p ? p : NULL;
-	end = p + strspn(p, DIGITS ".");
+	end = skip_dotted(p);
 	/* BIRD's "/24+" adds the longer prefixes, which hold the same addresses. */
 	return ends_field(end[*end == '+']) ? p : NULL;
 }
@@ -205,9 +249,9 @@ enum verdict scan_ip(const char *p, struct scanned *out)
 	if (!end && !(is_numeric(p) && resembles_address(p, field_end(p))))
 		return SCAN_NONE;
 	rest = end ?: field_end(p);
-	rest += strspn(rest, " ");	/* between tabs, "-" is an empty cell */
+	rest = skip(rest, " ");	/* between tabs, "-" is an empty cell */
 	if (*rest++ == '-') {
-		rest += strspn(rest, " ");
+		rest = skip(rest, " ");
 		out->entry.text_len = field_end(rest) - p;
 		stop = scan_address(rest, &last);
 		if (end && stop && ends_field(*stop) && !find_length(stop))
@@ -221,7 +265,7 @@ enum verdict scan_ip(const char *p, struct scanned *out)
 		return SCAN_NONE;
 	out->entry.text_len = end - p;
 	out->bare = true;
-	return make_range(&first, &first, out);
+	return make_single(&first, out);
 }
 
 static bool scan_integer(const char *p, struct address *address)
@@ -229,14 +273,16 @@ static bool scan_integer(const char *p, struct address *address)
 	unsigned int carry = !*p;
 
 	*address = (struct address){};
-	for (; is_digit(*p) && !carry; p++) {
+	if (*skip(p, DIGITS))
+		return false;
+	for (; *p && !carry; p++) {
 		carry = *p - '0';
 		for (int i = IPV6_LEN - 1; i >= 0; i--, carry >>= 8) {
 			carry += address->bytes[i] * 10;
 			address->bytes[i] = carry;
 		}
 	}
-	return !*p && !carry;
+	return !carry;
 }
 
 /* The range between two addresses, or two integers. It has no text. */

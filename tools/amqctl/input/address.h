@@ -38,6 +38,7 @@ enum verdict scan_ip(const char *p, struct scanned *out);
 enum verdict scan_pair(const char *first, const char *last, struct scanned *out);
 enum verdict scan_entry(enum amq_key_type type, const char *p, struct scanned *out);
 extern const char *const scan_expected[];
+bool ip_starts_prefix(const struct entry *address, unsigned int bits);
 bool ip_widen(struct scanned *ip, unsigned int bits);
 
 /* The prefix length that a netmask, a wildcard mask or a range stands for, or -1. */

@@ -11,31 +11,12 @@ const bool field_ends[256] = {
 	['<'] = 1, ['>'] = 1, [','] = 1, [';'] = 1, ['='] = 1, ['|'] = 1,
 };
 
-/* The first field at or after @p, or else the end of the line. */
-const char *field_start(const char *p)
+/* Where the @len bytes of @text first stand in @line, or NULL. memmem() is slow to start. */
+const char *find_text(const char *line, const char *text, size_t len)
 {
-	while (*p && ends_field(*p))
-		p++;
-	return p;
-}
-
-const char *field_end(const char *p)
-{
-	while (!ends_field(*p))
-		p++;
-	return p;
-}
-
-const char *skip_blanks(const char *p)
-{
-	return p + strspn(p, BLANKS);
-}
-
-const char *skip_letters(const char *p)
-{
-	while (is_letter(*p))
-		p++;
-	return p;
+	while (len && (line = strchr(line, *text)) && strncmp(line, text, len))
+		line++;
+	return line;
 }
 
 /* The end of the quoted text that starts at @p, or NULL if it is left open. */
@@ -45,14 +26,6 @@ const char *quoted_end(const char *p)
 		p = strchr(p + 1, '"');
 	} while (p && *++p == '"');
 	return p;
-}
-
-/* What stands before @p, past spaces and opening quotes; NUL for nothing. */
-char before(const char *line, const char *p)
-{
-	while (p > line && strchr(" \"'[", p[-1]))
-		p--;
-	return p > line ? p[-1] : '\0';
 }
 
 /* Whether the text is, in any case, among " such words ". */
@@ -108,25 +81,30 @@ static size_t copy_wide(const char *p, char **out)
 /* Copies a line without comments, and says if it had any. One inside quotes ends with them. */
 bool fields_clean(const char *p, char *out)
 {
-	const char *closing = NULL;
-	bool comment = false;
+	static const bool special[256] = { ['\0'] = 1, ['#'] = 1, [';'] = 1, ['/'] = 1,
+					   [0x80 ... 0xff] = 1 };
+	bool comment = false, quoted = false;
 	char *to = out;
 
-	while (*p) {
+	for (;;) {
+		for (; !special[(unsigned char)*p]; *to++ = *p++)
+			quoted ^= *p == '"';
 		if (*p == '#' || ((*p == ';' || (*p == '/' && p[1] == '/')) &&
-				  (to == out || strchr(BLANKS, to[-1])))) {
+				  (to == out || one_of(to[-1], BLANKS)))) {
 			comment = true;
-			if (!closing)
-				break;
-			p = closing;
-		}
-		closing = *p != '"' ? closing : p == closing ? NULL : strchr(p + 1, '"');
-		if (*p & 0x80)
-			p += copy_wide(p, &to);
-		else
+			p = quoted ? strchrnul(p, '"') : "";
+		} else if (*p & 0x80) {
+			char *wide = to;
+
+			p += copy_wide(p, &wide);
+			to = wide;
+		} else if (*p) {
 			*to++ = *p++;
+		} else {
+			break;
+		}
 	}
-	while (to > out && strchr(BLANKS, to[-1]))
+	while (to > out && one_of(to[-1], BLANKS))
 		to--;
 	*to = '\0';
 	return comment;
@@ -170,9 +148,14 @@ static bool tabs_are_text(const char *line)
  */
 char column_separator(const char *line, char usual, bool pipes, bool bytes)
 {
-	const char *end = strchr(line, '\0');
+	const char *end = usual && usual != ' ' ? strchr(line, usual) : NULL;
 	char best = ' ';
 
+	/* Most rows show it at the end of their first cell. */
+	if (end && (pipes || usual != '|') &&
+	    (!memchr(line, '"', end - line) || column_of(line, end + 1, usual) > 1))
+		return usual;
+	end = strchr(line, '\0');
 	for (const char *s = pipes ? "\t|;," : "\t;,"; *s; s++) {
 		unsigned int columns = strchr(line, *s) ? column_of(line, end, *s) : 1;
 
@@ -198,6 +181,31 @@ static void pick_cell(void *cell, size_t len, void *pick)
 		memcpy(((struct pick *)pick)->out, cell, len + 1);
 }
 
+/* Cells that are quoted whole, or not at all, need no parser. Returns false at any other. */
+static bool copy_simple(const char *p, char separator, unsigned int column, char *out)
+{
+	const char *end;
+	bool quoted;
+
+	for (;; p = end + quoted + 1) {
+		quoted = *p == '"';
+		p += quoted;
+		for (end = p; *end && *end != '"' && (quoted || *end != separator);)
+			end++;
+		if (quoted != (*end == '"') || (end[quoted] && end[quoted] != separator))
+			return false;
+		if (!--column || !end[quoted])
+			break;
+	}
+	p = column ? end : p;
+	while (!quoted && p < end && one_of(*p, " \t"))
+		p++;
+	while (!quoted && p < end && one_of(end[-1], " \t"))
+		end--;
+	*(char *)mempcpy(out, p, end - p) = '\0';
+	return true;
+}
+
 /* Copies a cell to @out, or "" if there is none. */
 int column_copy(const char *line, char separator, unsigned int column, char *out)
 {
@@ -205,6 +213,8 @@ int column_copy(const char *line, char separator, unsigned int column, char *out
 	size_t len = strlen(line);
 	struct csv_parser csv;
 
+	if (separator != ' ' && copy_simple(line, separator, column, out))
+		return 0;
 	while (separator == ' ' && *(line = skip_blanks(line)) && --column)
 		line += strcspn(line, BLANKS);
 	*stpncpy(out, line, separator == ' ' ? strcspn(line, BLANKS) : 0) = '\0';

@@ -5,7 +5,7 @@
 #define UTF(n)		"UTF-16 or UTF-32 text; convert it with iconv -f UTF-" n " -t UTF-8"
 #define PACKED(how)	"packed with " how "; unpack it, and pipe it to -"
 #define READABLE	"only hash:ip, hash:net and bitmap:ip can be read"
-#define ends_word(p)	strchr(BLANKS, *field_end(p))
+#define ends_word(p)	one_of(*field_end(p), BLANKS)
 #define SECTIONS	" directory directorymatch files filesmatch location locationmatch " \
 	"limit limitexcept requireall requireany requirenone ifmodule ifdefine ifversion " \
 	"virtualhost "
@@ -52,7 +52,7 @@ int formats_check_markup(const struct reader *r, const char *line)
 	const char *end = skip_letters(name + (*name == '!' || *name == '?'));
 	int excuses = (r->options->type == AMQ_KEY_BYTES) + !!r->stats->entries;
 
-	if (end == name || !strchr("> \t/-", end[is_digit(*end)]) || excuses > 1 ||
+	if (end == name || !one_of(end[is_digit(*end)], "> \t/-") || excuses > 1 ||
 	    (excuses && !among(name, end, " !doctype ?xml html head body title h ")))
 		return 0;
 	if (r->options->type == AMQ_KEY_IP && among(name, end, SECTIONS) && !strchr(end, '<'))
@@ -65,7 +65,7 @@ int formats_skip_comments(struct reader *r)
 {
 	struct lines *in = &r->in;
 
-	while (!strncmp(skip_blanks(in->text), "<!--", 4)) {
+	while (*skip_blanks(in->text) == '<' && !strncmp(skip_blanks(in->text), "<!--", 4)) {
 		size_t start = in->number, seen = 0;
 		const char *end;
 
@@ -94,9 +94,12 @@ static bool word_is(const char *p, const char *words)
 
 bool formats_hosts_line(const char *line)
 {
-	const char *sink = skip_blanks(line), *name = next_word(sink);
-	const char *dot = memrchr(name, '.', field_end(name) - name);
+	const char *sink = skip_blanks(line), *name, *dot;
 
+	if (*sink == '1' ? sink[1] != '2' || sink[2] != '7' : !one_of(*sink, "0:"))
+		return false;
+	name = next_word(sink);
+	dot = memrchr(name, '.', field_end(name) - name);
 	return (dot ? is_letter(dot[1]) : word_is(name, " localhost ip6-localhost ")) &&
 	       word_is(sink, " 0.0.0.0 127.0.0.1 127.0.1.1 :: ::0 ::1 0 0:0:0:0:0:0:0:0 0:0:0:0:0:0:0:1 ");
 }
@@ -176,9 +179,8 @@ int formats_reduce(struct reader *r, char *line)
 {
 	if (r->options->type != AMQ_KEY_IP)
 		return 0;
-	if ((r->options->column.first != 1 || r->options->column.last) && strchr("01:", *line) &&
-	    formats_hosts_line(line))
+	if ((r->options->column.first != 1 || r->options->column.last) && formats_hosts_line(line))
 		return lines_fail(&r->in, "this is a hosts file; read its names with --key bytes --column 2");
-	return (r->ipset || is_letter(*line) ? reduce_ipset(r, line) : 0) ?:
+	return (r->ipset || (is_letter(*line) && ends_word(line)) ? reduce_ipset(r, line) : 0) ?:
 	       strchr(line, '|') ? reduce_delegation(r, line, strchr(line, '|') + 1) : 0;
 }

@@ -1,176 +1,231 @@
 // SPDX-License-Identifier: GPL-2.0
 /* JSON and JSON lines. A string that starts with an entry is read as a line is. */
-#include <jansson.h>
 #include <math.h>
 
 #include "reader.h"
 
-#define FLAGS	(JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES)
-#define LENGTHS	" len length plen prefix prefixlen masklen mask netmask cidr bits wildcard "
 #define BETWEEN	" \t,\xef\xbb\xbf"
-#define text_of(value) (json_string_value(value) ?: "")
 
 /* Where entries lie: outside any array, or in one. */
 enum { LOOSE = 1, LISTED };
 
-/* jansson takes up to 200 bytes for a value, so the limits fit 1 GiB. */
-static size_t feed(void *out, size_t size, void *ctx)
-{
-	struct lines *in = ctx;
-	size_t len = 0;
+/* An address and its last address or length, spelled as one string in the first's place. */
+struct joint {
+	const struct value *first;
+	char text[ENTRY_TEXT_SIZE];
+};
 
-	if (in->limited && !in->failed && (in->json_values > 3000000 || in->json_bytes > 128 << 20))
-		lines_past_limit(in, "3,000,000 values or 128 MiB of JSON");
-	size = lines_ahead(in, 1) ? MIN(size, (size_t)(in->end - in->next)) : 0;
-	/* A piece stops before a line end, so what jansson leaves of it holds none. */
-	in->number += size && *in->next == '\n';
-	for (; len < size && (!len || *in->next != '\n'); ((char *)out)[len++] = *in->next++)
-		in->json_values += *in->next == ',' || *in->next == '[' || *in->next == '{';
-	in->json_bytes += len;
-	return len;
+static const char *name_of(const struct reader *r, const struct value *v)
+{
+	return (char *)r->json.texts.data + v->name;
 }
 
-static bool is_address(json_t *value, struct scanned *key)
+static const char *text_of(const struct reader *r, const struct value *v)
 {
-	return scan_ip(text_of(value), key) == SCAN_FOUND && key->bare &&
-	       key->entry.text_len == json_string_length(value);
+	return v->type == VALUE_STRING ? (char *)r->json.texts.data + v->text : "";
 }
 
-/* Whether some word of a member's name, such as "startIp" or "ip_from", is among @words. */
-static bool named(const char *name, const char *words)
+static double number_of(const struct reader *r, const struct value *v)
 {
-	for (const char *end; *name; name = end) {
-		for (end = name + 1; is_letter(*name) && *end >= 'a' && *end <= 'z';)
-			end++;
-		if (among(name, end, words))
+	return v->type == VALUE_NUMBER ? strtod((char *)r->json.texts.data + v->text, NULL) : 0;
+}
+
+static bool has_member(const struct reader *r, struct value *object, const char *name)
+{
+	for (struct value *v = object + 1; v < value_after(object); v = value_after(v))
+		if (!strcmp(name_of(r, v), name))
 			return true;
-	}
 	return false;
 }
 
-static bool allows(const char *name, json_t *value)
+static bool is_address(const struct reader *r, const struct value *v, struct scanned *key)
 {
-	if (json_is_boolean(value))
-		return named(name, json_is_true(value) ? ALLOWING : LISTING);
-	return among(text_of(value), strchr(text_of(value), '\0'), ALLOWING UNDOING) &&
-	       (*text_of(value) >= 'a' || !named(name, " category name "));
+	const char *text = text_of(r, v);
+
+	return scan_ip(text, key) == SCAN_FOUND && key->bare && !text[key->entry.text_len];
 }
 
-/* Spells an address and its last address or length as one string, in the first's place. */
-static int join(struct reader *r, json_t *first, json_t *second, bool range)
+static bool allows(const struct reader *r, const struct value *v)
 {
-	const char *text = text_of(second) + (*text_of(second) == '/');
-	unsigned int bits = json_is_number(second) ? MIN(fabs(json_real_value(second)), 999) : 999;
-	struct scanned key;
-	char both[ENTRY_TEXT_SIZE];
+	const char *text = text_of(r, v);
 
+	if (v->type == VALUE_TRUE || v->type == VALUE_FALSE)
+		return v->senses & (v->type == VALUE_TRUE ? ALLOWING : LISTING);
+	return is_letter(*text) && senses(text, strchr(text, '\0')) & (ALLOWING | UNDOING) &&
+	       (*text >= 'a' || !(v->senses & NAMES_LABEL));
+}
+
+static int join(struct reader *r, const struct value *first, struct value *second, bool range,
+		struct joint *joint)
+{
+	const char *text = text_of(r, second) + (*text_of(r, second) == '/');
+	unsigned int bits = 999;
+	struct scanned key;
+
+	if (second->type == VALUE_NUMBER)
+		bits = MIN(fabs(number_of(r, second)), bits);
 	if (*text && scan_decimal(text, 999, &bits) != strchr(text, '\0'))
 		bits = ip_mask_len(text);
-	if (!is_address(first, &key) || (!range && bits > 8 * key.entry.len))
+	if (!is_address(r, first, &key) || (!range && bits > 8 * key.entry.len))
 		return 0;
-	r->in.text = text_of(first);
+	r->in.text = text_of(r, first);
 	if (!range && !ip_widen(&key, bits))
 		return lines_fail(&r->in, "the length or mask beside this address does not suit it; pick the entries with jq");
-	snprintf(both, sizeof(both), range ? "%s-" : "%s/%u", text_of(first), bits);
-	strncat(both, range ? text : "", INET6_ADDRSTRLEN);
-	return json_string_set(first, both) || (*text && json_string_set(second, "")) ?
-	       fail("out of memory") : 0;
+	if (range)
+		snprintf(joint->text, sizeof(joint->text), "%s-%.46s", text_of(r, first), text);
+	else
+		snprintf(joint->text, sizeof(joint->text), "%s/%u", text_of(r, first), bits);
+	joint->first = first;
+	second->text = *text ? 0 : second->text;
+	return 0;
 }
 
-/* Acts on what the members of an object, or the two of a pair, say of each other. */
-static int relate(struct reader *r, json_t *node, const char *name)
+/* Acts on what the two items of an array say of each other, if the first is an address. */
+static int relate_pair(struct reader *r, struct value *pair, const struct value *outer,
+		       struct joint *joint)
 {
-	json_t *value, *first = NULL, *last = NULL, *length = NULL;
-	json_t *address = json_array_get(node, 0), *second = json_array_get(node, 1);
-	double bits = json_real_value(second);
+	struct value *first = pair + 1, *second = pair + 2;
+	bool item = outer && outer->type == VALUE_ARRAY;
+	struct scanned key;
+	double bits;
+
+	if (pair->size < 3 || !is_address(r, first, &key) || pair->size != 2 + second->size)
+		return 0;
+	r->allowing |= allows(r, second);
+	bits = number_of(r, second);
+	if (bits >= 8 && bits < 8 * key.entry.len && ip_widen(&key, bits))
+		return join(r, first, second, false, joint);
+	if (item ? outer->senses & NAMES_RANGE : !strcmp(name_of(r, pair), "range"))
+		return scan_ip(text_of(r, second), &key) && key.bare ?
+		       join(r, first, second, true, joint) : 0;
+	if (!item || r->options->column.all || !is_address(r, second, &key))
+		return 0;
+	r->in.text = text_of(r, first);
+	return lines_fail(&r->in, "a pair of addresses may be a range; pick the entries with jq");
+}
+
+/* Refuses what nft's members say that a filter cannot hold. */
+static int check_member(struct reader *r, struct value *object, const struct value *v)
+{
+	const char *name = name_of(r, v);
+
+	r->in.text = name;
+	if ((*name == 'c' && !strcmp(name, "concat")) ||
+	    (*text_of(r, v) == '!' && !strcmp(text_of(r, v), "!=")))
+		return lines_fail(&r->in, "compound and negated entries cannot be read; give exceptions to 'amqctl exempt'");
+	if (v->senses & NAMES_LENGTH && v->type != VALUE_NUMBER && !strcmp(name, "len") &&
+	    has_member(r, object, "addr"))
+		return lines_fail(&r->in, "the prefix length is no number");
+	if (*name == 'e' && !strcmp(name, "elem") && has_member(r, object, "table") && r->set[0]++)
+		return lines_fail(&r->in, SEVERAL_SETS);
+	return 0;
+}
+
+/* Acts on what the members of an object say of each other. */
+static int relate(struct reader *r, struct value *object, struct joint *joint)
+{
+	struct value *first = NULL, *last = NULL, *length = NULL, *address = NULL;
+	unsigned int names = 0;
 	struct scanned key;
 
-	if (json_array_size(node) == 2 && is_address(address, &key)) {
-		r->allowing |= allows("", second);
-		if (bits >= 8 && bits < 8 * key.entry.len && ip_widen(&key, bits))
-			return join(r, address, second, false);
-		if (is_address(second, &key) && *name == '-' && !r->options->column.all)
-			return lines_fail(&r->in, "a pair of addresses may be a range; pick the entries with jq");
-		if (key.bare && (!*name || !strcmp(name, "range")))
-			return join(r, address, second, true);
+	for (struct value *v = object + 1; v < value_after(object); v = value_after(v)) {
+		if (check_member(r, object, v))
+			return -1;
+		r->expiring |= v->senses & TIMEOUT &&
+			       (number_of(r, v) > 0 || is_duration(text_of(r, v)));
+		r->allowing |= allows(r, v) && !resembles_address(name_of(r, v), NULL);
+		names |= v->senses;
 	}
-	json_object_foreach(node, name, value) {
-		r->in.text = name;
-		if (!strcmp(name, "concat") || !strcmp(text_of(value), "!="))
-			return lines_fail(&r->in, "compound and negated entries cannot be read; give exceptions to 'amqctl exempt'");
-		if (!strcmp(name, "len") && json_object_get(node, "addr") && !json_is_real(value))
-			return lines_fail(&r->in, "the prefix length is no number");
-		if (!strcmp(name, "elem") && json_object_get(node, "table") && r->set[0]++)
-			return lines_fail(&r->in, SEVERAL_SETS);
-		r->expiring |= (json_real_value(value) > 0 || is_duration(text_of(value))) &&
-			       named(name, TIMEOUTS);
-		r->allowing |= allows(name, value) && !resembles_address(name, NULL);
-		if (is_address(value, &key))
-			*(named(name, " end last max high ") ? &last :
-			  named(name, " start first begin min low ") ? &first :
-			  ip_mask_len(text_of(value)) > 0 && named(name, " mask netmask subnet ") ?
-			  &length : &address) = value;
-		else if ((json_is_real(value) || !length) && named(name, LENGTHS))
-			length = value;
+	if (!(names & (NAMES_FIRST | NAMES_LENGTH | NAMES_MASK)))
+		return 0;
+	for (struct value *v = object + 1; v < value_after(object); v = value_after(v)) {
+		if (is_address(r, v, &key))
+			*(v->senses & NAMES_LAST ? &last : v->senses & NAMES_FIRST ? &first :
+			  v->senses & NAMES_MASK && ip_mask_len(text_of(r, v)) > 0 ?
+			  &length : &address) = v;
+		else if ((v->type == VALUE_NUMBER || !length) && v->senses & NAMES_LENGTH)
+			length = v;
 	}
-	return first && last ? join(r, first, last, true) : join(r, address, length, false);
+	if (first && last)
+		return join(r, first, last, true, joint);
+	return address && length ? join(r, address, length, false, joint) : 0;
 }
 
-/* Returns where the entries below @node lie, or -1. Items are named "" among ranges, else "-". */
-static int walk(struct reader *r, json_t *node, const char *name, int place)
+static int walk(struct reader *r, struct value *v, const struct value *outer, const char *text,
+		int place);
+
+/* Returns where the entries inside an array or object lie, or -1. */
+static int walk_inside(struct reader *r, struct value *outer, const struct joint *joint, int place)
 {
-	const char *item = named(name, " range ranges ") ? "" : "-";
-	int all, strings = 0, allowing = r->allowing, expiring = r->expiring;
-	size_t before;
-	json_t *value;
+	int all = 0, strings = 0;
 
-	if (!json_is_array(node) && named(name, " comment note description version "))
-		return 0;
-	r->allowing |= named(name, ALLOWING UNDOING) || allows(name, node);
-	all = relate(r, node, name) ?: list_read_string(r, name);
-	before = r->stats->entries;
-	if (!all && json_is_string(node))
-		all = list_read_string(r, text_of(node)) ?: r->stats->entries > before ? place : 0;
-	for (size_t i = 0; all >= 0 && i < json_array_size(node); i++)
-		all |= walk(r, json_array_get(node, i), item, LISTED);
-	json_object_foreach(node, name, value) {
-		int family = json_is_string(value) << !strchr(text_of(value), '.');
-		int found = all < 0 ? -1 : walk(r, value, name, place);
+	place = outer->type == VALUE_ARRAY ? LISTED : place;
+	for (struct value *v = outer + 1; v < value_after(outer); v = value_after(v)) {
+		const char *text = v == joint->first ? joint->text : text_of(r, v);
+		int family, found = walk(r, v, outer, text, place);
 
-		r->in.text = name;
-		if (found > 0 && all && !r->options->column.all &&
-		    ((all | found) == (LOOSE | LISTED) || !family != !strings || strings & family))
-			return lines_fail(&r->in, "this member and another both hold addresses; pick the entries with jq");
-		strings |= found > 0 ? family : 0;
+		if (found < 0)
+			return -1;
+		if (found && outer->type == VALUE_OBJECT && !r->options->column.all) {
+			family = (v->type == VALUE_STRING) << !strchr(text, '.');
+			r->in.text = name_of(r, v);
+			if (all && ((all | found) == (LOOSE | LISTED) || !family != !strings ||
+				    strings & family))
+				return lines_fail(&r->in, "this member and another both hold addresses; pick the entries with jq");
+			strings |= family;
+		}
 		all |= found;
 	}
+	return all;
+}
+
+/* Returns where the entries of @v lie, or -1. A string is read as @text. */
+static int walk(struct reader *r, struct value *v, const struct value *outer, const char *text,
+		int place)
+{
+	bool allowing = r->allowing, expiring = r->expiring;
+	struct joint joint;
+	size_t before;
+	int found = 0;
+
+	if (v->type != VALUE_ARRAY && v->senses & NAMES_REMARK)
+		return 0;
+	r->allowing |= v->senses & (ALLOWING | UNDOING) || allows(r, v);
+	joint.first = NULL;
+	if (v->type == VALUE_ARRAY)
+		found = relate_pair(r, v, outer, &joint);
+	else if (v->type == VALUE_OBJECT)
+		found = relate(r, v, &joint);
+	if (found || list_read_string(r, name_of(r, v)))
+		return -1;
+	before = r->stats->entries;
+	if (v->type == VALUE_STRING)
+		found = list_read_string(r, text) ?: r->stats->entries > before ? place : 0;
+	else
+		found = walk_inside(r, v, &joint, place);
 	r->allowing = allowing;
 	r->expiring = expiring;
-	return all;
+	return found;
 }
 
 /* Returns 1 if a document came next, and 0 if something else does. */
 int json_read(struct reader *r)
 {
 	struct lines *in = &r->in;
-	const char *p = lines_ahead(in, 1024) ? in->next + strspn(in->next, BETWEEN) : "";
-	json_error_t error;
-	json_t *root;
+	const char *p = lines_ahead(in, 1024) ? in->next : "";
+	struct value *root;
 	int found;
 
+	if (one_of(*p, " \t,") || *p & 0x80)
+		p += strspn(p, BETWEEN);
 	if ((*p != '{' && *p != '[') || !strchr(*p == '{' ? "\"}" : "\"{[]", *skip_blanks(p + 1)))
 		return 0;
 	in->next += p - in->next;
-	in->json_bytes = 0;
-	in->json_values = 0;
-	root = json_load_callback(feed, in, FLAGS, &error);
-	in->number++;
+	root = document_read(&r->json, in);
 	if (!root)
-		return in->failed ? -1 : fail("%s:%zu: the JSON is cut off or damaged: %s",
-					      in->name, in->number, error.text);
-	in->next -= (unsigned int)(in->json_bytes - error.position);
-	found = walk(r, root, "root", LOOSE);
+		return -1;
+	in->number++;
+	found = walk(r, root, NULL, "", LOOSE);
 	in->number--;
-	json_decref(root);
 	return found < 0 ? -1 : 1;
 }

@@ -6,10 +6,6 @@
 
 #include "reader.h"
 
-#ifndef LINES_MAX_MIB
-#define LINES_MAX_MIB	64
-#endif
-#define MAX_LEN		((size_t)LINES_MAX_MIB << 20)
 #define CHUNK		(64 * 1024)
 /* The most ranges that a filter holds fit these, which fit 1 GiB of memory. */
 #define MAX_UNPACKED	0x40000000
@@ -96,7 +92,7 @@ int lines_open(struct lines *in, const char *path)
 	in->size = !fstat(fileno(in->file), &st) && S_ISREG(st.st_mode) ? st.st_size : 0;
 	in->limited = !in->size;
 	/* Only the pages that the longest line reaches are ever touched. */
-	in->buf = malloc(MAX_LEN + CHUNK + sizeof("\r"));
+	in->buf = malloc(LINES_MAX_LEN + CHUNK + sizeof("\r"));
 	in->next = in->buf;
 	in->end = in->buf;
 	if (!in->buf)
@@ -135,7 +131,7 @@ bool lines_next(struct lines *in, bool join)
 	for (;;) {
 		len += strcspn(in->next + len, "\r\n");
 		stop = in->next + len;
-		if (len > MAX_LEN)
+		if (len > LINES_MAX_LEN)
 			in->failed = fail("%s:%zu: the line is longer than the limit of %d MiB; split it",
 					  in->name, in->number + 1, LINES_MAX_MIB);
 		else if (!*stop && stop < in->end)
@@ -148,9 +144,11 @@ bool lines_next(struct lines *in, bool join)
 	if (in->failed || in->next + kept == in->end)
 		return false;
 	/* Files that were joined have a byte-order mark on more than the first line. */
-	in->text = in->next + (strncmp(in->next, "\xef\xbb\xbf", 3) ? 0 : 3);
+	in->text = in->next;
+	if (*in->text & 0x80 && !strncmp(in->text, "\xef\xbb\xbf", 3))
+		in->text += 3;
 	in->len = stop - in->text;
-	in->next = stop + (stop < in->end) + !strncmp(stop, "\r\n", 2);
+	in->next = stop + (stop < in->end) + (*stop == '\r' && stop[1] == '\n');
 	in->number++;
 	*stop = '\0';
 	return true;

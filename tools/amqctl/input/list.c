@@ -62,9 +62,13 @@ static int invalid(struct reader *r, const char *text, const char *why)
 /* Any name may stand before a range, and with @labels, a word before any entry. */
 static enum verdict scan_field(const char *p, struct scanned *key, bool labels)
 {
-	const char *colon = memchr(p, ':', field_end(p) - p), *word = skip_letters(p);
-	enum verdict found = scan_ip(strchr("!~^-", *p) && *p ? p + 1 : p, key);
+	enum verdict found = scan_ip(one_of(*p, "!~^-") && *p ? p + 1 : p, key);
+	const char *colon, *word;
 
+	if (found)
+		return found;
+	colon = memchr(p, ':', field_end(p) - p);
+	word = skip_letters(p);
 	labels = labels && word > p + 1 && word + (*word == '4' || *word == '6') == colon;
 	for (int i = 0; i < 2 && colon && !found; i++, colon = memrchr(p, ':', field_end(p) - p)) {
 		found = scan_ip(colon + 1, key);
@@ -73,15 +77,31 @@ static enum verdict scan_field(const char *p, struct scanned *key, bool labels)
 	return found;
 }
 
+/* The first field at or after @p that could hold all or part of an address. */
+static const char *skip_plain_fields(const char *p)
+{
+	const char *mark = p;
+
+	/* A time of day has neither a dot, nor "::", nor the colons of eight groups. */
+	for (int colons = 0; *(mark += strcspn(mark, ".:")) == ':'; mark++)
+		if (mark[1] == ':' || ++colons == 7)
+			break;
+	if (!*mark)
+		return mark;
+	while (mark > p && !ends_field(mark[-1]))
+		mark--;
+	return mark;
+}
+
 /* Scans @text on from *@at to the next field that is an entry, sound or broken. */
 static enum verdict next_entry(struct reader *r, const char *text, const char **at,
 			       struct scanned *key, bool labels)
 {
 	enum amq_key_type type = r->options->type;
+	bool ip = type == AMQ_KEY_IP;
 
-	for (const char *p; *(p = field_start(*at));) {
-		enum verdict found = type == AMQ_KEY_IP ? scan_field(p, key, labels) :
-							  scan_entry(type, p, key);
+	for (const char *p; *(p = ip ? skip_plain_fields(*at) : field_start(*at));) {
+		enum verdict found = ip ? scan_field(p, key, labels) : scan_entry(type, p, key);
 		int pairs = 0;
 
 		*at = found ? key->entry.text + key->entry.text_len : field_end(p);
@@ -94,9 +114,9 @@ static enum verdict next_entry(struct reader *r, const char *text, const char **
 			pairs++;
 		if (found && (pairs < 7 || (p == field_start(text) && !*field_start(*at))))
 			return found;
-		if (type == AMQ_KEY_IP && is_partial(p, false))
+		if (ip && is_partial(p, false))
 			return scan_broken(key, "an address is partial; write its network as a prefix, such as 192.0.2.0/24");
-		if (!found && (r->options->column.all || p + strspn(p, DIGITS ".") == *at))
+		if (!found && (r->options->column.all || skip_dotted(p) == *at))
 			note_stray(r, p, *at);
 	}
 	return SCAN_NONE;
@@ -139,7 +159,7 @@ static int read_none(struct reader *r, const char *line, const char *text)
 	const struct list_options *o = r->options;
 	const char *first = field_start(line), *p = first;
 	bool title = o->column.all || (!r->stats->entries && !is_digit(*p));
-	bool rule = strchr(line, ':') || among(p, field_end(p), DENYING ALLOWING);
+	bool rule = strchr(line, ':') || senses(p, field_end(p)) & (DENYING | ALLOWING);
 	struct scanned key;
 
 	if (o->type == AMQ_KEY_IP && !o->column.first && !resembles_address(line, NULL) &&
@@ -180,7 +200,7 @@ static int read_text(struct reader *r, const char *line, const char *text, bool 
 	}
 	if (!count)
 		return ip && !labels ? read_text(r, line, text, true) : read_none(r, line, text);
-	p = text == line ? entry->text : memmem(line, strlen(line), entry->text, entry->text_len);
+	p = text == line ? entry->text : find_text(line, entry->text, entry->text_len);
 	entry->text = p ?: entry->text;
 	if (ip && meaning_check(r, p ? line : text, keys, count > 1))
 		return -1;
@@ -188,11 +208,11 @@ static int read_text(struct reader *r, const char *line, const char *text, bool 
 }
 
 /* Copies @text to r->line without its comments. Returns 1 if it had one. */
-static int clean(struct reader *r, const char *text)
+static int clean(struct reader *r, const char *text, size_t len)
 {
-	if (strlen(text) + sizeof("/128") > r->room) {
+	if (len + sizeof("/128") > r->room) {
 		free(r->line);
-		r->room = strlen(text) * 3 / 2 + ENTRY_TEXT_SIZE;
+		r->room = len * 3 / 2 + ENTRY_TEXT_SIZE;
 		r->line = malloc(3 * r->room);
 		if (!r->line)
 			return fail("out of memory");
@@ -205,11 +225,28 @@ static int clean(struct reader *r, const char *text)
 /* A string of JSON is read as a line if it starts with an entry, and is otherwise a remark. */
 int list_read_string(struct reader *r, const char *text)
 {
-	const char *p = clean(r, text) < 0 ? NULL : field_start(r->line), *url = strstr(text, "//");
+	const char *p, *url;
+	__be32 address;
 
+	/* An IPv4 address alone is judged as the last one was, if nothing speaks for either. */
+	p = r->plain && !r->plain_mark ? scan_ipv4(text, &address) : NULL;
+	if (p && !*p && !r->allowing && !r->expiring && !r->stances[0]) {
+		meaning_repeat(r, NULL, NULL);
+		return emit(r, &(struct entry){ &address, NULL, sizeof(address), text, p - text });
+	}
+	/* What is not ASCII may yet be cleaned into a dot. */
+	p = text;
+	while (!one_of(*p, ".:") && !(*p & 0x80))
+		p++;
+	if (!*p)
+		return 0;
+	if (clean(r, text, strlen(text)) < 0)
+		return -1;
+	p = field_start(r->line);
 	r->in.text = text;
-	if (!p || scan_field(p, &(struct scanned){}, 1) || (strchr(p, '*') && is_partial(p, 1)))
-		return p ? read_text(r, r->line, r->line, false) : -1;
+	if (scan_field(p, &(struct scanned){}, 1) || (strchr(p, '*') && is_partial(p, 1)))
+		return read_text(r, r->line, r->line, false);
+	url = strstr(text, "//");
 	if (url && scan_ipv4(url + 2, &(__be32){ 0 }))
 		tally(r, &r->lost);
 	note_stray(r, p, strchr(p, '\0'));
@@ -257,24 +294,28 @@ static int read_pair(struct reader *r, const char *first, const char *last)
 		return lines_fail(&r->in, APART);
 	if (found != SCAN_FOUND)
 		return found ? invalid(r, r->line, key.why) : read_none(r, r->line, first);
-	first = strstr(r->line, first) ?: r->line;
+	first = find_text(r->line, first, strlen(first)) ?: r->line;
 	key.entry.text = first;
-	key.entry.text_len = field_end(strstr(first, last) ?: first) - first;
+	key.entry.text_len = field_end(find_text(first, last, strlen(last)) ?: first) - first;
 	return meaning_check(r, r->line, &key, false) ?: emit(r, &range);
 }
 
 /* A quoted cell may hold line breaks, which become spaces. */
 static int join_cells(struct lines *in)
 {
-	size_t start = in->number, seen;
+	size_t start = in->number, seen, quotes = 0;
 
+	for (const char *p = strchr(in->text, '"'); p && *p; p++)
+		quotes += *p == '"';
+	if (quotes % 2 == 0)
+		return 0;
 	for (const char *end, *p = in->text; *(p += strcspn(p, "\"#")) == '"'; p = end) {
 		end = quoted_end(p);
-		if (!end && !strchr(SEPARATORS, before(in->text, p)))
+		if (!end && !one_of(before(in->text, p), SEPARATORS))
 			break;
 		while (!end && (seen = in->len) && lines_next(in, true))
 			end = quoted_end(in->text + seen);
-		if (!end || (in->number > start && !strchr(SEPARATORS " ", *end)))
+		if (!end || (in->number > start && !one_of(*end, SEPARATORS " ")))
 			return in->failed ? -1 : fail("%s:%zu: a quote is left open, as if the file were cut off; close it, or download it again",
 						      in->name, start);
 	}
@@ -305,10 +346,11 @@ static int read_line(struct reader *r, const struct list_options *o)
 		return invalid(r, r->in.text, "a NUL byte: the file is binary, damaged or UTF-16, and a list is UTF-8 text");
 	if (!bytes && formats_skip_comments(r))
 		return -1;
-	status = bytes && !o->column.first ? 0 : join_cells(&r->in) ?: clean(r, r->in.text);
+	status = bytes && !o->column.first ? 0 :
+		 join_cells(&r->in) ?: clean(r, r->in.text, r->in.len);
 	if (status < 0 || bytes)
 		return status < 0 ? -1 : read_bytes(r, r->in.text);
-	line = r->line + strspn(r->line, BLANKS);
+	line = (char *)skip_blanks(r->line);
 	/* To routers "!" starts a comment, but before an entry it may negate. */
 	if (!*field_start(line) ||
 	    (*line == '!' && !scan_entry(o->type, field_start(line + 1), &(struct scanned){}))) {
@@ -325,17 +367,27 @@ static int read_line(struct reader *r, const struct list_options *o)
 	return read_text(r, r->line, line, o->column.all);
 }
 
-/* Lines that are an IPv4 address alone, below one such, are judged as that one was. */
+/* Lines that differ from a plain one only in their address and number are judged as it was. */
 static int read_plain_run(struct reader *r)
 {
 	const char *p = r->in.next, *end;
 	__be32 address;
 
-	for (; (end = scan_ipv4(p, &address)) && end[*end == '\r'] == '\n'; r->plain->count++) {
+	while ((end = scan_ipv4(p, &address))) {
+		const struct entry entry = { &address, NULL, sizeof(address), p, end - p };
+		const char *number = r->plain_mark ? end + 1 : NULL;
+
+		if (number && (*end != r->plain_mark || !is_digit(*number)))
+			break;
+		end = number ? skip(number, DIGITS) : end;
+		end += *end == '\r';
+		if (*end != '\n')
+			break;
 		r->in.number++;
-		if (emit(r, &(struct entry){ &address, NULL, sizeof(address), p, end - p }))
+		meaning_repeat(r, &entry, number);
+		if (emit(r, &entry))
 			return -1;
-		p = end + 1 + (*end == '\r');
+		p = end + 1;
 	}
 	r->in.next += p - r->in.next;
 	return 1;
@@ -360,5 +412,7 @@ int list_read(const char *path, const struct list_options *options, entry_fn *fn
 	status = status || r.in.failed ? -1 : meaning_finish(&r);
 	lines_close(&r.in);
 	free(r.line);
+	free(r.json.values.data);
+	free(r.json.texts.data);
 	return status;
 }

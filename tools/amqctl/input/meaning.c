@@ -7,9 +7,7 @@
  */
 #include "reader.h"
 
-#define FALSE	" no not false never "
-/* Too common in remarks to count, unless other lines deny. */
-#define PASSING	" ok pass return dunno skip safe good clean monitor log alert "
+#define VERBS (FALSITY | LISTING | ALLOWING | UNDOING | PASSING | NOMATCH)
 
 /* What a line says. The first eight are stances: pairs that one list cannot both hold. */
 enum {
@@ -30,58 +28,84 @@ void tally(const struct reader *r, struct tally *t)
 	t->line = t->count++ ? t->line : r->in.number;
 }
 
-/* Looks up the letters that a field starts with, unless it is a host's name or a path. */
-static bool is(const char *p, const char *words)
+/* The end of the letters that a field starts with, or @p if it is a host's name or a path. */
+static const char *word_end(const char *p)
 {
 	const char *end = skip_letters(p), *mark = end;
 
-	while (!ends_field(*mark) && !strchr(":./", *mark))
+	while (!ends_field(*mark) && !one_of(*mark, ":./"))
 		mark++;
-	return (ends_field(*mark) || *mark == ':' || ends_field(mark[1])) && among(p, end, words);
+	return ends_field(*mark) || *mark == ':' || ends_field(mark[1]) ? end : p;
+}
+
+static bool is(const char *p, const char *words)
+{
+	return among(p, word_end(p), words);
+}
+
+static unsigned int sense(const char *p)
+{
+	return is_letter(*p) ? senses(p, word_end(p)) : 0;
 }
 
 static bool is_cell(const char *line, const char *p, const char *end)
 {
-	return strchr(SEPARATORS, before(line, p)) && strchr(SEPARATORS, end[strspn(end, " \"']")]);
+	return one_of(before(line, p), SEPARATORS) && one_of(end[strspn(end, " \"']")], SEPARATORS);
 }
 
 /* A number fits as a length if the address is the first of at least 2 ^ @slack. */
-static int read_number(const char *p, struct scanned net, int slack)
+static int read_number(const char *p, const struct entry *net, int slack)
 {
-	unsigned int n, bits = 8 * net.entry.len;
+	unsigned int n, bits = 8 * net->len;
 
 	if (scan_decimal(p, INT32_MAX, &n) != field_end(p))
 		n = ip_mask_len(p);
 	else if (slack == 1 && bits == 32 && n > 32 && n % 32 == 0)
 		n = 32 - __builtin_ctz(n | 256);	/* a count of addresses */
-	else if (n != bits && (n > bits - slack || n < 3 || !ip_widen(&net, n)))
+	else if (n != bits && (n > bits - slack || n < 3 || !ip_starts_prefix(net, n)))
 		return n < bits || slack == 1 ? NUMBER : 0;
-	return n && n < bits && ip_widen(&net, n) ? LENGTH : 0;
+	return n && n < bits && ip_starts_prefix(net, n) ? LENGTH : 0;
+}
+
+static void tally_number(struct reader *r, int says)
+{
+	if (says & (LENGTH | NUMBER))
+		tally(r, says & LENGTH ? &r->lengths : &r->numbers);
+}
+
+/* Counts a line like the last that set r->plain. @number follows the entry, or is NULL. */
+void meaning_repeat(struct reader *r, const struct entry *entry, const char *number)
+{
+	r->plain->count++;
+	if (number)
+		tally_number(r, read_number(number, entry, 1));
 }
 
 /* In a table's other cells, and in quotes, a verb counts only at the start, and not in a name. */
 static int read_word(const char *line, const char *p, bool lead, bool prose)
 {
 	const char *end = field_end(p), *next = field_start(end);
-	bool alone = is_cell(line, p, end), starts = strchr(SEPARATORS, before(line, p));
-	bool name = *p < 'a' && !(alone ? skip_letters(p) == end : p[1] < 'a' && is(p, DENYING));
+	bool alone = is_cell(line, p, end), starts = one_of(before(line, p), SEPARATORS);
+	unsigned int word = sense(p);
+	bool name = *p < 'a' && !(alone ? skip_letters(p) == end : p[1] < 'a' && word & DENYING);
 
-	if (is(p, FALSE))
-		return (starts || !prose) && is(next, LISTING "longer positive ") ? ALLOWS : 0;
-	if ((prose && (!starts || name)) || ((*end == '=' || end[-1] == ':') && is(next, FALSE)))
+	if (word & FALSITY)
+		return (starts || !prose) &&
+		       (sense(next) & LISTING || is(next, " longer positive ")) ? ALLOWS : 0;
+	if ((prose && (!starts || name)) ||
+	    ((*end == '=' || end[-1] == ':') && sense(next) & FALSITY))
 		return 0;
-	if (is(p, ALLOWING "nomatch ") || ((lead || alone || !*next) && is(p, UNDOING)))
-		return is(p, " nomatch except ") ? NEGATES : ALLOWS;
-	return is(p, DENYING) ? DENIES | (lead ? DENIES_FIRST : 0) : is(p, PASSING) ? PASSES : 0;
+	if (word & (ALLOWING | NOMATCH) || ((lead || alone || !*next) && word & UNDOING))
+		return word & NOMATCH ? NEGATES : ALLOWS;
+	return word & DENYING ? DENIES | (lead ? DENIES_FIRST : 0) : word & PASSING ? PASSES : 0;
 }
 
 /* What "timeout 600" or "--timeout=0" at @p says. In "timeout,5" the number is another cell. */
 static int read_timeout(const char *p)
 {
-	const char *value = field_end(p);
+	const char *value = skip(field_end(p), " =\"'");
 
-	value += strspn(value, " =\"'");
-	if (!is_digit(*value) || !is(p + strspn(p, "-"), TIMEOUTS))
+	if (!is_digit(*value) || !(sense(skip(p, "-")) & TIMEOUT))
 		return 0;
 	return is_duration(value) ? EXPIRES : LASTS;
 }
@@ -105,40 +129,47 @@ static bool negates(const char *last, const char *p, const char *at, bool comman
 {
 	const char *next = *p == '!' ? field_start(p + 1) : p + 1;
 
-	if (strchr("!~^-", *p) && (next == at || ((*p != '-' || !is_digit(*last)) &&
+	if (one_of(*p, "!~^-") && (next == at || ((*p != '-' || !is_digit(*last)) &&
 						  scan_ip(next, &(struct scanned){}))))
 		return true;
 	return command && p < at && (*p == '!' || !strncmp(p, "-D ", 3) ||
-		(is(p, UNDOING "no not ") && strncmp(p, "NO ", 3) && !is(last, " require ")));
+		((sense(p) & UNDOING || (sense(p) & FALSITY && is(p, " no not "))) &&
+		 strncmp(p, "NO ", 3) && !is(last, " require ")));
 }
 
 static int read_fields(struct reader *r, const char *line, const struct scanned *key, bool own,
 		       bool log)
 {
 	const char *at = key->entry.text, *end = at + key->entry.text_len, *last = "";
-	bool table = is_cell(line, at, end) && strpbrk(line, SEPARATORS), quoted = false;
-	int says = 0;
+	bool quoted = false;
+	int says = 0, table = -1;
 
 	for (const char *p, *q = line; *(p = field_start(q)); last = p) {
+		unsigned int word = sense(p);
+
 		for (; q < p; q++)
 			quoted ^= *q == '"';
 		q = p == at && end > p ? end : field_end(p);
-		if (is_letter(*p) && is(p, FALSE LISTING ALLOWING UNDOING PASSING "nomatch ") &&
-		    !is(last, " not ") && !(log && is(p, FALSE)))
+		if (word & VERBS && !is(last, " not ") && !(log && word & FALSITY)) {
+			if (table < 0)
+				table = is_cell(line, at, end) && strpbrk(line, SEPARATORS);
 			says |= read_word(line, p, p < at,
 					  table || (quoted && (p[-1] != '"' || *q != '"')));
+		}
 		if (says & NEGATES || negates(last, p, at, !own && !log && !quoted))
 			return lines_fail(&r->in, "'%.*s' negates an entry; take such entries out, and give any exceptions to 'amqctl exempt'",
 					  (int)(q - p), p);
-		if (r->flags && p - line < 4096 && among(p, q, FALSE "0 n f ") &&
+		if (r->flags && p - line < 4096 &&
+		    (senses(p, q) & FALSITY || (q == p + 1 && one_of(*p, "0nNfF"))) &&
 		    column_of(line, p, likely_separator(line)) == r->flags)
 			says |= ALLOWS;
 		if (key->bare && p != at && !log && (is_digit(p[*p == '/']) || *p == 'f'))
-			says |= read_number(p + (*p == '/'), *key, p < at ? 8 : last <= at ? 1 : 4);
+			says |= read_number(p + (*p == '/'), &key->entry,
+					    p < at ? 8 : last <= at ? 1 : 4);
 		if (r->expiries && p != at && p - line < 4096 && is_duration(p) &&
 		    column_of(line, p, likely_separator(line)) == r->expiries)
 			says |= EXPIRES;
-		says |= quoted ? 0 : read_timeout(p);
+		says |= !quoted && (word & TIMEOUT || *p == '-') ? read_timeout(p) : 0;
 		says |= q < at && (is_letter(*p) || (*p == '-' && q == p + 1)) ? OTHER_VERB : 0;
 	}
 	return says;
@@ -153,12 +184,12 @@ void meaning_heading(struct reader *r, const char *line)
 
 	r->expiring |= meaning_sets_timeout(line);
 	for (r->allowing &= !heading; *p; p = field_start(field_end(p))) {
-		r->allowing |= heading && is(p, ALLOWING UNDOING);
+		r->allowing |= heading && sense(p) & (ALLOWING | UNDOING);
 		if (r->stats->entries || heading || !is_cell(line, p, field_end(p)))
 			continue;
-		if (!r->flags && among(p, field_end(p), LISTING ALLOWING))
+		if (!r->flags && senses(p, field_end(p)) & (LISTING | ALLOWING))
 			r->flags = column_of(line, p, likely_separator(line));
-		if (!r->expiries && is(p, TIMEOUTS))
+		if (!r->expiries && sense(p) & TIMEOUT)
 			r->expiries = column_of(line, p, likely_separator(line));
 	}
 }
@@ -168,7 +199,7 @@ static bool has_allowing_value(const struct scanned *key, const char *end)
 {
 	unsigned int level;
 
-	return (*end <= ' ' && !strcmp(skip_blanks(end), "0;")) ||
+	return (*end && *end <= ' ' && !strcmp(skip_blanks(end), "0;")) ||
 	       (!key->bare && key->entry.len == IPV4_LEN && *skip_blanks(end) == ',' &&
 		(*end == ' ' || key->entry.text_len > 30) &&
 		scan_decimal(field_start(end), 255, &level) && level > 127);
@@ -178,24 +209,25 @@ static bool has_allowing_value(const struct scanned *key, const char *end)
 int meaning_check(struct reader *r, const char *line, const struct scanned *key, bool several)
 {
 	const char *at = key->entry.text, *end = at + key->entry.text_len, *cell = at;
-	const char *first = line + strspn(line, BLANKS "\"'[("), *colon = strchr(line, ':');
-	bool named = memchr(at, '-', end - at) && before(line, at) == ':', log, own, odd;
+	const char *first = skip(line, BLANKS "\"'[("), *colon = strchr(line, ':');
+	bool named = memchr(at, '-', end - at) && before(line, at) == ':', log, own, odd = false;
 	unsigned int seat, *usual = &r->seats[key->entry.len == IPV6_LEN];
 	int says, mark;
 
+	r->plain = NULL;
 	while (cell > line && !ends_field(cell[-1]))
 		cell--;
 	mark = first < cell ? before(line, cell) : '\0';
-	own = strchr(SEPARATORS, mark);
+	own = one_of(mark, SEPARATORS);
 	log = !own && (is_digit(*first) || (colon && colon < cell && is_digit(colon[1])));
 	says = read_fields(r, named ? at : line, key, own, log);
 	if (says < 0)
 		return -1;
 	if ((says & EXPIRES || (r->expiring && !(says & LASTS))) && !r->options->skip_timeouts)
 		return refuse_timeout(r);
-	if (says & (LENGTH | NUMBER))
-		tally(r, says & LENGTH ? &r->lengths : &r->numbers);
-	if (colon && colon < cell && memmem(line, cell - line, "://", 3))
+	tally_number(r, says);
+	if (colon && colon < cell && memchr(line, '/', cell - line) &&
+	    memmem(line, cell - line, "://", 3))
 		tally(r, &r->after_url);
 	says |= (r->allowing && !(says & DENIES)) || has_allowing_value(key, end) ? ALLOWS : 0;
 	says |= *first == '+' || *first == '>' ? DENIES_FIRST : *first == '<' ? OTHER_VERB : 0;
@@ -204,16 +236,25 @@ int meaning_check(struct reader *r, const char *line, const struct scanned *key,
 	if (!r->options->column.first && !r->options->column.all && !named && mark != '{' &&
 	    !(says & DENIES_FIRST)) {
 		says |= own ? OWN_COLUMN : log ? 0 : AFTER_WORDS;
-		seat = own ? (mark == '\t' ? 2 : column_of(line, cell, mark)) : WORDS;
-		seat |= own ? (is(field_start(end), DENYING) ? WORDS / 2 : 0) : log || mark == ':' ?
-			0 : crc32(0, (const void *)first, strcspn(first, BLANKS "="));
+		seat = own ? (mark == '\t' ? 2 : mark ? column_of(line, cell, mark) : 1) : WORDS;
+		seat |= own ? (sense(field_start(end)) & DENYING ? WORDS / 2 : 0) :
+			log || mark == ':' ? 0 :
+			crc32(0, (const void *)first, strcspn(first, BLANKS "="));
 		*usual = *usual ?: seat;
 		odd = seat != *usual;
 		if (odd)
 			r->other = (r->other ?: seat) != seat && seat & *usual & WORDS ? ~0U : seat;
 		tally(r, &r->seated[odd]);
-		r->plain = at == line && !*end && key->bare && !colon ? &r->seated[odd] : NULL;
 	}
+	if (at == line && key->bare && !colon &&
+	    (!*end || (!r->flags && !r->expiries &&
+		       one_of(*end, ",;\t ") && is_digit(end[1]) && !*skip(end + 1, DIGITS)))) {
+		r->plain = &r->seated[odd];
+		r->plain_mark = *end;
+	}
+	if (!(says & 0xff & ~r->taken))
+		return 0;
+	r->taken |= says & 0xff;
 	for (int i = 0; i < 8; i++) {
 		if (says & 1 << i && r->stances[i ^ 1])
 			return lines_fail(&r->in, "this entry and one on line %zu are unlike: %s; keep only the entries that you mean, and start remarks with #",

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * lines.c unpacks the input, and fields.c divides its lines. formats.c and json.c
- * reduce what they know to plain entries, list.c finds the entries, and meaning.c
- * judges the text beside them. Errors are reported, and returned as -1.
+ * lines.c unpacks the input, fields.c divides its lines, and document.c its JSON.
+ * formats.c and json.c reduce what they know to plain entries, list.c finds the
+ * entries, and meaning.c judges the text beside them, by the words of vocabulary.c.
+ * Errors are reported, and returned as -1.
  */
 #ifndef AMQCTL_READER_H
 #define AMQCTL_READER_H
@@ -13,13 +14,21 @@
 #include <zlib.h>
 
 #include "address.h"
+#include "document.h"
+#include "fields.h"
 #include "list.h"
 #include "message.h"
+#include "vocabulary.h"
+
+#ifndef LINES_MAX_MIB
+#define LINES_MAX_MIB	64
+#endif
+#define LINES_MAX_LEN	((size_t)LINES_MAX_MIB << 20)
 
 struct lines {
 	const char *name, *text;	/* the current line, without its line end */
 	char *buf, *next, *end;		/* what has been read beyond it; *end is NUL */
-	size_t len, number, done, size, unpacked, held, json_bytes, json_values;
+	size_t len, number, done, size, unpacked, held;
 	bool limited;			/* gzip or a pipe, whose size nobody has seen */
 	bool eof, failed, in_member;
 	FILE *file;
@@ -35,41 +44,12 @@ int lines_admit(struct lines *in, const struct entry *entry);
 int lines_past_limit(struct lines *in, const char *limit);
 __attribute__((format(printf, 2, 3))) int lines_fail(const struct lines *in, const char *fmt, ...);
 
-#define DIGITS		"0123456789"
-#define BLANKS		" \t\v\f\r\n"
-#define SEPARATORS	",;\t|"
-#define is_digit(c)	((unsigned int)((c) - '0') < 10)
-#define is_letter(c)	((unsigned int)(((c) | 0x20) - 'a') < 26)
-#define ends_field(c)	field_ends[(unsigned char)(c)]
-
-extern const bool field_ends[256];
-const char *field_start(const char *p);
-const char *field_end(const char *p);
-const char *skip_blanks(const char *p);
-const char *skip_letters(const char *p);
-const char *quoted_end(const char *p);
-char before(const char *line, const char *p);
-bool among(const char *p, const char *end, const char *words);
-bool resembles_address(const char *p, const char *end);
-bool is_duration(const char *p);
-bool fields_clean(const char *line, char *out);
-unsigned int column_of(const char *line, const char *at, char separator);
-char column_separator(const char *line, char usual, bool pipes, bool bytes);
-#define likely_separator(line) column_separator(line, 0, true, false)
-int column_copy(const char *line, char separator, unsigned int column, char *out);
-
-#define DENYING	" deny drop block reject ban add "
-#define LISTING	DENYING "denied dropped blocked rejected banned blacklisted listed active enabled "
-#define UNDOING	" del delete remove undo unban unblock delist "
-#define ALLOWING " allow allowed permit permitted accept accepted whitelist whitelisted allowlist " \
-	"allowlisted unban unbanned unblock unblocked delisted removed deleted exempt exclude " \
-	"excluded except exceptions ignore ignoreip trusted benign disabled expired "
-#define TIMEOUTS " timeout expires expiry expiration "
 #define APART "a prefix length, mask or size stands apart from its address; join them as ADDRESS/LENGTH"
 #define SEVERAL_SETS "the file holds several sets; save or list one by its name"
 
 struct reader {
 	struct lines in;
+	struct document json;
 	const struct list_options *options;
 	entry_fn *fn;
 	void *ctx;
@@ -80,12 +60,15 @@ struct reader {
 	enum { IPSET_NONE, IPSET_SAVE, IPSET_HEADER, IPSET_LIST } ipset;
 	bool allowing, expiring;	/* under a heading that allows; that sets a timeout */
 	unsigned int netmask, flags;	/* ipset's; the column headed "blocked" or the like */
+	unsigned int taken;		/* a bit for each of @stances that has a line */
 	unsigned int expiries;		/* the column headed "expires" or the like */
 	char stray[101];		/* the first of @strays, which only resemble addresses */
 	unsigned int seats[2], other;	/* of each family's first entry, and of those unlike it */
 	struct tally {
 		size_t count, line;	/* and the number of the first */
-	} seated[2], *plain, lengths, numbers, lost, after_url, strays;
+	} seated[2], lengths, numbers, lost, after_url, strays;
+	struct tally *plain;		/* the last line's seat, if it was an IPv4 address alone */
+	char plain_mark;		/* or else with this and a number after it */
 };
 
 int list_read_string(struct reader *r, const char *text);
@@ -97,6 +80,7 @@ bool formats_hosts_line(const char *line);
 int formats_reduce(struct reader *r, char *line);
 void tally(const struct reader *r, struct tally *t);
 int meaning_check(struct reader *r, const char *line, const struct scanned *key, bool several);
+void meaning_repeat(struct reader *r, const struct entry *entry, const char *number);
 void meaning_heading(struct reader *r, const char *line);
 bool meaning_sets_timeout(const char *line);
 int meaning_finish(const struct reader *r);

@@ -190,6 +190,7 @@ bomb()
 
 @test "endless JSON is refused at a limit, in little memory" {
 	refused "limit of 3,000,000 values" capped amqctl load ./f - < <(echo [; yes '{},')
+	refused "limit of 128 MiB" capped amqctl load ./f - < <(echo '[{}'; yes "$(printf %999s '')")
 }
 
 @test "a gzipped capture has the same limit" {

@@ -131,6 +131,39 @@ static void records_survive_buffer_edges(void **state)
 	assert_survives_buffer_edges("192.0.2.123,\"a\r\nb\"\r\n", ":12002: 'junk'");
 }
 
+static void escapes_and_numbers_survive_buffer_edges(void **state)
+{
+	assert_survives_buffer_edges("[\"192.0.2.\\u003123\",\"\\\"\",-1.5e+3,true]\n",
+				     ":6002: 'junk'");
+}
+
+static void json_is_refused_unless_it_is_sound(void **state)
+{
+	static const char *const damaged[] = {
+		"[{},]", "[{} {}]", "[[}]", "{\"a\" 1}", "{\"a\":1,}", "{\"a\":}", "[\"a", "[\"a\\",
+		"[\"a\nb\"]", "[\"\\x\"]", "[\"\xff\"]", "[[01]]", "[[1.]]", "[[-]]", "[[nul]]",
+		"{\"a\":1,\"\\u0061\":2}",
+		"{\"a\":1,\"b\":1,\"c\":1,\"d\":1,\"e\":1,\"f\":1,\"g\":1,\"h\":1,\"i\":1,\"j\":1,\"k\":1,\"l\":1,\"m\":1,\"n\":1,\"o\":1,\"p\":1,\"a\":1}",
+		NULL
+	};
+	char *deep = repeat("", "[", 100000, "");
+
+	for (const char *const *text = damaged; *text; text++)
+		assert_refused(AMQ_KEY_IP, NULL, *text, "the JSON is cut off or damaged");
+	assert_refused(AMQ_KEY_IP, NULL, deep, "too deeply");
+	free(deep);
+}
+
+static void every_line_of_a_run_counts(void **state)
+{
+	assert_refused(AMQ_KEY_IP, NULL, "192.0.2.1,7\n192.0.2.0,24\n198.51.100.0,24\n",
+		       ":2: a prefix length");
+	assert_refused(AMQ_KEY_IP, NULL, "ip,active\n192.0.2.1,1\n192.0.2.3,0\n", "allowed");
+	assert_refused(AMQ_KEY_IP, NULL, "ip,timeout\n192.0.2.1,0\n192.0.2.3,5\n", "timeout");
+	assert_refused(AMQ_KEY_IP, NULL, "{\"allow\":[\"192.0.2.1\"],\"b\":[\"192.0.2.3\"]}",
+		       "allowed");
+}
+
 static void a_feed_may_be_one_long_line(void **state)
 {
 	char *text = repeat("[", "{\"net\":\"192.0.2.0\\/24\",\"id\":\"#1\"},",
@@ -251,6 +284,9 @@ int main(void)
 		cmocka_unit_test(lines_are_counted_by_kind),
 		cmocka_unit_test(lines_survive_buffer_edges),
 		cmocka_unit_test(records_survive_buffer_edges),
+		cmocka_unit_test(escapes_and_numbers_survive_buffer_edges),
+		cmocka_unit_test(json_is_refused_unless_it_is_sound),
+		cmocka_unit_test(every_line_of_a_run_counts),
 		cmocka_unit_test(a_feed_may_be_one_long_line),
 		cmocka_unit_test(the_taker_can_end_the_reading),
 		cmocka_unit_test(entries_keep_their_text),
