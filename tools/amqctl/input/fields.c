@@ -78,19 +78,36 @@ static size_t copy_wide(const char *p, char **out)
 	return len;
 }
 
+/* In "name ; 192.0.2.1" the semicolons part cells. Returns the one before the address, or NULL. */
+static const char *padded_cell(const char *so_far, const char *p)
+{
+	struct address any;
+
+	if (!*field_start(so_far) || resembles_address(so_far, NULL))
+		return NULL;
+	while (p && !scan_address(skip(p + 1, " \t\""), &any))
+		p = strchr(p + 1, ';');
+	return p;
+}
+
 /* Copies a line without comments, and says if it had any. One inside quotes ends with them. */
 bool fields_clean(const char *p, char *out)
 {
 	static const bool special[256] = { ['\0'] = 1, ['#'] = 1, [';'] = 1, ['/'] = 1,
 					   [0x80 ... 0xff] = 1 };
-	bool comment = false, quoted = false;
+	bool comment = false, quoted = false, spaced;
+	const char *cell = NULL;
 	char *to = out;
 
 	for (;;) {
 		for (; !special[(unsigned char)*p]; *to++ = *p++)
 			quoted ^= *p == '"';
-		if (*p == '#' || ((*p == ';' || (*p == '/' && p[1] == '/')) &&
-				  (to == out || one_of(to[-1], BLANKS)))) {
+		spaced = to == out || one_of(to[-1], BLANKS);
+		*to = '\0';
+		if (*p == ';' && spaced && !comment && !cell)
+			cell = padded_cell(out, p);
+		if (*p == '#' || (spaced && *p == '/' && p[1] == '/') ||
+		    (spaced && *p == ';' && (!cell || p > cell))) {
 			comment = true;
 			p = quoted ? strchrnul(p, '"') : "";
 		} else if (*p & 0x80) {

@@ -169,8 +169,14 @@ static int read_none(struct reader *r, const char *line, const char *text)
 	for (; *p && title; p = field_start(field_end(p)))
 		title = !resembles_address(p, field_end(p)) &&
 			!(o->type == AMQ_KEY_IP && is_partial(p, rule || p == first));
+	if (!title && o->type == AMQ_KEY_IP && o->column.first && resembles_address(line, NULL) &&
+	    !resembles_address(text, NULL))
+		return invalid(r, line, "the address is in another column than the one named");
 	if (!title || (o->type == AMQ_KEY_U64 && o->column.first && is_digit(*text)))
-		return invalid(r, line, scan_expected[o->type]);
+		return invalid(r, resembles_address(line, NULL) ? line : r->in.text,
+			       scan_expected[o->type]);
+	/* "Case #5,192.0.2.1" may be a row as well as a title. */
+	note_stray(r, r->in.text, strchr(r->in.text, '\0'));
 	r->stats->skipped++;
 	return 0;
 }

@@ -283,7 +283,7 @@ int meaning_finish(const struct reader *r)
 		return fail("%s:%zu: the entry sits otherwise here than in most lines, such as line %zu; correct the line, or start it with #",
 			    r->in.name, few->line, many->line);
 	if (r->strays.count && entries && !r->options->skip_invalid)
-		return fail("%s:%zu: '%s' looks like an address, but is no entry; correct it, or pass --skip-invalid to leave it out",
+		return fail("%s:%zu: '%s' has what looks like an address, but gives no entry; correct it, or pass --skip-invalid to leave it out",
 			    r->in.name, r->strays.line, r->stray);
 	return 0;
 }
