@@ -5,7 +5,10 @@
 #define UTF(n)		"UTF-16 or UTF-32 text; convert it with iconv -f UTF-" n " -t UTF-8"
 #define PACKED(how)	"packed with " how "; unpack it, and pipe it to -"
 #define READABLE	"only hash:ip, hash:net and bitmap:ip can be read"
-#define ends_word(p)	strchr(BLANKS, *field_end(p))
+#define ends_word(p)	one_of(*field_end(p), BLANKS)
+#define SECTIONS	" directory directorymatch files filesmatch location locationmatch " \
+	"limit limitexcept requireall requireany requirenone ifmodule ifdefine ifversion " \
+	"virtualhost "
 #define CAPTURE		"a packet capture; name it with --pcap"
 
 int formats_check_start(const struct lines *in)
@@ -39,17 +42,44 @@ int formats_check_start(const struct lines *in)
 	return 0;
 }
 
-/* <fe80::1> is no tag. A bytes key, or a line below entries, may be any but a page's own. */
+/*
+ * <fe80::1> is no tag, and nor is a section of Apache's configuration. A bytes key,
+ * or a line below entries, may be any but a page's own.
+ */
 int formats_check_markup(const struct reader *r, const char *line)
 {
 	const char *p = skip_blanks(line), *name = *p == '<' ? p + 1 + (p[1] == '/') : "";
 	const char *end = skip_letters(name + (*name == '!' || *name == '?'));
 	int excuses = (r->options->type == AMQ_KEY_BYTES) + !!r->stats->entries;
 
-	if (end == name || !strchr("> \t/-", end[is_digit(*end)]) || excuses > 1 ||
+	if (end == name || !one_of(end[is_digit(*end)], "> \t/-") || excuses > 1 ||
 	    (excuses && !among(name, end, " !doctype ?xml html head body title h ")))
 		return 0;
+	if (r->options->type == AMQ_KEY_IP && among(name, end, SECTIONS) && !strchr(end, '<'))
+		return 0;
 	return lines_fail(&r->in, "this is HTML or XML, not a list; check the URL, and whether the download failed");
+}
+
+/* Takes "<!-- comments -->" off the start of the line. The tags of a page are still to come. */
+int formats_skip_comments(struct reader *r)
+{
+	struct lines *in = &r->in;
+
+	while (*skip_blanks(in->text) == '<' && !strncmp(skip_blanks(in->text), "<!--", 4)) {
+		size_t start = in->number, seen = 0;
+		const char *end;
+
+		while (!(end = strstr(in->text + seen, "-->"))) {
+			seen = in->len;
+			if (!lines_next(in, true))
+				return in->failed ? -1 : fail("%s:%zu: an HTML comment is left open; close it, or download the file again",
+							      in->name, start);
+		}
+		in->len -= end + 3 - in->text;
+		in->text = end + 3;
+		r->stats->skipped += !*skip_blanks(in->text);
+	}
+	return 0;
 }
 
 static const char *next_word(const char *p)
@@ -64,9 +94,12 @@ static bool word_is(const char *p, const char *words)
 
 bool formats_hosts_line(const char *line)
 {
-	const char *sink = skip_blanks(line), *name = next_word(sink);
-	const char *dot = memrchr(name, '.', field_end(name) - name);
+	const char *sink = skip_blanks(line), *name, *dot;
 
+	if (*sink == '1' ? sink[1] != '2' || sink[2] != '7' : !one_of(*sink, "0:"))
+		return false;
+	name = next_word(sink);
+	dot = memrchr(name, '.', field_end(name) - name);
 	return (dot ? is_letter(dot[1]) : word_is(name, " localhost ip6-localhost ")) &&
 	       word_is(sink, " 0.0.0.0 127.0.0.1 127.0.1.1 :: ::0 ::1 0 0:0:0:0:0:0:0:0 0:0:0:0:0:0:0:1 ");
 }
@@ -113,6 +146,7 @@ static int reduce_ipset(struct reader *r, char *line)
 	mask = mask ? scan_decimal(next_word(mask + 1), 128, &r->netmask) ?: "?" : "";
 	if (strstr(line, " bitmask ") || !ends_field(*mask))
 		return lines_fail(&r->in, "a set with a bitmask cannot be read; give its netmask as a prefix length");
+	r->expiring |= meaning_sets_timeout(line);
 	*line = '\0';
 	return 1;
 }
@@ -145,9 +179,8 @@ int formats_reduce(struct reader *r, char *line)
 {
 	if (r->options->type != AMQ_KEY_IP)
 		return 0;
-	if ((r->options->column.first != 1 || r->options->column.last) && strchr("01:", *line) &&
-	    formats_hosts_line(line))
+	if ((r->options->column.first != 1 || r->options->column.last) && formats_hosts_line(line))
 		return lines_fail(&r->in, "this is a hosts file; read its names with --key bytes --column 2");
-	return (r->ipset || is_letter(*line) ? reduce_ipset(r, line) : 0) ?:
+	return (r->ipset || (is_letter(*line) && ends_word(line)) ? reduce_ipset(r, line) : 0) ?:
 	       strchr(line, '|') ? reduce_delegation(r, line, strchr(line, '|') + 1) : 0;
 }
