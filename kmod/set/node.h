@@ -13,21 +13,22 @@
  * have the greatest value, which is below no address.
  *
  * For IPv6, those lines have the high halves, and the low halves follow them; a
- * search needs one only on a tie. An inner node's children come last.
+ * search needs one only on a tie. The edges of prefixes up to /64 have low halves of
+ * all ones, and a leaf of only such leaves them out. An inner node's children come last.
  */
 #ifndef AMQ_SET_NODE_H
 #define AMQ_SET_NODE_H
 
 #include "table/key.h"
 
-#define AMQ_GROUPS	15
 #define AMQ_INDEX	16
 
 struct amq_node {
 	u8 count;
 	u8 groups;
 	u8 height;		/* 0 for a leaf */
-	bool inside;		/* in a leaf: up to its first edge */
+	bool inside:1;		/* in a leaf: up to its first edge */
+	bool has_lows:1;
 };
 
 /* An address of either family, as a number. IPv4 has only @high. */
@@ -96,11 +97,14 @@ static __always_inline u32 amq_lows_at(const struct amq_node *n)
 
 static __always_inline struct amq_point amq_edge(const struct amq_node *n, u32 i, bool wide)
 {
-	return (struct amq_point){ amq_place_read(n, AMQ_INDEX + i, wide),
-				   wide ? amq_place_read(n, amq_lows_at(n) + i, true) : 0 };
+	struct amq_point edge = { amq_place_read(n, AMQ_INDEX + i, wide) };
+
+	if (wide)
+		edge.low = n->has_lows ? amq_place_read(n, amq_lows_at(n) + i, true) : U64_MAX;
+	return edge;
 }
 
-/* In both families, a group takes 16 places. */
+/* In an inner node of either family, a group takes 16 places. */
 static __always_inline struct amq_node **amq_children(const struct amq_node *n, bool wide)
 {
 	return amq_place(n, AMQ_INDEX + 16 * n->groups, wide);

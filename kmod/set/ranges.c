@@ -60,7 +60,7 @@ static __always_inline size_t rank_in(const struct amq_node *n, size_t at, struc
 	at += quarter * count_below(0, amq_place(n, AMQ_INDEX + at + quarter - 1, wide), quarter, 3,
 				    p.high, wide);
 	at = count_below(at, amq_place(n, AMQ_INDEX + at, wide), 1, quarter, p.high, wide);
-	if (wide && at < n->count && amq_place_read(n, AMQ_INDEX + at, true) == p.high)
+	if (wide && n->has_lows && at < n->count && amq_place_read(n, AMQ_INDEX + at, true) == p.high)
 		return break_tie(n, at, p);
 	return at;
 }
@@ -90,7 +90,7 @@ static __always_inline bool search(const struct amq_tree *tree, const u8 *addr, 
 		n = child_at(n, rank_in(n, at, p, wide), wide);
 	}
 	at = find_group(n, p.high, wide);
-	if (wide)
+	if (wide && n->has_lows)
 		amq_prefetch(amq_place(n, amq_lows_at(n) + at, true));
 	return n->inside ^ (rank_in(n, at, p, wide) & 1);
 }

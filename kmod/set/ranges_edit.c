@@ -48,9 +48,10 @@ struct edit {
 	u32 count[LEVELS];
 };
 
+/* A full leaf takes just under 1 or 2 KiB, so the allocator wastes little on it. */
 static u32 most_items(const struct edit *e)
 {
-	return AMQ_GROUPS * amq_group_size(e->wide);
+	return (e->wide ? 14 : 15) * amq_group_size(e->wide);
 }
 
 static u32 least_items(const struct edit *e)
@@ -58,16 +59,12 @@ static u32 least_items(const struct edit *e)
 	return most_items(e) / 3;
 }
 
-/* A full leaf takes just 1 or 2 KiB, so the allocator wastes nothing on it. */
-static size_t node_size(u32 groups, u32 children, bool wide)
-{
-	return (AMQ_INDEX + 16 * groups) * (wide ? sizeof(u64) : sizeof(u32)) +
-	       round_up(children * sizeof(void *), 64);
-}
-
 static size_t size_of(const struct amq_node *n, bool wide)
 {
-	return node_size(n->groups, n->height ? n->count : 0, wide);
+	const u32 places = AMQ_INDEX + n->groups * amq_group_size(wide) * (1 + n->has_lows);
+
+	return places * (wide ? sizeof(u64) : sizeof(u32)) +
+	       (n->height ? round_up(n->count * sizeof(void *), 64) : 0);
 }
 
 static int nodes_add(struct amq_nodes *list, struct amq_node *n)
@@ -103,7 +100,7 @@ static __always_inline void fill_node(struct amq_node *n, const struct item *ite
 		place_write(n, i, i < groups ? items[i * size - 1].edge.high : U64_MAX, wide);
 	for (i = 0; i < count; i++) {
 		place_write(n, AMQ_INDEX + i, items[i].edge.high, wide);
-		if (wide)
+		if (wide && n->has_lows)
 			place_write(n, lows + i, items[i].edge.low, true);
 		if (children)
 			children[i] = items[i].child;
@@ -112,20 +109,34 @@ static __always_inline void fill_node(struct amq_node *n, const struct item *ite
 		place_write(n, AMQ_INDEX + i, U64_MAX, wide);
 }
 
+static bool needs_lows(const struct item *items, u32 count)
+{
+	while (count--)
+		if (items[count].edge.low != U64_MAX)
+			return true;
+	return false;
+}
+
 static int push(struct edit *e, u32 height, struct item item);
 
 /* Makes a node of the first @count items that wait at @height. */
 static int make_node(struct edit *e, u32 height, u32 count)
 {
-	u32 groups = DIV_ROUND_UP(count, amq_group_size(e->wide));
-	struct amq_node *n = amq_alloc(node_size(groups, height ? count : 0, e->wide));
 	struct item *items = e->waiting[height];
+	const struct amq_node head = {
+		.count		= count,
+		.groups		= DIV_ROUND_UP(count, amq_group_size(e->wide)),
+		.height		= height,
+		.inside		= !height && e->leaf_inside,
+		.has_lows	= e->wide && (height || needs_lows(items, count)),
+	};
+	struct amq_node *n = amq_alloc(size_of(&head, e->wide));
 
 	if (!n || nodes_add(&e->r->own, n)) {
 		kvfree(n);
 		return -ENOMEM;
 	}
-	*n = (struct amq_node){ count, groups, height, !height && e->leaf_inside };
+	*n = head;
 	fill_node(n, items, e->wide);
 	e->r->size += size_of(n, e->wide);
 	e->leaf_inside ^= !height && count % 2;
