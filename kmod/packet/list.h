@@ -108,7 +108,7 @@ static __always_inline bool amq_slot_settle(const struct amq_slot *s, struct amq
 
 	if (unlikely(!s->is_plain || !p.len))
 		return false;
-	found = p.len == 4 ? amq_contents_find(c, address, 4) : amq_contents_find(c, address, 16);
+	found = p.len == 4 ? amq_contents_have(c, address, 4) : amq_contents_have(c, address, 16);
 	if (!found) {
 		raw_cpu_inc(s->filter->counters->answers[false]);
 		raw_cpu_inc(s->outcomes->count[AMQ_UNMATCHED]);

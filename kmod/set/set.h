@@ -104,6 +104,14 @@ static __always_inline enum amq_answer amq_contents_find(const struct amq_conten
 	return answer;
 }
 
+/* Likewise, for a caller that branches on the answer, and so gains by an early branch. */
+static __always_inline bool amq_contents_have(const struct amq_contents *c, const void *key,
+					      size_t len)
+{
+	return (amq_table_answer(c->table, key, len) || amq_ranges_contain(c->ranges, key, len)) &&
+	       !amq_ranges_contain(c->exempt, key, len);
+}
+
 /* amq_set_find() without the call, for a constant @len that is not a flow's. */
 static __always_inline enum amq_answer __amq_set_find(const struct amq_set *set,
 						      const void *key, size_t len)
