@@ -69,8 +69,8 @@ static int take_options(struct ipset *s, char **argv)
 	char **rest = argv;
 	int err = 0;
 
-	/* In a script, these two hold for the lines that follow as well. */
-	s->opts = (struct ipset_options){ .exist = s->opts.exist, .quiet = s->opts.quiet };
+	/* In a script, these hold for the lines that follow as well. */
+	s->opts = (struct ipset_options){ s->opts.exist, s->opts.quiet, s->opts.force };
 	while (*argv && !err) {
 		char *word = *argv++;
 		bool is_file = is_option(word, 'f', "file");
@@ -80,6 +80,8 @@ static int take_options(struct ipset *s, char **argv)
 		} else if (is_option(word, 'q', "quiet")) {
 			err = s->opts.quiet ? 0 : ipset_send(s);
 			s->opts.quiet = true;
+		} else if (!strcmp(word, "--force")) {
+			s->opts.force = true;
 		} else if (is_option(word, 'n', "name")) {
 			s->opts.names = true;
 		} else if (is_option(word, 't', "terse")) {
@@ -256,5 +258,5 @@ int cmd_ipset(const struct options *opts, struct filter *f, struct filter *other
 	err = ipset_finish(&s) ?: err;
 	free(s.entries.data);
 	free(s.lines.data);
-	return -err;
+	return -(err ?: s.refused ? IPSET_REFUSED : 0);
 }

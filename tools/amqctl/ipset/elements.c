@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* add, del and test. */
 #include "entries/timed.h"
+#include "guard/lockout.h"
 #include "ipset.h"
 
 /* A range in a hash:ip set can come to billions. */
@@ -146,6 +147,29 @@ static int queue_members(struct ipset *s, const struct ipset_element *range,
 	}
 }
 
+/* Returns 1 if a guard has refused the element. It has to see what the lines before it did. */
+static int guard(struct ipset *s, struct ipset_element e, bool adds)
+{
+	const struct entry range = { e.first, e.last, e.len };
+	struct keyset *set;
+	int err;
+
+	if (s->header.type == IPSET_HASH_IP && s->header.netmask)
+		ipset_widen(&e, s->header.netmask);
+	s->set.force = s->opts.force;
+	if (!lockout_may_concern(&s->set, &range, !adds))
+		return 0;
+	set = ipset_send(s) ? NULL : keyset_new();
+	if (!set)
+		return IPSET_FAILED;
+	err = keyset_take(&range, set) ?: keyset_merge(set, s->set.name);
+	if (!err && lockout_guard(&s->set, (struct proposal){ .edit = set, .subtracts = !adds }))
+		err = 1;
+	keyset_free(set);
+	s->refused |= err > 0;
+	return err;
+}
+
 static int edit(struct ipset *s, char **args, enum amq_entry_op op, bool adds)
 {
 	u32 timeout = AMQ_DEFAULT_TIMEOUT;
@@ -157,6 +181,9 @@ static int edit(struct ipset *s, char **args, enum amq_entry_op op, bool adds)
 		return err;
 	if (timeout != AMQ_DEFAULT_TIMEOUT && !s->header.has_timeouts)
 		return ipset_fail(s, "Timeout cannot be used: set was created without timeout support");
+	err = guard(s, e, adds);
+	if (err)
+		return min(err, 0);
 	if (s->header.type == IPSET_HASH_IP)
 		return queue_members(s, &e, op, timeout);
 	if (!e.bits && !memcmp(e.first, "\0\0\0\0", 4) && !memcmp(e.last, "\xff\xff\xff\xff", 4))

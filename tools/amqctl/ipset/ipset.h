@@ -15,6 +15,7 @@
 
 #define IPSET_FAILED		(-1)
 #define IPSET_MISUSED		(-2)
+#define IPSET_REFUSED		(-2)	/* by one of amq's guards */
 
 enum ipset_type { IPSET_NONE, IPSET_HASH_IP, IPSET_HASH_NET, IPSET_TYPES };
 enum ipset_format { IPSET_USUAL, IPSET_PLAIN, IPSET_SAVE, IPSET_XML };
@@ -37,6 +38,7 @@ struct ipset_header {
 struct ipset_options {
 	bool exist;
 	bool quiet;
+	bool force;		/* amq's own */
 	bool names;
 	bool terse;
 	enum ipset_format format;
@@ -51,6 +53,7 @@ struct ipset_options {
  * @quitting: the script has said to end
  * @line: the line of the script that is being run, or 0
  * @reported: whether ipset_fail() has said why it failed
+ * @refused: a guard has refused an entry, which ends no script
  * @set: the set that @entries are for; its name is NULL if there is none
  * @header: of @set
  * @held: how many entries @set has
@@ -64,6 +67,7 @@ struct ipset {
 	bool quitting;
 	size_t line;
 	bool reported;
+	bool refused;
 	struct filter set;
 	struct ipset_header header;
 	s64 held;

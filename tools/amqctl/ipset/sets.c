@@ -2,6 +2,8 @@
 /* Sets as filters, and the commands that act on one as a whole. */
 #include <sodium/randombytes.h>
 
+#include "guard/lockout.h"
+#include "guard/reload.h"
 #include "ipset.h"
 #include "shape/kinds.h"
 
@@ -166,7 +168,8 @@ int ipset_destroy(struct ipset *s, char **args)
 
 static int flush(struct ipset *s, struct filter *f, size_t index)
 {
-	return f->store->flush(f);
+	f->force = s->opts.force;
+	return lockout_guard_flush(f) ? IPSET_REFUSED : f->store->flush(f);
 }
 
 int ipset_flush(struct ipset *s, char **args)
@@ -191,7 +194,11 @@ static int swap_sets(struct ipset *s, struct filter *a, struct filter *b)
 		return IPSET_FAILED;
 	if (first.type != second.type || first.inet6 != second.inet6)
 		return ipset_fail(s, "The sets cannot be swapped: their type does not match");
-	return strcmp(a->name, b->name) ? a->store->exchange(a, b) : 0;
+	if (!strcmp(a->name, b->name))
+		return 0;
+	a->force = s->opts.force;
+	b->force = s->opts.force;
+	return reload_guard_swap(a, b) ? IPSET_REFUSED : a->store->exchange(a, b);
 }
 
 static int with_two(struct ipset *s, char **args,

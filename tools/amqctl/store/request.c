@@ -73,11 +73,32 @@ int kernel_connect(struct kernel *kernel)
 	return request_finish(&req, on_family, kernel);
 }
 
+static bool file_has(const char *path, const char *word)
+{
+	FILE *file = fopen(path, "re");
+	char line[128];
+	bool has = file && fgets(line, sizeof(line), file) && strstr(line, word);
+
+	if (file)
+		fclose(file);
+	return has;
+}
+
+/* Secure Boot turns on one of these, which one depending on the distribution. */
+static bool wants_signatures(void)
+{
+	return file_has("/sys/module/module/parameters/sig_enforce", "Y") ||
+	       file_has("/sys/kernel/security/lockdown", "[integrity]") ||
+	       file_has("/sys/kernel/security/lockdown", "[confidentiality]");
+}
+
 /* Another release's module may have filters that this one would miss or misread. */
 static int kernel_check(struct kernel *kernel, const char *name)
 {
 	if (kernel_connect(kernel))
 		return -1;
+	if (!kernel->version && wants_signatures())
+		return fail("the amq module is not loaded, and this kernel takes only signed modules: install it, run 'mokutil --import /var/lib/dkms/mok.pub', reboot, and enrol the key on the console");
 	if (!kernel->version)
 		return fail("the amq module is not loaded: install it and run 'modprobe amq' as root, or use a snapshot file, such as ./%s",
 			    name ?: "NAME");
