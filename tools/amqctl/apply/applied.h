@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What other commands need to know of the file that was last applied. */
+#ifndef AMQCTL_APPLIED_H
+#define AMQCTL_APPLIED_H
+
+#include "notes.h"
+#include "store/store.h"
+
+/**
+ * struct applied - that file
+ * @notes: its notes
+ * @config: its sections, and no path if there is no such file
+ */
+struct applied {
+	struct notes notes;
+	struct config config;
+};
+
+/* Returns 0 or -1, and needs applied_close() after either. */
+int applied_open(struct applied *a);
+void applied_close(struct applied *a);
+
+/* An array with an object for each section, as status --json prints it; or NULL. */
+json_t *applied_json(struct applied *a, const struct filter_info *infos, size_t count);
+
+/* An array that names each list of the section which has the address; or NULL. */
+json_t *applied_lists_with(struct applied *a, const struct section *s, const u8 *address,
+			   size_t len);
+
+#endif

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0
+/* apply: read the file, bring its lists up to date, and make the kernel match. */
+#include "cmd/commands.h"
+#include "guard/lockout.h"
+#include "plan.h"
+
+#define DEFAULT_FILE "/etc/amq.conf"
+
+static bool is_in_force(const struct plan *p)
+{
+	const struct step *step;
+
+	for_each_in(step, &p->steps)
+		if (step->old && step->old->attachment_count)
+			return true;
+	return false;
+}
+
+/* The guard's own advice is for a filter that was made by hand. */
+static int check_lockout(struct plan *p, bool sees_kernel)
+{
+	struct buffer proposals = {};
+	char cause[MESSAGE_SIZE_MAX];
+	const struct step *step;
+	bool changes = false;
+	int err = 0;
+
+	for_each_in(step, &p->steps) {
+		const struct proposal new = { step->section->like.filter, &step->parts,
+					      .sets_exemptions = true };
+
+		changes |= step->loads || step->rewires;
+		if (step->loads)
+			err |= buffer_append(&proposals, &new, sizeof(new));
+	}
+	changes |= p->filter_count && !config_section(&p->run->config, "allow") &&
+		   notes_own(&p->run->notes, "allow");
+	/* A boot puts back what was accepted once, so it never refuses. */
+	if (!err && changes && !p->run->force && (!p->run->is_last || is_in_force(p))) {
+		message_catch(cause);
+		err = lockout_check(sees_kernel ? p->run->kernel : NULL, (void *)proposals.data,
+				    proposals.size / sizeof(struct proposal), &p->attachments);
+		message_catch(NULL);
+		if (err) {
+			fail("%.*s; add that to [allow] in %s, or pass --force",
+			     (int)strcspn(cause, ";"), cause, p->run->config.path);
+			lists_withdraw(p->run);
+		}
+	}
+	free(proposals.data);
+	return err;
+}
+
+static int apply_to(const struct filter_info *infos, size_t count, void *ctx)
+{
+	struct run *r = ctx;
+	struct plan p = { r, infos, count, .is_off = r->is_last && off_is_set(&r->notes) };
+	bool is_real = r->notes.use == NOTES_WRITE;
+	int err = plan_make(&p);
+
+	if (!err)
+		err = check_lockout(&p, r->kernel);
+	if (!err && is_real)
+		err = plan_commit(&p);
+	if (!err && is_real && !r->is_last)
+		err = off_set(&r->notes, false);
+	if (!err)
+		plan_print(&p, is_real);
+	plan_free(&p);
+	return err;
+}
+
+static int ignore(const struct filter_info *infos, size_t count, void *ctx)
+{
+	return 0;
+}
+
+static int check_kernel(struct kernel *kernel)
+{
+	return filters_describe(kernel, (char *[]){ NULL }, ignore, NULL);
+}
+
+static int rehearse(struct run *r)
+{
+	char cause[MESSAGE_SIZE_MAX];
+	int err;
+
+	message_catch(cause);
+	err = check_kernel(r->kernel);
+	message_catch(NULL);
+	if (!err)
+		return filters_describe(r->kernel, (char *[]){ NULL }, apply_to, r);
+	puts("Without root and the module, this takes the kernel to be empty.");
+	r->kernel = NULL;
+	return apply_to(NULL, 0, r);
+}
+
+static int perform(struct run *r)
+{
+	int err;
+
+	if (kernel_lock(r->kernel))
+		return -1;
+	err = filters_describe(r->kernel, (char *[]){ NULL }, apply_to, r);
+	kernel_unlock(r->kernel);
+	/* The timer leaves what a person has downloaded for a file that is not yet accepted. */
+	if (!err && !r->is_last && last_is(&r->notes, &r->config)) {
+		lists_prune(r);
+		r->has_trouble |= notes_save(&r->notes, NOTE_LISTS) || notes_save(&r->notes, NOTE_FEEDS);
+	}
+	return err;
+}
+
+static int detach_all(const struct filter_info *infos, size_t count, void *ctx)
+{
+	struct plan p = { ctx, infos, count };
+	int err = wiring_of_others(&p, &p.attachments);
+
+	if (!err)
+		err = off_set(&p.run->notes, true);
+	if (!err)
+		err = attachments_replace(p.run->kernel, &p.attachments);
+	if (!err) {
+		plan_remove_programs(&p);
+		puts("The file's sections are off until the next boot, or 'amqctl apply'.");
+	}
+	plan_free(&p);
+	return err;
+}
+
+/* This waits for no download. An apply that has one looks for the mark once it has its turn. */
+static int turn_off(struct run *r)
+{
+	int err;
+
+	if (kernel_lock(r->kernel))
+		return -1;
+	err = notes_open(&r->notes, NOTES_READ);
+	if (!err)
+		err = filters_describe(r->kernel, (char *[]){ NULL }, detach_all, r);
+	notes_close(&r->notes);
+	kernel_unlock(r->kernel);
+	return err;
+}
+
+static int run_file(struct run *r)
+{
+	bool is_real = r->notes.use == NOTES_WRITE;
+	int err = r->is_last ? last_read(&r->notes, &r->config) : 0;
+
+	if (err > 0)
+		return puts("No file has been applied.") < 0 ? -1 : 0;
+	if (err || (is_real && check_kernel(r->kernel)))
+		return -1;
+	/* Once for what a killed apply has left, and once for our own. */
+	notes_sweep(&r->notes);
+	err = lists_update(r);
+	if (!err)
+		err = is_real ? perform(r) : rehearse(r);
+	notes_sweep(&r->notes);
+	return err ? -1 : r->has_trouble;
+}
+
+static int check_options(const struct options *opts)
+{
+	if (opts->given & OPT(OFF) && (opts->given != OPT(OFF) || opts->arg_count))
+		return fail("--off takes no file and no other option");
+	if (opts->given & OPT(LAST) && opts->arg_count)
+		return fail("give a FILE or --last, not both");
+	if (opts->given & OPT(OFFLINE) && opts->given & OPT(REFRESH))
+		return fail("give --offline or --refresh, not both");
+	return 0;
+}
+
+static enum asking choose_asking(const struct options *opts)
+{
+	if (opts->given & OPT(OFFLINE))
+		return ASK_NONE;
+	if (opts->given & OPT(REFRESH))
+		return ASK_ALL;
+	return opts->given & OPT(LAST) ? ASK_UNATTENDED : ASK_DUE;
+}
+
+int cmd_apply(const struct options *opts, struct filter *f, struct filter *other)
+{
+	struct run r = {
+		.kernel		= f->kernel,
+		.asking		= choose_asking(opts),
+		.force		= opts->given & OPT(FORCE),
+		.is_last	= opts->given & OPT(LAST),
+	};
+	bool is_dry = opts->given & OPT(DRY_RUN);
+	int err = 0;
+
+	if (check_options(opts))
+		return -1;
+	if (opts->given & OPT(OFF))
+		return turn_off(&r);
+	if (!r.is_last)
+		err = config_read(opts->args[0] ?: DEFAULT_FILE, &r.config);
+	if (!err && !r.is_last && !r.force)
+		err = wiring_check_devices(&r.config);
+	if (!err && !r.is_last && !is_dry)
+		err = check_kernel(r.kernel);
+	if (!err) {
+		/* A URL may have a password in it. */
+		mode_t mask = umask(077);
+
+		err = notes_open(&r.notes, is_dry ? NOTES_TRY : NOTES_WRITE);
+		if (!err)
+			err = run_file(&r);
+		notes_close(&r.notes);
+		umask(mask);
+	}
+	config_free(&r.config);
+	return err;
+}

@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <time.h>
+
+#include "entries/timed.h"
+#include "plan.h"
+#include "shape/kinds.h"
+#include "shape/shape.h"
+#include "spare.h"
+
+#define BAN_CAPACITY	100000
+#define STATE_SIZE	64
+
+/* Any edit by hand raises the count, and a filter that was made anew has another id. */
+static const char *state_of(const struct filter_info *info, char text[STATE_SIZE])
+{
+	sprintf(text, "%u %llu %llu", info->id, info->edits, info->loaded);
+	return text;
+}
+
+bool filter_is_as_noted(const struct notes *n, const struct filter_info *info, const char *recipe)
+{
+	const json_t *entry = json_object_get(n->of[NOTE_FILTERS], info->name);
+	char text[STATE_SIZE];
+
+	return !strcmp(noted_text(entry, "state") ?: "", state_of(info, text)) &&
+	       (!recipe || !strcmp(noted_text(entry, "recipe") ?: "", recipe));
+}
+
+void filter_note(struct notes *n, const struct filter_info *info, const char *recipe)
+{
+	json_t *entry = notes_entry(n, NOTE_FILTERS, info->name);
+	char text[STATE_SIZE];
+
+	note_text(entry, "state", recipe ? state_of(info, text) : NULL);
+	note_text(entry, "recipe", recipe);
+}
+
+static int digest_ranges(const struct amq_ranges *ranges, char digest[DIGEST_SIZE])
+{
+	struct buffer list = {};
+
+	if (ranges_encode(ranges, &list))
+		return -1;
+	digest_bytes(digest, list.data, list.size);
+	free(list.data);
+	return 0;
+}
+
+static int write_recipe(struct run *r, struct step *step)
+{
+	char addresses[DIGEST_SIZE], exempt[DIGEST_SIZE], path[PATH_MAX];
+	const struct list *l;
+
+	if (digest_ranges(step->section->addresses->merged, addresses) ||
+	    digest_ranges(step->parts.exempt, exempt))
+		return -1;
+	digest_text(step->recipe, "%s %s", addresses, exempt);
+	for_each_in(l, &step->section->lists)
+		if (list_copy(&r->notes, l, path))
+			digest_text(step->recipe, "%s %s", step->recipe, strrchr(path, '/'));
+	return 0;
+}
+
+/* Returns all that the section lists, or NULL. */
+static struct keyset *gather(struct run *r, const struct section *s)
+{
+	struct keyset *set = keyset_new();
+	const struct list *l;
+	int err = set ? 0 : -1;
+
+	if (!err)
+		err = keyset_take_contents(set, &(struct amq_contents){ NULL, s->addresses->merged });
+	for_each_in(l, &s->lists)
+		if (!err)
+			err = list_gather(r, s, l, set);
+	if (!err)
+		return set;
+	keyset_free(set);
+	return NULL;
+}
+
+static int plan_lists(struct run *r, struct step *step)
+{
+	struct keyset *set;
+	int err;
+
+	if (write_recipe(r, step))
+		return -1;
+	step->loads = !step->old || !filter_is_as_noted(&r->notes, step->old, step->recipe);
+	if (!step->loads)
+		return 0;
+	set = gather(r, step->section);
+	err = set ? contents_build(step->section->title, set, &step->parts) : -1;
+	keyset_free(set);
+	return err;
+}
+
+/* Each ban keeps the time that it has left. */
+static int carry_bans(const char *name, const struct amq_table *from, struct amq_contents *to)
+{
+	struct buffer entries = {};
+	time_t now = time(NULL);
+	struct amq_entry *e;
+	struct amq_set set;
+	unsigned int done;
+	struct amq_why why;
+	int err;
+
+	if (timed_list(from, &entries)) {
+		free(entries.data);
+		return -1;
+	}
+	for_each_in(e, &entries) {
+		e->op = AMQ_ENTRY_ADD;
+		if (e->time)
+			e->time = clamp_t(s64, (s64)e->time - now - 1, 1, AMQ_MAX_LIFETIME);
+	}
+	err = amq_set_init(&set, &(struct amq_contents){ to->table });
+	to->table = NULL;
+	if (!err) {
+		err = amq_set_entries(&set, (void *)entries.data, entries.size / sizeof(*e), &done,
+				      &why);
+		swap(to->table, amq_set_locked(&set)->table);
+		amq_set_destroy(&set);
+	}
+	free(entries.data);
+	return refusal(name, err, &why);
+}
+
+static int build_bans(struct step *step, const struct options *opts, struct filter *old)
+{
+	const char *name = step->section->title;
+	struct keyset *none = keyset_new();
+	struct amq_shape shape;
+	int err = none ? shape_choose(opts, NULL, &shape) : -1;
+
+	shape.capacity = max(old->info.head.shape.capacity, BAN_CAPACITY);
+	if (!err && (sizing_fit(&shape) || timed_build(name, shape, none, &step->parts.table)))
+		err = -1;
+	keyset_free(none);
+	if (err || !old->exists)
+		return err;
+	if (!filter_contents(old))
+		return -1;
+	return carry_bans(name, filter_contents(old)->table, &step->parts);
+}
+
+/* Packets edit a filter of bans all the time, so it is compared as it is. */
+static int plan_bans(struct run *r, struct step *step)
+{
+	const struct section *s = step->section;
+	const struct options opts = {
+		OPT(TIMEOUT) | OPT(PREFIX), { [OPT_TIMEOUT] = s->timeout, [OPT_PREFIX] = s->prefix },
+	};
+	struct filter f = filter_named(r->kernel, s->like.filter);
+	struct amq_ranges *exempt = NULL;
+	int err = 0;
+
+	if (step->old && amq_kind_ops(step->old->head.shape.kind)->expires) {
+		if (filter_open(&f, FILTER_READ) || filter_exemptions(&f, &exempt))
+			return filter_close(&f, -1);
+		step->keeps_table = !shape_conflict(&opts, &f.info.head.shape);
+	}
+	step->loads = !step->keeps_table || !amq_ranges_equal(exempt, step->parts.exempt);
+	if (step->loads)
+		err = build_bans(step, &opts, &f);
+	return filter_close(&f, err);
+}
+
+static int find_old(struct plan *p, struct step *step)
+{
+	const struct section *s = step->section;
+	const struct filter_info *info;
+
+	for_each_filter(info, p)
+		if (!strcmp(info->name, s->like.filter))
+			step->old = info;
+	if (step->old && !has_addresses(step->old))
+		return config_fail(&p->run->config, s->line, "the filter %s exists with another type of key; destroy or rename it",
+				   s->like.filter);
+	/* The file that was last applied is proof enough, if the note has been lost. */
+	if (step->old && !p->run->is_last && !notes_own(&p->run->notes, s->like.filter))
+		return config_fail(&p->run->config, s->line, "there is a filter %s that apply did not make; destroy or rename it, or rename the section",
+				   s->like.filter);
+	notes_entry(&p->run->notes, NOTE_FILTERS, s->like.filter);
+	return 0;
+}
+
+static bool lacks_program(const struct filter_info *info)
+{
+	const struct attachment *a;
+
+	for_each_attachment(a, info)
+		if (a->is.hook == AMQ_HOOK_XDP && a->xdp == XDP_OFF && a->running)
+			return true;
+	return false;
+}
+
+static int plan_wiring(struct plan *p, struct step *step)
+{
+	struct buffer wanted = {};
+	int err = p->is_off ? 0 : wiring_of_section(step->section, &wanted);
+
+	step->rewires = !step->old || !wiring_is(step->old, &wanted) || lacks_program(step->old);
+	if (!err)
+		err = buffer_append(&p->attachments, wanted.data, wanted.size);
+	free(wanted.data);
+	return err;
+}
+
+static int read_allowed(struct run *r, const struct section *s, struct amq_ranges **allowed)
+{
+	struct keyset *set = gather(r, s);
+	int err = set ? keyset_merge_all(set, s->title) : -1;
+
+	if (!err)
+		swap(*allowed, set->merged);
+	keyset_free(set);
+	return err;
+}
+
+static int plan_step(struct plan *p, struct step *step, struct amq_ranges **allowed)
+{
+	const struct section *s = step->section;
+
+	if (s->type == SECTION_ALLOW ? read_allowed(p->run, s, allowed) :
+				       spare_choose(p->run, s, *allowed, &step->parts.exempt))
+		return -1;
+	if (s->type == SECTION_BAN ? plan_bans(p->run, step) : plan_lists(p->run, step))
+		return -1;
+	return plan_wiring(p, step);
+}
+
+bool plan_removes(const struct plan *p, const struct filter_info *info)
+{
+	return notes_own(&p->run->notes, info->name) && !config_section(&p->run->config, info->name);
+}
+
+int plan_make(struct plan *p)
+{
+	struct amq_ranges *allowed = NULL;
+	const struct filter_info *info;
+	const struct section *s;
+	struct step *step;
+	int err = 0;
+
+	for_each_in(s, &p->run->config.sections) {
+		struct step new = { s };
+
+		if (find_old(p, &new) || buffer_append(&p->steps, &new, sizeof(new)))
+			return -1;
+	}
+	for_each_filter(info, p)
+		if (plan_removes(p, info) && info->has_rule && !p->run->is_last)
+			return fail("the file no longer has %s, but an iptables rule holds that filter; delete the rule first",
+				    info->name);
+	if (spare_survey(p->run) || wiring_of_others(p, &p->attachments))
+		return -1;
+	for_each_in(step, &p->steps)
+		if (!err)
+			err = plan_step(p, step, &allowed);
+	amq_ranges_free(allowed);
+	if (!err && p->attachments.size / sizeof(struct amq_attachment) > AMQ_MAX_ATTACHMENTS)
+		return fail("the sections need more than the limit of %d attachments; join some, or name fewer devices",
+			    AMQ_MAX_ATTACHMENTS);
+	return err;
+}
+
+void plan_free(struct plan *p)
+{
+	struct step *step;
+
+	for_each_in(step, &p->steps)
+		amq_contents_free(&step->parts);
+	free(p->steps.data);
+	free(p->attachments.data);
+	p->steps = (struct buffer){};
+	p->attachments = (struct buffer){};
+}
+
+static void print_step(const struct step *step, bool is_done)
+{
+	static const char *const verbs[2][2] = {
+		{ "Would add", "Would change" }, { "Added", "Changed" },
+	};
+	u32 ranges = amq_ranges_count(step->parts.ranges);
+	u64 keys = step->loads ? amq_head_count(&step->parts.table->head) : 0;
+
+	printf("%s %s:", verbs[is_done][!!step->old], step->section->title);
+	if (step->loads && step->section->type == SECTION_BAN)
+		printf(" %llu running ban%s", keys, keys == 1 ? "" : "s");
+	else if (step->loads)
+		printf(" %llu address%s and %u range%s", keys, keys == 1 ? "" : "es", ranges,
+		       ranges == 1 ? "" : "s");
+	if (step->old && step->rewires)
+		printf("%s new attachments", step->loads ? ", and" : "");
+	putchar('\n');
+}
+
+void plan_print(const struct plan *p, bool is_done)
+{
+	const struct filter_info *info;
+	const struct step *step;
+	int changes = 0;
+
+	progress_end();
+	for_each_in(step, &p->steps) {
+		if (step->loads || step->rewires) {
+			print_step(step, is_done);
+			changes++;
+		}
+	}
+	for_each_filter(info, p) {
+		if (plan_removes(p, info)) {
+			fputs(is_done ? "Removed " : "Would remove ", stdout);
+			put_escaped(stdout, info->name, strlen(info->name));
+			putchar('\n');
+			changes++;
+		}
+	}
+	if (!changes)
+		puts("Nothing to change.");
+}
