@@ -14,6 +14,7 @@
 
 static const char warning_prefix[] = "amqctl: warning: ";
 static bool progress_shown;
+static char *caught;
 
 void put_escaped(FILE *out, const char *text, size_t len)
 {
@@ -59,12 +60,25 @@ report(const char *prefix, const char *fmt, va_list args)
 	fputc('\n', stderr);
 }
 
+char *message_catch(char *room)
+{
+	char *before = caught;
+
+	caught = room;
+	if (room)
+		*room = '\0';
+	return before;
+}
+
 int fail(const char *fmt, ...)
 {
 	va_list args;
 
 	va_start(args, fmt);
-	report("amqctl: ", fmt, args);
+	if (!caught)
+		report("amqctl: ", fmt, args);
+	else if (!*caught)
+		vsnprintf(caught, MESSAGE_SIZE_MAX, fmt, args);
 	va_end(args);
 	return -1;
 }

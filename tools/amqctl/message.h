@@ -13,6 +13,13 @@
 __attribute__((format(printf, 1, 2))) int fail(const char *fmt, ...);
 __attribute__((format(printf, 1, 2))) void warning(const char *fmt, ...);
 
+/*
+ * Has fail() put the first error into @room, which it empties, and print none; or with NULL,
+ * print them again. Returns the room that it had.
+ */
+#define MESSAGE_SIZE_MAX 4096
+char *message_catch(char *room);
+
 /* Writes text with \xNN for control characters and for what is not UTF-8. */
 void put_escaped(FILE *out, const char *text, size_t len);
 

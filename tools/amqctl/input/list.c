@@ -337,7 +337,9 @@ int list_read(const char *path, const struct list_options *options, entry_fn *fn
 	*stats = (struct list_stats){};
 	if (!ip && (options->column.last || (options->column.all && options->type != AMQ_KEY_U64)))
 		return fail("--column N-M needs ip keys, and --column all needs ip or u64 keys; name one column");
-	for (status = lines_open(&r.in, path) ?: formats_check_start(&r.in) ?: 1; status > 0;) {
+	status = lines_open(&r.in, path);
+	r.in.name = options->name ?: r.in.name;
+	for (status = status ?: formats_check_start(&r.in) ?: 1; status > 0;) {
 		status = ip && !options->column.first ? json_read(&r) : 0;
 		r.plain = NULL;
 		if (!status && lines_next(&r.in, false))

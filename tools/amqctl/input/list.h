@@ -15,6 +15,7 @@ struct list_options {
 	enum amq_key_type type;
 	struct list_column column;
 	bool skip_invalid;
+	const char *name;	/* for messages, in place of the path */
 };
 
 struct list_stats {
