@@ -77,27 +77,40 @@ static int take_entries(struct keyset *set, const struct amq_table *t)
 	return err ?: keyset_merge(set, "the entries");
 }
 
+static int take_listed(struct keyset *set, const struct amq_table *t)
+{
+	struct buffer *b = &set->keys[sizeof(__be32)];
+	u32 cell;
+
+	set->longest = max(set->longest, sizeof(__be32));
+	if (buffer_reserve(b, (t->head.count[0] + AMQ_SLOTS) * sizeof(__be32)))
+		return -1;
+	for (cell = 0; cell < t->head.shape.cells; cell++)
+		b->size += sizeof(__be32) * t->ops->list(t, cell, (__be32 *)(b->data + b->size));
+	return 0;
+}
+
 struct keyset *keyset_of_table(const struct amq_table *t)
 {
 	struct keyset *set = keyset_new();
-	struct buffer *b;
-	u32 cell;
 
-	if (set && t->ops->expires && take_entries(set, t)) {
+	if (set && ((t->ops->expires && take_entries(set, t)) ||
+		    (t->ops->list && take_listed(set, t)))) {
 		keyset_free(set);
 		return NULL;
 	}
-	if (!set || !t->ops->list)
-		return set;
-	set->longest = sizeof(__be32);
-	b = &set->keys[sizeof(__be32)];
-	if (buffer_reserve(b, (t->head.count[0] + AMQ_SLOTS) * sizeof(__be32))) {
-		keyset_free(set);
-		return NULL;
-	}
-	for (cell = 0; cell < t->head.shape.cells; cell++)
-		b->size += sizeof(__be32) * t->ops->list(t, cell, (__be32 *)(b->data + b->size));
 	return set;
+}
+
+int keyset_take_contents(struct keyset *set, const struct amq_contents *c)
+{
+	struct amq_range r;
+
+	for (enum amq_family family = 0; family < AMQ_FAMILIES; family++)
+		for (r = (struct amq_range){}; amq_ranges_next(c->ranges, amq_addr_len(family), &r);)
+			if (add_range(set, r.first, r.last, amq_addr_len(family)))
+				return -1;
+	return c->table && c->table->ops->list ? take_listed(set, c->table) : 0;
 }
 
 /* A radix sort: qsort() would take longer than all the rest of a load. */
@@ -286,4 +299,11 @@ int keyset_merge(struct keyset *set, const char *name)
 	err = ranges_decode(name, &list, &set->merged);
 	free(list.data);
 	return err;
+}
+
+int keyset_merge_all(struct keyset *set, const char *name)
+{
+	if (keyset_copy_to_ranges(set, 4) || keyset_copy_to_ranges(set, 16))
+		return -1;
+	return keyset_merge(set, name);
 }

@@ -5,7 +5,7 @@
 
 #include "input/entry.h"
 #include "memory.h"
-#include "set/ranges.h"
+#include "set/set.h"
 #include "table/table.h"
 
 /**
@@ -32,10 +32,15 @@ struct keyset *keyset_of_table(const struct amq_table *t);
 void keyset_free(struct keyset *set);
 entry_fn keyset_take;
 
+/* Takes the ranges, and the addresses of an exact table if there is one. */
+int keyset_take_contents(struct keyset *set, const struct amq_contents *c);
+
 /* Keeps the first of each key. Without @keep_order, IPv4 ends up sorted. */
 int keyset_distinct(struct keyset *set, bool keep_order);
 int keyset_copy_to_ranges(struct keyset *set, size_t len);
 int keyset_merge(struct keyset *set, const char *name);
+/* The same, with each single address as a range too. */
+int keyset_merge_all(struct keyset *set, const char *name);
 
 /* Gives the entries the form that @shape takes, makes them distinct, and merges. */
 int keyset_suit(struct keyset *set, const char *name, const struct amq_shape *shape,
