@@ -65,7 +65,7 @@ static const struct view *view_of(struct world *w, const struct amq_attachment *
 	w->known = k;
 	for_each_in(other, w)
 		whole |= other->invert && !strcmp(other->filter, a->filter);
-	if (filter_open(&f, FILTER_OPTIONAL) ||
+	if ((w->kernel && filter_open(&f, FILTER_OPTIONAL)) ||
 	    view_make(&k->view, &f, proposal_for(w, a->filter), whole))
 		w->err = -1;
 	filter_close(&f, 0);
@@ -323,7 +323,7 @@ int lockout_check(struct kernel *kernel, const struct proposal *proposals, size_
 		  const struct buffer *attachments)
 {
 	struct buffer old = {};
-	int err = attachments_of_all(kernel, &old);
+	int err = kernel ? attachments_of_all(kernel, &old) : 0;
 
 	if (!err)
 		err = compare(kernel, proposals, count, &old, attachments ?: &old);

@@ -8,7 +8,7 @@
 /*
  * Returns 0, or -1 with each need reported that the @count @proposals would newly cut off.
  * @attachments, if given, has each &struct amq_attachment that the namespace is to have.
- * The caller has the turn: see kernel_lock().
+ * The caller has the turn: see kernel_lock(). A @kernel of NULL is one without filters.
  */
 int lockout_check(struct kernel *kernel, const struct proposal *proposals, size_t count,
 		  const struct buffer *attachments);

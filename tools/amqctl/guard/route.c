@@ -57,6 +57,8 @@ static void read_way(struct nlattr *attr, int size, struct way *way)
 		skip = nla_type(attr) == RTA_VIA ? sizeof(struct rtvia) : 0;
 		if (nla_type(attr) == RTA_OIF)
 			way->ifindex = nla_get_u32(attr);
+		if (nla_type(attr) == RTA_DST)
+			nla_memcpy(way->target, attr, sizeof(way->target));
 		if (nla_type(attr) == RTA_PREFSRC)
 			nla_memcpy(way->source, attr, sizeof(way->source));
 		if ((skip || nla_type(attr) == RTA_GATEWAY) && nla_len(attr) - skip <= 16) {
@@ -70,7 +72,8 @@ static int read_route(struct nlmsghdr *reply, void *way)
 {
 	const struct rtmsg *route = nlmsg_data(reply);
 
-	*(struct way *)way = (struct way){ .len = route->rtm_family == AF_INET ? 4 : 16 };
+	*(struct way *)way = (struct way){ .len = route->rtm_family == AF_INET ? 4 : 16,
+					   .bits = route->rtm_dst_len };
 	read_way(nlmsg_attrdata(reply, sizeof(*route)), nlmsg_attrlen(reply, sizeof(*route)), way);
 	return route->rtm_type == RTN_UNICAST;
 }
@@ -78,6 +81,7 @@ static int read_route(struct nlmsghdr *reply, void *way)
 struct walk {
 	way_fn *fn;
 	void *ctx;
+	bool takes_all;
 	unsigned int routes;
 };
 
@@ -90,14 +94,17 @@ static int on_route(struct nlmsghdr *reply, void *ctx)
 	struct way way;
 	int size;
 
-	if (route->rtm_dst_len || !read_route(reply, &way))
-		return ++walk->routes > MOST_ROUTES;
+	if (++walk->routes > MOST_ROUTES)
+		return 1;
+	if ((route->rtm_dst_len && !walk->takes_all) || !read_route(reply, &way))
+		return 0;
 	if (!paths)
 		return walk->fn(&way, walk->ctx);
 	for (hop = nla_data(paths), size = nla_len(paths);
 	     size >= (int)sizeof(*hop) && RTNH_OK(hop, size);
 	     size -= RTNH_ALIGN(hop->rtnh_len), hop = RTNH_NEXT(hop)) {
-		way = (struct way){ hop->rtnh_ifindex, way.len };
+		way.ifindex = hop->rtnh_ifindex;
+		way.gateway_len = 0;
 		read_way((void *)RTNH_DATA(hop), hop->rtnh_len - sizeof(*hop), &way);
 		if (walk->fn(&way, walk->ctx))
 			return -1;
@@ -105,17 +112,26 @@ static int on_route(struct nlmsghdr *reply, void *ctx)
 	return 0;
 }
 
-static int walk_family(u8 family, way_fn *fn, void *ctx)
+static int walk_family(u8 family, struct walk walk)
 {
 	struct rtmsg route = { family };
 
-	return ask(message(RTM_GETROUTE, NLM_F_DUMP, &route, sizeof(route)), on_route,
-		   &(struct walk){ fn, ctx });
+	return ask(message(RTM_GETROUTE, NLM_F_DUMP, &route, sizeof(route)), on_route, &walk);
+}
+
+static int walk_both(struct walk walk)
+{
+	return walk_family(AF_INET, walk) < 0 || walk_family(AF_INET6, walk) < 0 ? -1 : 0;
 }
 
 int route_defaults(way_fn *fn, void *ctx)
 {
-	return walk_family(AF_INET, fn, ctx) < 0 || walk_family(AF_INET6, fn, ctx) < 0 ? -1 : 0;
+	return walk_both((struct walk){ fn, ctx });
+}
+
+int route_each(way_fn *fn, void *ctx)
+{
+	return walk_both((struct walk){ fn, ctx, true });
 }
 
 bool route_to(const u8 *address, size_t len, struct way *way)
@@ -191,4 +207,11 @@ bool route_carries(int lower, int dev)
 bool route_is_bridge(int ifindex)
 {
 	return !strcmp(link_of(ifindex).kind, "bridge");
+}
+
+int route_bridge_of(int ifindex)
+{
+	int master = link_of(ifindex).master;
+
+	return master && strcmp(link_of(master).kind, "vrf") ? master : 0;
 }

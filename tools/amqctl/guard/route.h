@@ -13,11 +13,14 @@ struct way {
 	u8 gateway[16];
 	size_t gateway_len;
 	u8 source[16];
+	u8 target[16];
+	unsigned int bits;	/* of @target */
 };
 
 /* Returns 0, or -1 with the error reported; as does this with them. */
 typedef int way_fn(const struct way *way, void *ctx);
 int route_defaults(way_fn *fn, void *ctx);
+int route_each(way_fn *fn, void *ctx);
 
 /* Returns false if the address has no route, or is the host's own. */
 bool route_to(const u8 *address, size_t len, struct way *way);
@@ -25,5 +28,8 @@ bool route_to(const u8 *address, size_t len, struct way *way);
 /* Whether frames that arrive on @lower can go on to @dev: a bridge, bond, VLAN, VRF or PPP. */
 bool route_carries(int lower, int dev);
 bool route_is_bridge(int ifindex);
+
+/* The bridge or bond of which the device is a port, or 0. */
+int route_bridge_of(int ifindex);
 
 #endif
