@@ -5,8 +5,6 @@
 #include "guard/route.h"
 #include "shape/kinds.h"
 
-#define DEFAULT_MEMORY (1 << 20)
-
 static int check_in_kernel(const struct filter *f)
 {
 	if (f->store == &kernel_store)
@@ -144,7 +142,7 @@ static int describe(const struct options *opts, const struct filter *f, struct a
 	a->is.spare_replies = opts->given & OPT(SPARE_REPLIES);
 	a->is.over = opts->value[OPT_OVER];
 	a->is.period = opts->period;
-	a->is.memory = opts->value[OPT_MEMORY] ?: a->is.over ? DEFAULT_MEMORY : 0;
+	a->is.memory = opts->value[OPT_MEMORY] ?: a->is.over ? DEFAULT_RATE_MEMORY : 0;
 	a->xdp = opts->given & OPT(GENERIC) ? XDP_GENERIC : XDP_NATIVE;
 	if (a->is.hook != AMQ_HOOK_XDP && opts->given & OPT(GENERIC))
 		return fail("--generic needs --hook xdp");

@@ -45,19 +45,42 @@ static void put_member(struct nl_msg *msg, int as, const struct amq_attachment *
 		nla_put(msg, as, len, value);
 }
 
+static void put_attachment(struct nl_msg *msg, const struct amq_attachment *a, bool with_filter)
+{
+	struct nlattr *nest = nla_nest_start(msg, AMQ_A_ATTACHMENT | NLA_F_NESTED);
+	int type;
+
+	for (type = 0; type <= AMQ_ATTACH_A_MAX; type++)
+		if (type != AMQ_ATTACH_A_FILTER || with_filter)
+			put_member(msg, type, a, type);
+	nla_nest_end(msg, nest);
+}
+
 static int send_attach(struct filter *f, const struct amq_attachment *a)
 {
-	struct nlattr *nest;
 	struct request req;
-	int type;
 
 	if (request_start(&req, f, AMQ_CMD_ATTACH))
 		return -1;
-	nest = nla_nest_start(req.msg, AMQ_A_ATTACHMENT | NLA_F_NESTED);
-	for (type = 0; type <= AMQ_ATTACH_A_MAX; type++)
-		if (type != AMQ_ATTACH_A_FILTER)
-			put_member(req.msg, type, a, type);
-	nla_nest_end(req.msg, nest);
+	put_attachment(req.msg, a, false);
+	return request_finish(&req, NULL, NULL);
+}
+
+int attachments_replace(struct kernel *kernel, const struct buffer *all)
+{
+	struct filter none = filter_named(kernel, NULL);
+	struct request req;
+	size_t at;
+
+	if (request_start(&req, &none, AMQ_CMD_REPLACE))
+		return -1;
+	/* No attachment's attributes take twice its size. */
+	if (nlmsg_expand(req.msg, nlmsg_get_max_size(req.msg) + 2 * all->size + 1)) {
+		nlmsg_free(req.msg);
+		return fail("out of memory");
+	}
+	for (at = 0; at < all->size; at += sizeof(struct amq_attachment))
+		put_attachment(req.msg, (struct amq_attachment *)(all->data + at), true);
 	return request_finish(&req, NULL, NULL);
 }
 
@@ -86,7 +109,7 @@ static int remove_idle_program(const struct filter_info *info, size_t count, voi
 	return xdp_remove(dev);
 }
 
-static int tidy_device(struct kernel *kernel, const char *dev)
+int attachment_tidy_device(struct kernel *kernel, const char *dev)
 {
 	return filters_describe(kernel, (char *[]){ NULL }, remove_idle_program, (void *)dev);
 }
@@ -102,7 +125,7 @@ int attachment_make(struct filter *f, const struct attachment *a)
 		return -1;
 	if (!send_attach(f, &a->is))
 		return 0;
-	tidy_device(f->kernel, a->is.dev);
+	attachment_tidy_device(f->kernel, a->is.dev);
 	return -1;
 }
 
@@ -113,7 +136,7 @@ int attachment_remove(struct filter *f, const struct amq_attachment *like, bool 
 
 	for_each_attachment(a, &f->info)
 		if (!err && a->is.hook == AMQ_HOOK_XDP)
-			err = tidy_device(f->kernel, a->is.dev);
+			err = attachment_tidy_device(f->kernel, a->is.dev);
 	return err;
 }
 

@@ -9,6 +9,9 @@
 #include "packet/attachment.h"
 #include "xdp.h"
 
+/* The bytes in which --over counts. */
+#define DEFAULT_RATE_MEMORY (1 << 20)
+
 struct attachment {
 	struct amq_attachment is;
 	enum xdp_mode xdp;	/* at that hook: how the device runs it, or is to */
@@ -33,6 +36,12 @@ const struct attachment *attachment_like(const struct filter_info *info,
 
 /* Appends each &struct amq_attachment of the namespace, filter by filter. */
 int attachments_of_all(struct kernel *kernel, struct buffer *all);
+
+/* Puts such a list in place of theirs, in one step. XDP programs are left as they are. */
+int attachments_replace(struct kernel *kernel, const struct buffer *all);
+
+/* Takes our XDP program off the device, unless an attachment needs it. */
+int attachment_tidy_device(struct kernel *kernel, const char *dev);
 
 /*
  * @f is open for writing. Those go that agree with @like in its device, match and ports,
