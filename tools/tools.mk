@@ -12,7 +12,8 @@ AMQ_CFLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -fno-strict-aliasin
 	$(if $(WERROR),-Werror) -I. -Ikmod -Iuapi -Itools/include -Itools/amqctl \
 	$(PACKAGE_CFLAGS)
 PACKAGE_CFLAGS := $(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)
-AMQ_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
+# inih is small, and as a shared library would add to the start of every command.
+AMQ_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lcsv -l:libinih.a -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 

@@ -104,6 +104,10 @@ static const struct {
 		"such as 30/m or 100/10s" },
 	[OPT_MEMORY] = { "--memory", "SIZE", "with --over: the bytes in which to count (1Mi)" },
 	[OPT_CHANGED] = { "--changed", "TIME", "likewise, when they last differed" },
+	[OPT_LAST] = { "--last", NULL, "take the file as it was last applied" },
+	[OPT_OFFLINE] = { "--offline", NULL, "download nothing" },
+	[OPT_REFRESH] = { "--refresh", NULL, "download every list, due or not" },
+	[OPT_OFF] = { "--off", NULL, "drop nothing until the next boot or apply" },
 	[OPT_HELP] = { "--help", NULL, "print this" },
 };
 

@@ -17,6 +17,13 @@ static const struct command {
 	const char *summary;
 	const char *details;
 } commands[] = {
+	{ "apply", cmd_apply, 0, 1,
+	  OPT(LAST) | OPT(DRY_RUN) | OPT(OFFLINE) | OPT(REFRESH) | OPT(FORCE) | OPT(OFF), "[FILE]",
+	  "Make the kernel match /etc/amq.conf",
+	  "It downloads the lists that are due. If one fails, its last good copy stands in,\n"
+	  "and the status is 1. amq.conf(5) describes the file." },
+	{ "status", cmd_status, 0, 0, OPT(JSON), "", "Show the file's sections and their lists",
+	  "The status is 1 if a list is stale or a section is not in force." },
 	{ "create", cmd_create, 1, 1, OPTS_SHAPE | OPT(EXIST), "NAME",
 	  "Make an empty filter" },
 	{ "load", cmd_load, 1, MANY,

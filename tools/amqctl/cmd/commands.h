@@ -18,7 +18,7 @@ command_fn cmd_create, cmd_load, cmd_add, cmd_del, cmd_test, cmd_list, cmd_keys,
 	cmd_exempt, cmd_flush, cmd_destroy, cmd_rename, cmd_swap, cmd_copy,
 	cmd_save, cmd_restore, cmd_union, cmd_intersect, cmd_xor, cmd_equal,
 	cmd_compress, cmd_attach, cmd_detach, cmd_metrics, cmd_batch, cmd_ipset, cmd_why,
-	cmd_id, cmd_top;
+	cmd_id, cmd_top, cmd_apply, cmd_status;
 
 /* A line that describes a filter starts so. */
 #define FIELD "  %-13s"
