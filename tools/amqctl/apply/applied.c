@@ -10,13 +10,26 @@
 
 int applied_open(struct applied *a)
 {
-	*a = (struct applied){};
 	return notes_open(&a->notes, NOTES_READ) || last_read(&a->notes, &a->config) < 0 ? -1 : 0;
+}
+
+void applied_open_for(struct applied *a, const struct filter_info *infos, size_t count)
+{
+	char cause[MESSAGE_SIZE_MAX];
+	bool is_wanted = !count;
+
+	while (count--)
+		is_wanted |= infos[count].in_kernel;
+	message_catch(cause);
+	if (is_wanted && applied_open(a))
+		config_free(&a->config);
+	message_catch(NULL);
 }
 
 void applied_close(struct applied *a)
 {
-	notes_close(&a->notes);
+	if (*a->notes.folder)
+		notes_close(&a->notes);
 	config_free(&a->config);
 }
 

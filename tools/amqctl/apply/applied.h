@@ -16,8 +16,11 @@ struct applied {
 	struct config config;
 };
 
-/* Returns 0 or -1, and needs applied_close() after either. */
+/* @a starts as zeros, and needs applied_close() in any case. Returns 0 or -1. */
 int applied_open(struct applied *a);
+
+/* For a command that can do without it: opens it if it can, unless all of @infos are files. */
+void applied_open_for(struct applied *a, const struct filter_info *infos, size_t count);
 void applied_close(struct applied *a);
 
 /* An array with an object for each section, as status --json prints it; or NULL. */

@@ -70,6 +70,7 @@ const char *nearest_word(const char *word, const char *const *words)
 static int add_list(struct section *s, struct list *l)
 {
 	const struct list_column *c = &l->options.column;
+	const struct list *twin;
 	char *host, *user_end;
 
 	l->name = l->source ? strdup(l->source) : NULL;
@@ -86,7 +87,14 @@ static int add_list(struct section *s, struct list *l)
 	}
 	digest_text(l->key, "%u %u %d %d %s", c->first, c->last, c->all, l->options.skip_invalid,
 		    l->source);
-	return buffer_append(&s->lists, l, sizeof(*l));
+	for_each_in(twin, &s->lists)
+		if (!strcmp(twin->key, l->key))
+			break;
+	if (!twin || (u8 *)twin == s->lists.data + s->lists.size)
+		return buffer_append(&s->lists, l, sizeof(*l));
+	free(l->source);
+	free(l->name);
+	return 0;
 }
 
 static size_t url_scheme(const char *text)

@@ -111,7 +111,7 @@ static bool is_named(const struct notes *n, const char *file)
 	char digest[DIGEST_SIZE];
 	json_t *entry;
 
-	snprintf(digest, sizeof(digest), "%s", file);
+	snprintf(digest, sizeof(digest), "%.*s", DIGEST_SIZE - 1, file);
 	if (!strcmp(suffix, ".feed"))
 		return json_object_get(n->saved[NOTE_FEEDS], digest);
 	json_object_foreach(n->saved[NOTE_LISTS], key, entry)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The Prometheus text format, in which a metric's samples stand together. */
+#include "apply/applied.h"
 #include "commands.h"
 #include "json.h"
 
@@ -26,6 +27,17 @@ static const struct metric {
 	  "Packets dropped, marked or counted." },
 	{ "amq_attachment_keyless_packets_total", "keyless", "Packets that had no key." },
 	{ "amq_attachment_running", "running", "Whether packets can reach the attachment." },
+};
+
+/* Likewise of what status --json has, of a section or of a list. */
+static const struct metric section_metrics[] = {
+	{ "amq_section_in_force", "in_force", "Whether the kernel has the section as applied." },
+	{ "amq_section_dropped_packets_total", "dropped", "Packets that the section dropped." },
+	{ "amq_list_entries", "entries", "Entries in the list's last good copy." },
+	{ "amq_list_updated_timestamp_seconds", "updated", "When the copy was last up to date." },
+	{ "amq_list_changed_timestamp_seconds", "changed", "When the copy last differed." },
+	{ "amq_list_failed", "error", "Whether the list's last download or reading failed." },
+	{ "amq_list_stale", "stale", "Whether the list has failed, or is overdue." },
 };
 
 static const char *const shape_labels[] = { "kind", "key", "hash", "backend", NULL };
@@ -62,17 +74,69 @@ static void print_sample(const struct metric *m, const json_t *filter, const jso
 							   !json_is_false(value));
 }
 
+static void print_heading(const struct metric *m)
+{
+	printf("# HELP %1$s %2$s\n# TYPE %1$s %3$s\n", m->name, m->help,
+	       strstr(m->name, "_total") ? "counter" : "gauge");
+}
+
+/* A URL's query may hold a key, so it is left out. The line tells apart what is then alike. */
+static void print_section_sample(const struct metric *m, const json_t *section, const json_t *list)
+{
+	const json_t *value = json_object_get(list ?: section, m->member);
+	const char *source = noted_text(list, "source");
+	json_t *label;
+
+	if (!value)
+		return;
+	fputs(m->name, stdout);
+	print_label("{", "section", json_object_get(section, "name"));
+	if (list) {
+		label = json_stringn(source, strcspn(source, *source == '/' ? "" : "?"));
+		print_label(",", "list", label);
+		printf(",line=\"%lld\"", noted_number(list, "line"));
+		json_decref(label);
+	}
+	printf("} %lld\n", json_is_integer(value) ? json_integer_value(value) :
+						   json_is_true(value) || json_is_string(value));
+}
+
+static int print_sections(const struct filter_info *infos, size_t count)
+{
+	struct applied applied = {};
+	json_t *section, *list, *all;
+	const struct metric *m;
+	size_t i, j;
+
+	applied_open_for(&applied, infos, count);
+	all = applied_json(&applied, infos, count);
+	applied_close(&applied);
+	if (!all)
+		return -1;
+	for (m = section_metrics; m < section_metrics + ARRAY_SIZE(section_metrics); m++) {
+		if (json_array_size(all))
+			print_heading(m);
+		json_array_foreach(all, i, section) {
+			print_section_sample(m, section, NULL);
+			json_array_foreach(json_object_get(section, "lists"), j, list)
+				print_section_sample(m, section, list);
+		}
+	}
+	json_decref(all);
+	return 0;
+}
+
 static int print_metrics(const struct filter_info *infos, size_t count, void *ctx)
 {
 	json_t *filter, *attachment, *all = filters_json(infos, count);
 	const struct metric *m;
+	char **names = ctx;
 	size_t i, j;
 
 	if (!all)
 		return -1;
 	for (m = metrics; m < metrics + ARRAY_SIZE(metrics); m++) {
-		printf("# HELP %1$s %2$s\n# TYPE %1$s %3$s\n", m->name, m->help,
-		       strstr(m->name, "_total") ? "counter" : "gauge");
+		print_heading(m);
 		json_array_foreach(all, i, filter) {
 			print_sample(m, filter, filter);
 			json_array_foreach(json_object_get(filter, "attachments"), j, attachment)
@@ -80,10 +144,10 @@ static int print_metrics(const struct filter_info *infos, size_t count, void *ct
 		}
 	}
 	json_decref(all);
-	return 0;
+	return *names ? 0 : print_sections(infos, count);
 }
 
 int cmd_metrics(const struct options *opts, struct filter *f, struct filter *other)
 {
-	return filters_describe(f->kernel, opts->args, print_metrics, NULL);
+	return filters_describe(f->kernel, opts->args, print_metrics, opts->args);
 }
