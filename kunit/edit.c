@@ -7,7 +7,7 @@
 static void expect_same(struct kunit *test, struct saved a, struct saved b)
 {
 	KUNIT_ASSERT_EQ(test, a.size, b.size);
-	KUNIT_EXPECT_FALSE(test, memcmp(a.data, b.data, a.size));
+	KUNIT_EXPECT_TRUE(test, sample_snapshots_agree(a.data, b.data, a.size));
 }
 
 static void a_snapshot_of_each_kind_comes_back_the_same(struct kunit *test)

@@ -154,11 +154,12 @@ static int del_ranges(struct filter *f, struct keyset *set)
 
 static int del(struct filter *f, struct keyset *set, const struct options *opts)
 {
-	bool exact = amq_kind_ops(f->info.head.shape.kind)->exact;
+	const struct amq_table_ops *ops = amq_kind_ops(f->info.head.shape.kind);
 	size_t done = 0, count = keyset_count(set);
 	struct amq_keys keys = {};
+	bool exact = ops->exact;
 
-	if (!exact && set->merged && amq_head_count(&f->info.head))
+	if (!exact && ops->add && set->merged && amq_head_count(&f->info.head))
 		return fail("%s is approximate, so the single addresses inside a prefix would stay; exempt the prefix, or load the filter without it",
 			    f->name);
 	if (lockout_guard(f, (struct proposal){ .edit = set, .subtracts = true }))

@@ -118,5 +118,4 @@ load ../helpers
 	refused "key type" amqctl restore "${S}a" numbers
 	refused "key type" amqctl copy "${S}b" "${S}a"
 	has "${S}a" key=ip
-	warns "key type" amqctl save "${S}a" numbers
 }

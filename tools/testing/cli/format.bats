@@ -22,6 +22,6 @@ load ../helpers
 }
 
 @test "the entries of an old timed snapshot have ended, but for one that never does" {
-	amqctl restore "${S}f" "$TOP/tools/testing/snapshots/expired.amq"
+	warns '2 bans had expired' amqctl restore "${S}f" "$TOP/tools/testing/snapshots/expired.amq"
 	answers "${S}f" 'no yes no' 192.0.2.1 192.0.2.2 2001:db8::1
 }

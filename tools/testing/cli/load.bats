@@ -64,7 +64,9 @@ load ../helpers
 	amqctl copy "${S}f" "${S}other"
 	[[ $(amqctl exempt "${S}other") == 192.0.2.7 ]]
 	amqctl restore "${S}f" plain
-	answers "${S}f" yes 192.0.2.7
+	amqctl copy ./plain "${S}other"
+	answers "${S}f" "no yes" 192.0.2.7 192.0.2.8
+	answers "${S}other" "no yes" 192.0.2.7 192.0.2.8
 }
 
 @test "an address that was added with its prefix goes with one del" {
@@ -100,41 +102,44 @@ load ../helpers
 	has "${S}new" capacity=10000
 }
 
-@test "a prefix in a window gets a warning" {
+@test "a window refuses a prefix, which would never expire" {
 	amqctl create "${S}f" --lifetime 1h
 	quietly amqctl add "${S}f" 192.0.2.1
-	warns "never expires" amqctl add "${S}f" 192.0.2.0/24
-	warns "never expires" amqctl load "${S}f" - <<<192.0.2.0/24
+	refused "never expire" amqctl add "${S}f" 192.0.2.0/24
+	refused "never expire" amqctl load "${S}f" - <<<192.0.2.0/24
+	answers "${S}f" "maybe no" 192.0.2.1 192.0.2.2
 }
 
-@test "the shrink guard sees through ranges that merge" {
+@test "an approximate filter refuses to delete a prefix, whose hosts would stay" {
+	amqctl create "${S}f" --kind cuckoo --bits 32
+	amqctl add "${S}f" 192.0.2.7
+	refused "exempt the prefix" amqctl del "${S}f" 192.0.2.0/24
+}
+
+@test "the shrink guard goes by cover too, and sees through ranges that merge" {
 	printf '198.18.%d.0/24\n' {0..255..2} | amqctl load "${S}f" -
 	printf '198.18.%d.0/24\n' {0..255} | quietly amqctl load "${S}f" -
 	printf '198.18.%d.0/24\n' {0..9} |
-		warns "shrinks from 65536 IPv4 addresses to 2560" amqctl load "${S}f" -
+		refused "shrink from 65536 IPv4 addresses to 2560" amqctl load "${S}f" -
 	addresses 0 100 | amqctl load "${S}f" - --allow-shrink
-	{ addresses 0 100; echo 0.0.0.0/0; } | refused shrink amqctl load "${S}f" -
 	addresses 0 100 | sed 's|.*|192.0.2.0/24|' | refused shrink amqctl load "${S}f" -
+	# What swallows the rest is no shrink.
+	{ addresses 0 100; echo 0.0.0.0/0; } | quietly amqctl load "${S}f" -
 }
 
-@test "every replacement warns of a stray prefix" {
-	addresses 0 100 | tee list | amqctl load ./plain -
-	echo 64.0.0.0/2 | amqctl load ./stray list -
-	amqctl copy ./plain "${S}f"
-	warns "grows from 100 IPv4" amqctl load "${S}f" list - <<<64.0.0.0/2
-	quietly amqctl restore "${S}f" plain
-	warns "grows from 100 IPv4" amqctl restore "${S}f" stray
-	quietly amqctl copy ./plain "${S}f"
-	amqctl copy ./stray "${S}g"
-	warns "grows from 100 IPv4" amqctl swap "${S}f" "${S}g"
-	warns "grows from 100 IPv4" amqctl copy "${S}f" "${S}g"
-	warns "grows from 0 IPv6" amqctl load "${S}f" list - <<<$'64.0.0.0/2\n2000::/3'
+@test "a filter of under 100 addresses needs no shrink guard" {
+	addresses 0 99 | amqctl load "${S}f" -
+	addresses 0 2 | quietly amqctl load "${S}f" -
+	addresses 0 100 | amqctl load "${S}f" -
+	addresses 0 2 | refused shrink amqctl load "${S}f" -
 }
 
-@test "empty input that erases exemptions gets a warning" {
+@test "empty input erases no exemptions" {
 	amqctl create "${S}f"
 	quietly amqctl exempt "${S}f" /dev/null
 	quietly amqctl exempt "${S}f" - <<<192.0.2.7
-	warns erased amqctl exempt "${S}f" - <<<'# nothing'
+	refused erase amqctl exempt "${S}f" - <<<'# nothing'
+	has "${S}f" exemptions=1
+	amqctl exempt "${S}f" /dev/null --allow-shrink
 	has "${S}f" exemptions=0
 }

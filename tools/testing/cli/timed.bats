@@ -109,7 +109,7 @@ lasts()
 	seq -f 192.0.2.%g 0 2 198 | tee wanted | xargs -P 100 -n 1 amqctl exempt "${S}f" --add
 	amqctl exempt "${S}f" | cmp - wanted
 	quietly amqctl exempt "${S}f" --del 192.0.2.0/30
-	warns 'none of that was exempt' amqctl exempt "${S}f" --del 192.0.2.1
+	quietly amqctl exempt "${S}f" --del 192.0.2.1
 	answers "${S}f" 'yes no' 192.0.2.2 192.0.2.4
 }
 

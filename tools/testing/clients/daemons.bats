@@ -116,6 +116,7 @@ decide()
 
 	export PYTHONPATH=$FAIL2BAN/usr/lib/python3/dist-packages
 	install -D "$TOP/tools/packaging/fail2ban.conf" etc/action.d/amq.conf
+	cp "$TOP/tools/packaging/fail2ban-multiport.conf" etc/action.d/amq-multiport.conf
 	cat >etc/fail2ban.conf <<-END
 	[Definition]
 	socket = $PWD/socket
@@ -138,6 +139,10 @@ decide()
 	bantime = 8
 	[ever]
 	bantime = -1
+	[ports]
+	action = amq-multiport[port="ssh, 9:11", protocol=all]
+	[every]
+	action = amq-multiport[port="0:65535"]
 	END
 	touch failures
 	amqctl load f2b-ever - <<<192.0.2.2
@@ -145,6 +150,12 @@ decide()
 	patiently has f2b-ever kind=timed
 	echo 'ever 2001:db8::1' >>failures
 	patiently delivers '1/1 1/1 0/1 1/1' "${SOURCES[@]}"
+
+	printf '%s\n' 'ports 192.0.2.8' 'every 192.0.2.9' >>failures
+	patiently delivers '0/1 1/1' 'udp 192.0.2.8:1 198.51.100.1:'{9,12}
+	patiently answers f2b-every yes 192.0.2.9
+	delivers 1/1 'udp 192.0.2.9:1 198.51.100.1:9'
+	[[ $(amqctl list f2b-ports f2b-every) == *tcp/9-11,22*udp/9-11,22*tcp/0-65535* ]]
 
 	since=$EPOCHSECONDS
 	echo 'short 192.0.2.1' >>failures

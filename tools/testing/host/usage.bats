@@ -128,3 +128,12 @@ load ../helpers
 	amqctl load ./f - <<<192.0.2.1
 	refused "cannot write" bash -c 'amqctl keys ./f >/dev/full'
 }
+
+@test "ranges that would come to too many prefixes are refused, and not expanded" {
+	amqctl create ./f --timeout 1h
+	awk 'BEGIN { for (n = 0; n < 30000; n++)
+		printf "2001:db8:%x::1-2001:db8:%x:ffff:ffff:ffff:ffff:fffe\n", n, n }' >wide
+	ulimit -v 200000
+	refused 'limit of 4000000 prefixes' amqctl add ./f --file wide
+	refused 'limit of 4000000 prefixes' amqctl load ./f wide
+}

@@ -57,6 +57,10 @@ static void any_other_length_is_refused(void **state)
 			if (size < CRC_SIZE)
 				continue;
 			seal(s.data, s.size);
+			/* The last two sections of a timed one are optional. */
+			if (k->kind == AMQ_KIND_TIMED &&
+			    (size == whole.size - 16 || size == whole.size - 32))
+				continue;
 			check(!is_taken(&s), "%s, %zu sealed", k->name, size);
 		}
 	}
@@ -85,7 +89,7 @@ static void a_changed_bit_under_a_good_checksum_is_refused_or_kept(void **state)
 		size_t bit, taken = 0;
 
 		/* A time that lies ahead is taken, but not kept as it is. */
-		for (bit = 0; bit < 8 * (whole.size - CRC_SIZE - (expires ? 8 : 0)); bit++) {
+		for (bit = 0; bit < 8 * (whole.size - CRC_SIZE - (expires ? 40 : 0)); bit++) {
 			struct specimen s = whole;
 
 			s.data[bit / 8] ^= 1 << bit % 8;

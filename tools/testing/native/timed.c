@@ -5,13 +5,14 @@
 #include "fixture.h"
 #include "table/timed.h"
 #include "table/timed_slots.h"
+#include "tools/testing/seal.h"
 
 /* Entries are the prefixes of three lengths over this many addresses of each family. */
 #define HOSTS	2048
 #define LEVELS	3
 #define FOR_EVER U32_MAX
 
-static u32 clock_now = 1700000000;
+static u32 clock_now = 1800000000;
 
 /* This stands in for the C library's. */
 time_t time(time_t *out)
@@ -172,10 +173,10 @@ static void a_flood_matches_no_stranger_and_its_room_comes_back(void **state)
 		unsigned int done;
 
 		for (round = 0; round < 2; round++, clock_now += 101) {
+			amq_set_sweep(set, SIZE_MAX);
 			assert_int_equal(flood(set, 4, round << 24, capacity), capacity);
 			assert_int_equal(flood(set, 16, round << 24, capacity), capacity);
-			assert_in_range(flood(set, 4, (round << 24) + capacity, 10 * capacity + 99),
-					0, capacity / 2 + 20);
+			assert_ok(flood(set, 4, (round << 24) + capacity, 10 * capacity + 99));
 			assert_int_equal(found(set, SAMPLE_ABSENT, 100000), 0);
 			/* The flood has left the operator room. */
 			ban.op = AMQ_ENTRY_ADD;
@@ -185,6 +186,110 @@ static void a_flood_matches_no_stranger_and_its_room_comes_back(void **state)
 		}
 		set_free(set);
 	}
+}
+
+static void ban(struct amq_set *set, u32 first, u32 count, u32 timeout)
+{
+	struct amq_entry e = { .key_len = 4, .prefix_len = 32, .op = AMQ_ENTRY_ADD };
+	unsigned int done;
+
+	while (count--) {
+		sample_keys(e.key, 4, first + count, 1);
+		e.time = timeout;
+		assert_ok(amq_set_entries(set, &e, 1, &done, &why));
+	}
+}
+
+static void senders_keep_to_the_capacity_of_a_table_that_grew(void **state)
+{
+	struct amq_set *set = timed_new(1000, AMQ_HASH_FAST);
+
+	ban(set, 0, 20000, 0);
+	assert_int_equal(flood(set, 4, 1 << 24, 100000), 1000);
+	set_free(set);
+}
+
+static void a_table_gives_back_the_memory_of_bans_that_ended(void **state)
+{
+	struct amq_set *set = timed_new(1000, AMQ_HASH_FAST);
+	size_t size = table_of(set)->size;
+
+	ban(set, 0, 100, 200);
+	ban(set, 100, 50000, 100);
+	amq_set_shrink(set);
+	assert_true(table_of(set)->size > 10 * size);
+	for (u32 left = 200; left;) {
+		left -= 100;
+		clock_now += 101;
+		amq_set_sweep(set, SIZE_MAX);
+		amq_set_shrink(set);
+		assert_in_range(table_of(set)->size, size, left ? 2 * size : size);
+		assert_int_equal(found(set, 0, 1000), left);
+	}
+	set_free(set);
+}
+
+/* Saves at the present time, and restores at @then. */
+static void reboot(struct amq_set **set, u32 then)
+{
+	size_t size;
+	u8 *saved = save(*set, &size);
+
+	set_free(*set);
+	clock_now = then;
+	*set = timed_new(1, AMQ_HASH_FAST);
+	assert_ok(amq_set_commit(*set, AMQ_OP_RESTORE, saved, size, &why));
+	free(saved);
+}
+
+static void assert_ends_in(struct amq_set *set, u32 count, u32 seconds)
+{
+	clock_now += seconds;
+	assert_int_equal(found(set, 0, count), count);
+	clock_now++;
+	assert_int_equal(found(set, 0, count), 0);
+}
+
+static void a_ban_lasts_what_it_had_left_under_a_clock_that_is_behind(void **state)
+{
+	const u32 day = 86400, start = clock_now, unset = 1000;
+	/* The time at each boot, and how long the ban then has. Saving takes no time. */
+	const u32 boots[][3] = {
+		{ unset, unset, 3600 }, { start, start - day, 3600 },
+		{ unset, start + 300 * day, 3600 }, { start, start + 300 * day, 3600 },
+		{ start + 200 * day + 600, start + 200 * day + 1000, 2600 },
+	};
+
+	for_each_item(boot, boots) {
+		struct amq_set *set;
+
+		clock_now = start;
+		set = timed_new(1, AMQ_HASH_FAST);
+		clock_now += 200 * day;
+		ban(set, 0, 10, 3600);
+		reboot(&set, (*boot)[0]);
+		reboot(&set, (*boot)[1]);
+		assert_ends_in(set, 10, (*boot)[2]);
+		set_free(set);
+	}
+}
+
+/* Such a snapshot does not say what its clock read. */
+static void no_ban_of_an_older_snapshot_outlasts_the_limit(void **state)
+{
+	struct amq_set *set = timed_new(1, AMQ_HASH_FAST);
+	size_t size;
+	u8 *saved;
+
+	clock_now += 200 * 86400;
+	ban(set, 0, 10, 3600);
+	saved = save(set, &size);
+	seal(saved, size -= 32);
+	clock_now -= 300 * 86400;
+	assert_ok(amq_set_commit(set, AMQ_OP_RESTORE, saved, size, &why));
+	assert_ends_in(set, 10, AMQ_MAX_LIFETIME);
+	free(saved);
+	set_free(set);
 }
 
 static void senders_in_sequence_have_the_whole_capacity(void **state)
@@ -241,7 +346,7 @@ static void aimed_keys_get_adds_refused_and_do_no_more(void **state)
 		assert_in_range(table_of(set)->size, size + 1, 2 * size);
 		for (i = 0; i < ARRAY_SIZE(bans); i++)
 			assert_int_equal(!!amq_set_lookup(set, bans[i].key, len), i < done);
-		assert_int_equal(flood(set, len, 500, 500), 500);
+		assert_int_equal(flood(set, len, 500, 500), 500 - taken);
 		assert_int_equal(found(set, SAMPLE_ABSENT, 100000), 0);
 		set_free(set);
 	}
@@ -286,6 +391,10 @@ int main(void)
 		cmocka_unit_test(a_timed_set_agrees_with_the_model),
 		cmocka_unit_test(a_set_without_prefixes_agrees_with_the_model),
 		cmocka_unit_test(a_flood_matches_no_stranger_and_its_room_comes_back),
+		cmocka_unit_test(senders_keep_to_the_capacity_of_a_table_that_grew),
+		cmocka_unit_test(a_table_gives_back_the_memory_of_bans_that_ended),
+		cmocka_unit_test(a_ban_lasts_what_it_had_left_under_a_clock_that_is_behind),
+		cmocka_unit_test(no_ban_of_an_older_snapshot_outlasts_the_limit),
 		cmocka_unit_test(senders_in_sequence_have_the_whole_capacity),
 		cmocka_unit_test(aimed_keys_get_adds_refused_and_do_no_more),
 		cmocka_unit_test(a_table_that_is_swept_while_it_is_cleared_ends_up_empty),

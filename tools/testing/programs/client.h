@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "kunit/samples.h"
 #include "table/base.h"
 
 #define MESSAGE_SIZE 65536
@@ -247,7 +248,7 @@ static inline struct blob save(struct client *c, const char *name)
 
 static inline bool same(struct blob a, struct blob b)
 {
-	return a.size == b.size && !memcmp(a.data, b.data, a.size);
+	return a.size == b.size && sample_snapshots_agree(a.data, b.data, a.size);
 }
 
 /*

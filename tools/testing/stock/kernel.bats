@@ -77,8 +77,14 @@ load ../helpers
 	eventually rmmod amq
 	read -r loader </proc/sys/kernel/modprobe
 	echo /bin/false >/proc/sys/kernel/modprobe
+	# Under Secure Boot it reads Y. To set it for real would last until the next boot.
+	echo Y >signed
+	mount --bind signed /sys/module/module/parameters/sig_enforce
+	amqctl list 2>advice || :
+	umount /sys/module/module/parameters/sig_enforce
 	run -2 amqctl list
 	echo "$loader" >/proc/sys/kernel/modprobe
+	grep 'only signed modules.*mokutil --import /var/lib/dkms/mok.pub' advice
 	[[ $output == *"not loaded"*"modprobe amq"* ]]
 	amqctl create f
 	modprobe xt_amq
