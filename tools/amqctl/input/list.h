@@ -16,6 +16,7 @@ struct list_options {
 	struct list_column column;
 	bool skip_invalid;
 	bool skip_timeouts;	/* the entries are not to be kept */
+	const char *name;	/* for messages, in place of the path */
 };
 
 struct list_stats {
