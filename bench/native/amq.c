@@ -72,8 +72,10 @@ static void lookup(void *set, const void *keys, u32 count, u8 *answers)
 			     answers);
 }
 
-struct contender table_contender(const char *name, struct amq_table *table)
+struct contender amq_contender(const char *name, struct amq_shape shape)
 {
+	struct amq_table *table = table_new(shape);
+
 	return (struct contender){
 		.name = name,
 		.state = set_of(table),
@@ -82,9 +84,4 @@ struct contender table_contender(const char *name, struct amq_table *table)
 		.lookup = lookup,
 		.release = set_free,
 	};
-}
-
-struct contender amq_contender(const char *name, struct amq_shape shape)
-{
-	return table_contender(name, table_new(shape));
 }

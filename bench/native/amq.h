@@ -12,8 +12,7 @@ struct amq_set *set_new(struct amq_shape shape);
 void set_free(void *set);
 u32 set_add(struct amq_set *set, struct amq_keys keys);
 
-/* Their state is a set. They look up in batches. */
-struct contender table_contender(const char *name, struct amq_table *table);
+/* Its state is a set. It looks up in batches. */
 struct contender amq_contender(const char *name, struct amq_shape shape);
 
 static inline struct amq_table *table_of(const struct amq_set *set)

@@ -1,29 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0
-# gnuplot -c plots.gp sweep|full: draws NAME.svg from NAME.tsv.
+# gnuplot -c plots.gp hook|full: draws NAME.svg from NAME.tsv.
 
 data = ARG1 . ".tsv"
 set datafile separator tab
-stats data skip 1 nooutput
-set terminal svg noenhanced size 760,420 font "sans-serif,13" background "white"
+set terminal svg noenhanced size 760,360 font "sans-serif,13" background "white"
 set output ARG1 . ".svg"
-set ylabel "Million lookups a second"
 set key outside right top reverse Left
-set grid linecolor "gray80"
-set style data linespoints
-set pointsize 0.6
+set grid ytics linecolor "gray80"
 
-if (ARG1 eq "sweep") {
-	set xlabel "Keys held"
-	set logscale
-	set format x "%.0s%c"
-	set xrange [5e3:4e8]
-	set yrange [2:*]
+if (ARG1 eq "hook") {
+	set ylabel "Time of a packet, in coin tosses"
+	set logscale y
+	set yrange [1:*]
+	set xrange [-0.6:5.6]
+	set xtics scale 0
+	set style fill solid
+	plot for [i = 2:4] data using i:xtic(1) with histograms title columnheader
 } else {
 	set xlabel "Queries that are present, %"
+	set ylabel "Million lookups a second"
 	set xtics 25
 	set yrange [0:*]
+	plot for [i = 2:4] data using 1:i with linespoints linewidth 2 title columnheader
 }
-
-# The eight colours come round again, dashed.
-plot for [i = 2:STATS_columns] data using 1:i title columnheader \
-	linewidth 2 dashtype 1 + (i - 2) / 8

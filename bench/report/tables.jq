@@ -1,96 +1,99 @@
 # SPDX-License-Identifier: GPL-2.0
-# The figures, as Markdown. A part that has not run has no table.
+# The tables of docs/benchmarks.md, with their targets, each under the comment that
+# marks its place there. A part that has not run has no table.
 include "samples";
-include "targets";
 
 def line: "| " + (map(shown) | join(" | ")) + " |";
-def table($title; $head; rows):
-	[rows | line] | select(length > 0)
-	| "## \($title)", "", ($head, ($head | map("---")) | line), .[], "";
-
+def table($name; $needs; $head; rows):
+	select(.[$needs]) | "<!-- \($name) -->", ($head | line), ($head | map("|---") | add + "|"),
+	(rows | line);
 def rows($table): .[$table] // {} | to_entries[];
-def cell($column): .[$column] | middle;
 
-def plain($title; $table):
-	([rows($table)][0].value // {} | keys_unsorted) as $columns
-	| table($title; [""] + $columns;
-		rows($table) | [.key, (.value | cell($columns[]))]);
+def peers: "nftables", "ipset";
+def lists: {list: "hosts", name: "Hosts", target: 2.2},
+	{list: "bans", name: "Bans"},
+	{list: "ipv4", name: "IPv4 ranges", target: 2.4},
+	{list: "random", name: "IPv4, random", target: 1.7},
+	{list: "mixed", name: "Mixed", target: 3},
+	{list: "ipv6", name: "IPv6 ranges", target: 4};
 
-def sizes: [keys[] | select(endswith(" keys")) | rtrimstr(" keys") | tonumber] | sort;
-def shares: 0, 25, 50, 75, 100;
+def hook: table("hook"; "Hook/hosts";
+	["", "Coin, ns", "Target", "amq", peers, "Cold: amq", peers];
+	lists as {$list, $name, $target}
+	| [$name, (.["Hook/\($list)"] | (.coin | ns), $target,
+		   (times("amq"; "coin") | at_most($target)), times(peers; "coin")),
+	   (.["Hook/\($list), cold"] | times("amq", peers; "coin"))]);
 
-def sweep: . as $all | sizes as $sizes
-	| table("Million lookups a second, by keys held"; [""] + $sizes + ["bits/key", "false, %"];
-		rows(large) | .key as $row
-		| [$row, ($all["\($sizes[]) keys"][$row] | cell("M/s")),
-		   (.value | cell("bits/key", "false, %"))]);
+def memory: table("memory"; "Hook/hosts"; ["", "MiB: amq", peers, "Reload, s: amq", peers];
+	lists as {$list, $name} | .["Hook/\($list)"] | select(.amq.KiB)
+	| (.nftables | mib / 4) as $quarter
+	| [$name, (.amq | mib | at_most($quarter)), (.[peers] | mib),
+	   (.["amq", peers] | cell("seconds"))]);
 
-def in_kernel: table("One key at a time, in the kernel";
-	["filter", "", "ns", "bits/key", "false, %"];
-	("exact", "ranges", "block", "timed") as $table | rows($table)
-	| [$table, .key, (.value | 1000 / cell("M/s"), cell("bits/key", "false, %"))]);
+def gateway: table("gateway"; "Gateway";
+	["", "Coin tosses", "Cold", "Times amq's", "Target", "MiB"];
+	(["coin-tracked", "Conntrack alone"], ["amq", "amq"], ["nftables", "nftables, by list", 15],
+	 ["nftables-merged", "nftables, merged", 6]) as [$row, $name, $target]
+	| [$name, (.["Gateway", "Gateway, cold"] | times($row; "coin")),
+	   (.Gateway | (times($row; "amq") | at_least($target)), $target, (.[$row] | mib))]);
 
-def bulk_table: . as $all | table("Bulk insert and query, in millions a second";
-	["", "adds", "finds, \(shares)%", "false, %", "bits/key", "optimal", "wasted, %"];
-	rows("Bulk") | .key as $row
-	| ($all["Bulk/0%"][$row] | [cell("false, %", "bits/key")]) as [$rate, $bits]
-	| (100 / $rate | log2) as $optimal
-	| [$row, (.value | cell("adds, M/s")), ($all["Bulk/\(shares)%"][$row] | cell("M/s")),
-	   $rate, $bits, $optimal, 100 * ($bits / $optimal - 1)]);
+def flood: table("flood"; "Flood";
+	["", "Caught", "Wrongly stopped", "MiB", "ns", "Times the meter's"];
+	(["amq", 1 / 3], ["nftables"]) as [$row, $target] | .Flood
+	| [$row, (.[$row] | cell("caught", "wronged"), mib, ns),
+	   (times($row; "nftables") | at_most($target))]);
 
-def full_table: . as $all | table("192 MiB, filled";
-	["", "keys", "bits/key", "false, %", "adds, M/s", "finds, \(shares)%"];
-	rows("Full") | .key as $row
-	| [$row, (.value | cell("keys")), ($all["Full/0%"][$row] | cell("bits/key", "false, %")),
-	   (.value | cell("adds, M/s")), ($all["Full/\(shares)%"][$row] | cell("M/s"))]);
+def loading: table("loading"; "Apply"; ["", "Target", "Measured"];
+	((.Apply | ["Apply from the copies, natively, s", 2, (.rehearsal | cell("seconds"))],
+		["Its peak memory, MB", 150, (.rehearsal | cell("KiB") * 1024 / 1e6)],
+		["The same into the kernel, s", null, (.["from the copies"] | cell("seconds"))],
+		["Apply with nothing to do, s", 0.2, (.["nothing to do"] | cell("seconds"))]),
+	 ["Slowest CSV or JSON, in plain lists", 2, ([rows("Formats").value.times[]] | max)])
+	as [$name, $target, $value] | [$name, $target, ($value | at_most($target))]);
 
-def load_table: . as $all | table("Loading a list";
-	["lines", "amqctl, s", "MB", "iprange -C, s", "MB", "time ratio", "middle half"];
-	rows("Load") | .key | select(startswith("amqctl, ")) | ltrimstr("amqctl, ")
-	| . as $lines | [$all.Load["amqctl, \(.)", "iprange, \(.)"]] as $both
-	| [$lines, ($both[] | cell("seconds", "peak MB")),
-	   (ratios($both[0].seconds; $both[1].seconds) | median, spread)]);
+def edits: table("edits"; "Edits/IPv4 address"; ["Entries held", "20,000", "200,000", "2,000,000"];
+	to_entries[] | select(.key | startswith("Edits/"))
+	| [(.key | ltrimstr("Edits/")), (.value[] | [cell("add", "del") | shown] | join("/"))]);
 
-# The tables whose names start with $prefix, by the rest of the name.
-def under($prefix): to_entries[] | select(.key | startswith($prefix)) | .key |= ltrimstr($prefix);
+def block: "244000 keys" as $small | "62000000 keys" as $large
+	| table("block"; $large; ["", "244,000 keys", "62 million", "False, %"];
+		rows($large).key as $row
+		| [$row, (.[$small, $large][$row] | cell("M/s")),
+		   (.[$large][$row] | cell("false, %"))]);
 
-def hook_table: table("Through the hook";
-	["list", "", "ns", "times amq's", "reload, s", "KiB"];
-	under("Hook/") | .key as $list | .value.amq["M/s"] as $amq | .value | to_entries[]
-	| [$list, .key, (.value | 1000 / cell("M/s"), (ratios($amq; .["M/s"]) | median),
-			 cell("seconds", "KiB"))]);
+def beside($published): "\(shown) (\($published))";
 
-def kfunc_table: table("From a BPF program"; ["list", "", "ns", "times amq's"];
-	under("Kfunc/") | .key as $list | .value.amq["M/s"] as $amq | .value | to_entries[]
-	| [$list, .key, (.value | 1000 / cell("M/s"), (ratios($amq; .["M/s"]) | median))]);
+def bulk: table("bulk"; "Bulk"; ["", "Adds", "Finds", "False, %", "Bits a key"];
+	(["cuckoo-8", "2.044", "12.20"], ["cuckoo-12", "0.131", "18.30"],
+	 ["cuckoo-16", "0.009", "24.40"], ["semisort-9", "1.207", "12.20"],
+	 ["semisort-13", "0.064", "18.30"], ["semisort-17", "0.004", "24.40"],
+	 ["block", "0.508", "12.20"]) as [$row, $rate, $bits]
+	| [$row, (.Bulk[$row] | cell("adds, M/s")), (.["Bulk/50%"][$row] | cell("M/s")),
+	   (.["Bulk/0%"][$row] | (cell("false, %") | beside($rate)),
+		(cell("bits/key") | beside($bits)))]);
 
-def edits_table: ["add, ns", "del, ns", "add alone, ns", "del alone, ns"] as $columns
-	| table("One edit"; ["", "entries"] + $columns;
-		under("Edits/") | .key as $what | .value | to_entries[]
-		| [$what, .key, (.value | cell($columns[]))]);
+def full: table("full"; "Full"; ["", "Million keys", "Bits a key", "False, %", "Adds"];
+	(["cuckoo-12", "127.78", "12.60", "0.19"], ["semisort-13", "128.04", "12.58", "0.09"],
+	 ["bloom", "123.89", "13.00", "0.19"]) as [$row, $keys, $bits, $rate]
+	| [$row, (.Full[$row] | cell("keys") / 1e6 | beside($keys)),
+	   (.["Full/0%"][$row] | (cell("bits/key") | beside($bits)),
+		(cell("false, %") | beside($rate))),
+	   (.Full[$row] | cell("adds, M/s"))]);
 
-def fuse_table: ["M/s", "bits/key", "false, %", "built, M/s"] as $columns
-	| table("Fuse batches"; ["keys", ""] + $columns;
-		under("Fuse/") | .key as $keys | .value | to_entries[]
-		| [$keys, .key, (.value | cell($columns[]))]);
+def partow: table("partow"; "Partow 1"; ["Example", "Result"];
+	(.["Partow 1"][] | map_values(median | shown)
+	 | ["10,000 keys at 0.5%", "\(.bytes) bytes (13794), \(.hashes) hashes (8)"]),
+	(.["Partow 2"][] | map_values(median | shown)
+	 | ["\(.words) words at 1/n, \(.seeds) seeds",
+	    "\(.least) to \(.greatest) false positives, mean \(.mean)"]),
+	(("10", "30") as $steps | .["Partow 3"][$steps] | map_values(median | shown)
+	 | ["Compressed \($steps) times by 5%",
+	    "\(.["observed, %"])% false, \(.["predicted, %"])% predicted"]));
 
-def tables:
-	hook_table, kfunc_table, edits_table,
-	plain("100,000 adds"; "Batch"), fuse_table,
-	sweep, in_kernel, bulk_table, full_table,
-	plain("Partow's first example"; "Partow 1"),
-	plain("Partow's second example"; "Partow 2"),
-	plain("Partow's third example, by steps of 5%"; "Partow 3"),
-	plain("Exact, by addresses held"; "Exact"),
-	plain("Every IPv4 address"; "Every address"), load_table,
-	table("Targets"; ["", "target", "ratio", "middle half", "holds"];
-		targets[] | [.name, "\(if .at_most then "at most " else "" end)\(.target)", .ratio]
-		+ if .ratio then [(.rounds | spread), if .holds then "yes" else "NO" end]
-		else [null, null] end);
+def tables: hook, memory, gateway, flood, loading, edits, block, bulk, full, partow;
 
 # For gnuplot: a line of names, and then a line for each x.
-def series($xs; name_of; $rows): . as $all
-	| ["x"] + $rows,
-	  ($xs[] | [., ($all[name_of][$rows[]] | cell("M/s"))]) | @tsv;
-def sweep_series: series(sizes; "\(.) keys"; [rows(large).key]);
-def full_series: series([shares]; "Full/\(.)%"; [rows("Full").key]);
+def hook_series: ["x", "amq", peers],
+	(lists as {$list, $name} | [$name, (.["Hook/\($list)"] | times("amq", peers; "coin"))]);
+def full_series: [rows("Full").key] as $rows | ["x"] + $rows,
+	(range(0; 101; 25) as $x | [$x, (.["Full/\($x)%"][$rows[]] | cell("M/s"))]);

@@ -4,7 +4,7 @@
  *
  * A system call of this kernel costs many times as much as an edit, and would
  * hide it. So a burst of requests, each for one entry, shares one send(), and
- * only that is timed. Lone requests are timed too, with their replies.
+ * only that is timed.
  */
 #include <time.h>
 
@@ -12,7 +12,6 @@
 #include "tools/testing/programs/client.h"
 
 #define BURST	512
-#define LONE	64
 #define ROUNDS	21
 
 enum form { ADDRESS, SUBNET, ADDRESS6 };
@@ -25,10 +24,9 @@ static const struct edit {
 	{ "IPv4 address", "addresses", ADDRESS },
 	{ "IPv6 address", "addresses6", ADDRESS6 },
 	{ "IPv4 prefix", "subnets", SUBNET },
-	{ "IPv4 prefix among addresses", "addresses", SUBNET },
 };
 
-static const u32 sizes[] = { 100000, 200000, 2000000 };
+static const u32 sizes[] = { 20000, 200000, 2000000 };
 
 struct trial {
 	struct client *client;
@@ -77,7 +75,7 @@ static struct nl_msg *request(const struct trial *t, u32 n, bool add)
 			     { AMQ_A_DATA, .data = &list, .len = sizeof(list.head) + 2 * len }));
 }
 
-/* Returns the nanoseconds of the send(), and of the replies if they count. */
+/* Returns the nanoseconds of the send(). */
 static u64 time_requests(const struct trial *t, u32 first, u32 count, bool add)
 {
 	static u8 burst[BURST * 128];
@@ -99,12 +97,12 @@ static u64 time_requests(const struct trial *t, u32 first, u32 count, bool add)
 	sent = nanoseconds();
 	for (u32 i = 0; i < count; i++)
 		succeeds(c, collect(c));
-	return (count == 1 ? nanoseconds() : sent) - start;
+	return sent - start;
 }
 
 static void check_held(const struct trial *t, u32 first, u32 count, bool held)
 {
-	u8 keys[(BURST + LONE + 1) * 16];
+	u8 keys[(BURST + 1) * 16];
 	struct client *c = t->client;
 	const u8 *answers;
 	size_t len = 0;
@@ -121,16 +119,11 @@ static void check_held(const struct trial *t, u32 first, u32 count, bool held)
 
 static void time_edits(const struct trial *t, u32 first, bool add)
 {
-	u64 burst = time_requests(t, first, BURST, add), lone = 0;
-	const char *op = add ? "add" : "del";
+	u64 burst = time_requests(t, first, BURST, add);
 
-	for (u32 i = 0; i < LONE; i++)
-		lone += time_requests(t, first + BURST + i, 1, add);
-	check_held(t, first, BURST + LONE, add);
-	printf("figure: Edits/%s|%u|%s, ns|%.0f\n", t->edit->name, t->size, op,
-	       (double)burst / BURST);
-	printf("figure: Edits/%s|%u|%s alone, ns|%.0f\n", t->edit->name, t->size, op,
-	       (double)lone / LONE);
+	check_held(t, first, BURST, add);
+	printf("figure: Edits/%s|%u|%s|%.3f\n", t->edit->name, t->size, add ? "add" : "del",
+	       burst / 1000.0 / BURST);
 }
 
 int main(void)
@@ -145,7 +138,7 @@ int main(void)
 	for (u32 round = 0; round < ROUNDS; round++) {
 		for (t.edit = edits; t.edit < edits + ARRAY_SIZE(edits); t.edit++) {
 			for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-				u32 first = sizes[i] + round * (BURST + LONE);
+				u32 first = sizes[i] + round * BURST;
 
 				t.size = sizes[i];
 				snprintf(t.filter, sizeof(t.filter), "%s-%u", t.edit->held, t.size);

@@ -16,7 +16,7 @@
 #define FORGED	10000000
 #define SOURCES	(HEAVY + HONEST + FORGED)
 
-#define TURN	40000
+#define TURN	5000
 
 struct flood {
 	u32 *senders;
