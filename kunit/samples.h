@@ -120,7 +120,7 @@ static inline enum amq_answer sample_ask_ipv4(const struct amq_set *set,
 /* A timed table's snapshot ends with its clock's reading, a flag and the checksum. */
 #define SAMPLE_CLOCK_BYTES (8 + 16 + 4)
 
-static inline bool sample_snapshots_agree(const u8 *a, const u8 *b, size_t size)
+static inline bool sample_snapshots_agree(const u8 *a, const void *b, size_t size)
 {
 	bool ticks = size > sizeof(struct amq_snapshot_header) &&
 		     a[offsetof(struct amq_snapshot_header, shape.kind)] == AMQ_KIND_TIMED;

@@ -248,7 +248,7 @@ static inline struct blob save(struct client *c, const char *name)
 
 static inline bool same(struct blob a, struct blob b)
 {
-	return a.size == b.size && sample_snapshots_agree(a.data, b.data, a.size);
+	return a.size == b.size && sample_snapshots_agree((u8 *)a.data, b.data, a.size);
 }
 
 /*
