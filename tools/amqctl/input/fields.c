@@ -11,31 +11,12 @@ const bool field_ends[256] = {
 	['<'] = 1, ['>'] = 1, [','] = 1, [';'] = 1, ['='] = 1, ['|'] = 1,
 };
 
-/* The first field at or after @p, or else the end of the line. */
-const char *field_start(const char *p)
+/* Where the @len bytes of @text first stand in @line, or NULL. memmem() is slow to start. */
+const char *find_text(const char *line, const char *text, size_t len)
 {
-	while (*p && ends_field(*p))
-		p++;
-	return p;
-}
-
-const char *field_end(const char *p)
-{
-	while (!ends_field(*p))
-		p++;
-	return p;
-}
-
-const char *skip_blanks(const char *p)
-{
-	return p + strspn(p, BLANKS);
-}
-
-const char *skip_letters(const char *p)
-{
-	while (is_letter(*p))
-		p++;
-	return p;
+	while (len && (line = strchr(line, *text)) && strncmp(line, text, len))
+		line++;
+	return line;
 }
 
 /* The end of the quoted text that starts at @p, or NULL if it is left open. */
@@ -45,14 +26,6 @@ const char *quoted_end(const char *p)
 		p = strchr(p + 1, '"');
 	} while (p && *++p == '"');
 	return p;
-}
-
-/* What stands before @p, past spaces and opening quotes; NUL for nothing. */
-char before(const char *line, const char *p)
-{
-	while (p > line && strchr(" \"'[", p[-1]))
-		p--;
-	return p > line ? p[-1] : '\0';
 }
 
 /* Whether the text is, in any case, among " such words ". */
@@ -78,6 +51,12 @@ bool resembles_address(const char *p, const char *end)
 	return false;
 }
 
+/* Whether the field is a time or a date, and not zero. */
+bool is_duration(const char *p)
+{
+	return is_digit(*p) && p + strcspn(p, "123456789") < field_end(p);
+}
+
 /* Copies one character that is not ASCII, plainly if it can, and returns its length in @p. */
 static size_t copy_wide(const char *p, char **out)
 {
@@ -99,28 +78,50 @@ static size_t copy_wide(const char *p, char **out)
 	return len;
 }
 
+/* In "name ; 192.0.2.1" the semicolons part cells. Returns the one before the address, or NULL. */
+static const char *padded_cell(const char *so_far, const char *p)
+{
+	struct address any;
+
+	if (!*field_start(so_far) || resembles_address(so_far, NULL))
+		return NULL;
+	while (p && !scan_address(skip(p + 1, " \t\""), &any))
+		p = strchr(p + 1, ';');
+	return p;
+}
+
 /* Copies a line without comments, and says if it had any. One inside quotes ends with them. */
 bool fields_clean(const char *p, char *out)
 {
-	const char *closing = NULL;
-	bool comment = false;
+	static const bool special[256] = { ['\0'] = 1, ['#'] = 1, [';'] = 1, ['/'] = 1,
+					   [0x80 ... 0xff] = 1 };
+	bool comment = false, quoted = false, spaced;
+	const char *cell = NULL;
 	char *to = out;
 
-	while (*p) {
-		if (*p == '#' || ((*p == ';' || (*p == '/' && p[1] == '/')) &&
-				  (to == out || strchr(BLANKS, to[-1])))) {
+	for (;;) {
+		for (; !special[(unsigned char)*p]; *to++ = *p++)
+			quoted ^= *p == '"';
+		spaced = to == out || one_of(to[-1], BLANKS);
+		*to = '\0';
+		if (*p == ';' && spaced && !comment && !cell)
+			cell = padded_cell(out, p);
+		if (*p == '#' || (spaced && *p == '/' && p[1] == '/') ||
+		    (spaced && *p == ';' && (!cell || p > cell))) {
 			comment = true;
-			if (!closing)
-				break;
-			p = closing;
-		}
-		closing = *p != '"' ? closing : p == closing ? NULL : strchr(p + 1, '"');
-		if (*p & 0x80)
-			p += copy_wide(p, &to);
-		else
+			p = quoted ? strchrnul(p, '"') : "";
+		} else if (*p & 0x80) {
+			char *wide = to;
+
+			p += copy_wide(p, &wide);
+			to = wide;
+		} else if (*p) {
 			*to++ = *p++;
+		} else {
+			break;
+		}
 	}
-	while (to > out && strchr(BLANKS, to[-1]))
+	while (to > out && one_of(to[-1], BLANKS))
 		to--;
 	*to = '\0';
 	return comment;
@@ -138,17 +139,48 @@ unsigned int column_of(const char *line, const char *at, char separator)
 	return column;
 }
 
-/* A table has one separator, and leaves others unquoted: "0,5" between semicolons. */
-char column_separator(const char *line, char usual, bool pipes)
+/* Whether commas or semicolons stand beside the addresses, dotted or integers, and no tab does. */
+static bool tabs_are_text(const char *line)
 {
-	const char *end = strchr(line, '\0');
+	bool parted = false;
+
+	for (const char *end, *p = line; *(p = field_start(p)); p = end) {
+		char sides[2];
+
+		end = field_end(p);
+		if (!resembles_address(p, end) && strspn(p, DIGITS) < 8)
+			continue;
+		sides[0] = before(line, p);
+		sides[1] = end[strspn(end, " \"']")];
+		if (memchr(sides, '\t', 2))
+			return false;
+		parted |= memchr(sides, ',', 2) || memchr(sides, ';', 2);
+	}
+	return parted;
+}
+
+/*
+ * A table has one separator, and leaves others unquoted: "0,5" between semicolons.
+ * A lone semicolon at the end closes a statement. Keys of @bytes give no such hints.
+ */
+char column_separator(const char *line, char usual, bool pipes, bool bytes)
+{
+	const char *end = usual && usual != ' ' ? strchr(line, usual) : NULL;
 	char best = ' ';
 
+	/* Most rows show it at the end of their first cell. */
+	if (end && (pipes || usual != '|') &&
+	    (!memchr(line, '"', end - line) || column_of(line, end + 1, usual) > 1))
+		return usual;
+	end = strchr(line, '\0');
 	for (const char *s = pipes ? "\t|;," : "\t;,"; *s; s++) {
 		unsigned int columns = strchr(line, *s) ? column_of(line, end, *s) : 1;
 
 		if (columns > 1 && *s == usual)
 			return usual;
+		if (columns > 1 && !bytes &&
+		    (*s == '\t' ? tabs_are_text(line) : *s == ';' && strchr(line, ';') == end - 1))
+			continue;
 		if (best != '\t' && columns > (best == ' ' ? 1 : column_of(line, end, best)))
 			best = *s;
 	}
@@ -166,6 +198,31 @@ static void pick_cell(void *cell, size_t len, void *pick)
 		memcpy(((struct pick *)pick)->out, cell, len + 1);
 }
 
+/* Cells that are quoted whole, or not at all, need no parser. Returns false at any other. */
+static bool copy_simple(const char *p, char separator, unsigned int column, char *out)
+{
+	const char *end;
+	bool quoted;
+
+	for (;; p = end + quoted + 1) {
+		quoted = *p == '"';
+		p += quoted;
+		for (end = p; *end && *end != '"' && (quoted || *end != separator);)
+			end++;
+		if (quoted != (*end == '"') || (end[quoted] && end[quoted] != separator))
+			return false;
+		if (!--column || !end[quoted])
+			break;
+	}
+	p = column ? end : p;
+	while (!quoted && p < end && one_of(*p, " \t"))
+		p++;
+	while (!quoted && p < end && one_of(end[-1], " \t"))
+		end--;
+	*(char *)mempcpy(out, p, end - p) = '\0';
+	return true;
+}
+
 /* Copies a cell to @out, or "" if there is none. */
 int column_copy(const char *line, char separator, unsigned int column, char *out)
 {
@@ -173,6 +230,8 @@ int column_copy(const char *line, char separator, unsigned int column, char *out
 	size_t len = strlen(line);
 	struct csv_parser csv;
 
+	if (separator != ' ' && copy_simple(line, separator, column, out))
+		return 0;
 	while (separator == ' ' && *(line = skip_blanks(line)) && --column)
 		line += strcspn(line, BLANKS);
 	*stpncpy(out, line, separator == ' ' ? strcspn(line, BLANKS) : 0) = '\0';
