@@ -69,6 +69,8 @@ _amqctl()
 		_amqctl_offer "$word" < <(_amqctl_ipset "$amqctl" "$word" "$previous")
 	elif [[ $previous == --* && $help == *$'\n  '"$previous "[!\ ]* ]]; then
 		_amqctl_offer "$word" < <(_amqctl_values "$previous" "$word")
+	elif [[ ${COMP_WORDS[1]} == apply && $word != -* ]]; then
+		_amqctl_offer "$word" < <(compgen -f -- "$word")
 	elif [[ $word == -* ]]; then
 		_amqctl_offer "$word" < <(sed -n 's/^  \(--[a-z-]\+\) .*/\1/p' <<<"$help")
 	else

@@ -33,6 +33,25 @@ void applied_close(struct applied *a)
 	config_free(&a->config);
 }
 
+int applied_leave_out(const struct filter_info *infos, size_t count, struct buffer *kept)
+{
+	struct filter_info info;
+	struct notes n;
+	int err = notes_open_in(&n, ".", NOTES_READ);
+
+	for (; count && !err; count--) {
+		info = *infos++;
+		if (notes_own(&n, info.name)) {
+			if (is_stand_in(info.name) || !amq_kind_ops(info.head.shape.kind)->expires)
+				continue;
+			info.attachment_count = 0;
+		}
+		err = buffer_append(kept, &info, sizeof(info));
+	}
+	notes_close(&n);
+	return err;
+}
+
 /* When the list was last known to be as its source has it, or 0. */
 static time_t updated_at(struct notes *n, const struct list *l)
 {

@@ -23,6 +23,12 @@ int applied_open(struct applied *a);
 void applied_open_for(struct applied *a, const struct filter_info *infos, size_t count);
 void applied_close(struct applied *a);
 
+/*
+ * Appends each of @infos that amq-state is to save in the working directory. Of the file's
+ * filters those are the bans, without their attachments, since apply puts back the rest.
+ */
+int applied_leave_out(const struct filter_info *infos, size_t count, struct buffer *kept);
+
 /* An array with an object for each section, as status --json prints it; or NULL. */
 json_t *applied_json(struct applied *a, const struct filter_info *infos, size_t count);
 

@@ -172,28 +172,26 @@ static int check_options(const struct options *opts)
 	return 0;
 }
 
-static enum asking choose_asking(const struct options *opts)
+void run_take_options(struct run *r, const struct options *opts)
 {
+	r->force = opts->given & OPT(FORCE);
+	r->is_last = opts->given & OPT(LAST);
+	r->asking = r->is_last ? ASK_UNATTENDED : ASK_DUE;
 	if (opts->given & OPT(OFFLINE))
-		return ASK_NONE;
+		r->asking = ASK_NONE;
 	if (opts->given & OPT(REFRESH))
-		return ASK_ALL;
-	return opts->given & OPT(LAST) ? ASK_UNATTENDED : ASK_DUE;
+		r->asking = ASK_ALL;
 }
 
 int cmd_apply(const struct options *opts, struct filter *f, struct filter *other)
 {
-	struct run r = {
-		.kernel		= f->kernel,
-		.asking		= choose_asking(opts),
-		.force		= opts->given & OPT(FORCE),
-		.is_last	= opts->given & OPT(LAST),
-	};
+	struct run r = { f->kernel };
 	bool is_dry = opts->given & OPT(DRY_RUN);
 	int err = 0;
 
 	if (check_options(opts))
 		return -1;
+	run_take_options(&r, opts);
 	if (opts->given & OPT(OFF))
 		return turn_off(&r);
 	if (!r.is_last)

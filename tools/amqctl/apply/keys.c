@@ -58,7 +58,7 @@ const char *nearest_word(const char *word, const char *const *words)
 
 	for (; *words; words++) {
 		far = strcasestr(word, *words) ? 1 : distance(word, *words, least);
-		if (far < least && far < (int)strlen(*words)) {
+		if (far < least && 2 * far <= (int)strlen(*words)) {
 			least = far;
 			best = *words;
 		}
@@ -179,6 +179,14 @@ static int take_list(const struct config *c, struct section *s, unsigned int lin
 	return 0;
 }
 
+static int take_address(const struct entry *entry, void *addresses)
+{
+	if (entry->port)
+		return fail("'%.*s' has a port; give the address alone, and the port with port = PORT",
+			    (int)entry->text_len, entry->text);
+	return keyset_take(entry, addresses);
+}
+
 static int take_country(struct section *s, unsigned int line, const char *word)
 {
 	char code[] = { toupper((u8)word[0]), toupper((u8)word[1]), '\0' };
@@ -259,7 +267,7 @@ static int take_value(const struct config *c, struct section *s, unsigned int li
 
 	switch (key) {
 	case KEY_ADDRESS:
-		return entry_read(AMQ_KEY_IP, value, keyset_take, s->addresses);
+		return entry_read(AMQ_KEY_IP, value, take_address, s->addresses);
 	case KEY_LIST:
 		return take_list(c, s, line, value);
 	case KEY_COUNTRY:

@@ -13,6 +13,7 @@
 #define AMQCTL_LISTS_H
 
 #include "feeds.h"
+#include "options.h"
 #include "store/store.h"
 
 /**
@@ -34,6 +35,8 @@ struct run {
 	bool is_last;
 	bool has_trouble;
 };
+
+void run_take_options(struct run *r, const struct options *opts);
 
 /* Brings the copies up to date, and reports those that fail. Returns -1 if that bars the apply. */
 int lists_update(struct run *r);

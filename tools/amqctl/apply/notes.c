@@ -75,11 +75,15 @@ static int read_note(struct notes *n, enum note note)
 int notes_open(struct notes *n, enum notes_use use)
 {
 	const char *state = getenv("STATE_DIRECTORY");
+
+	return notes_open_in(n, state && *state ? state : "/var/lib/amq", use);
+}
+
+int notes_open_in(struct notes *n, const char *state, enum notes_use use)
+{
 	enum note note;
 
 	*n = (struct notes){ .use = use, .lock = -1 };
-	if (!state || !*state)
-		state = "/var/lib/amq";
 	if (snprintf(n->folder, sizeof(n->folder), "%s/apply", state) >= (int)sizeof(n->folder))
 		return fail("the path in STATE_DIRECTORY is too long");
 	if (use == NOTES_WRITE) {

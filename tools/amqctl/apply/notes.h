@@ -46,6 +46,7 @@ struct notes {
 
 /* These return 0 or -1. Even after a failure, @n needs notes_close(). */
 int notes_open(struct notes *n, enum notes_use use);
+int notes_open_in(struct notes *n, const char *state, enum notes_use use);
 void notes_close(struct notes *n);
 
 /* Does nothing if the note is as it was, or in a dry run. */
@@ -94,10 +95,14 @@ int off_set(const struct notes *n, bool off);
 /* The filters that hold new contents for a moment start so. No section's name can. */
 #define STAND_IN ".apply-"
 
+static inline bool is_stand_in(const char *filter)
+{
+	return !strncmp(filter, STAND_IN, strlen(STAND_IN));
+}
+
 static inline bool notes_own(const struct notes *n, const char *filter)
 {
-	return json_object_get(n->of[NOTE_FILTERS], filter) ||
-	       !strncmp(filter, STAND_IN, strlen(STAND_IN));
+	return json_object_get(n->of[NOTE_FILTERS], filter) || is_stand_in(filter);
 }
 
 #endif

@@ -104,12 +104,18 @@ struct keyset *keyset_of_table(const struct amq_table *t)
 
 int keyset_take_contents(struct keyset *set, const struct amq_contents *c)
 {
+	enum amq_family family;
 	struct amq_range r;
+	struct entry e;
 
-	for (enum amq_family family = 0; family < AMQ_FAMILIES; family++)
-		for (r = (struct amq_range){}; amq_ranges_next(c->ranges, amq_addr_len(family), &r);)
-			if (add_range(set, r.first, r.last, amq_addr_len(family)))
+	for (family = 0; family < AMQ_FAMILIES; family++) {
+		e = (struct entry){ r.first, NULL, amq_addr_len(family) };
+		for (r = (struct amq_range){}; amq_ranges_next(c->ranges, e.len, &r);) {
+			e.last = memcmp(r.first, r.last, e.len) ? r.last : NULL;
+			if (keyset_take(&e, set))
 				return -1;
+		}
+	}
 	return c->table && c->table->ops->list ? take_listed(set, c->table) : 0;
 }
 

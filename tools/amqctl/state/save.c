@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "apply/applied.h"
 #include "state.h"
 #include "store/disk.h"
 
@@ -179,6 +180,17 @@ static int save_all(const struct filter_info *infos, size_t count, void *ctx)
 	return !!err;
 }
 
+static int save_unapplied(const struct filter_info *infos, size_t count, void *ctx)
+{
+	struct buffer kept = {};
+	int status = applied_leave_out(infos, count, &kept);
+
+	if (!status)
+		status = save_all((void *)kept.data, kept.size / sizeof(*infos), ctx);
+	free(kept.data);
+	return status;
+}
+
 int state_save(struct state *s)
 {
 	int status;
@@ -188,6 +200,6 @@ int state_save(struct state *s)
 		return 0;
 	}
 	/* This fails for a module of another release, whose filters we might not all see. */
-	status = filters_describe(s->kernel, (char *[]){ NULL }, save_all, s);
+	status = filters_describe(s->kernel, (char *[]){ NULL }, save_unapplied, s);
 	return status < 0 ? fail("NO FILTER IS SAVED in %s", s->folder) : status;
 }

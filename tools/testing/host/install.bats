@@ -50,16 +50,12 @@ completions()
 
 @test "systemd finds no fault with the units" {
 	type -P systemd-analyze || skip 'systemd is not installed'
-	# It looks for programs in the system's folders only.
-	sed -E "s#=(amq[a-z-]* )#=$ROOT/bin/\1#; s#=curl #=true #" \
-		"$ROOT/share/doc/amqctl/examples/amq-feed.service" >amq-feed.service
-	run -0 systemd-analyze verify --man=no "$ROOT/lib/systemd/system/amq.service" \
-		./amq-feed.service "$ROOT/share/doc/amqctl/examples/amq-feed.timer"
+	run -0 systemd-analyze verify --man=no "$ROOT"/lib/systemd/system/*
 	[[ $output != *amq* ]]
 }
 
 @test "the man pages are well formed" {
-	mandoc -T lint -W warning "$ROOT"/share/man/man8/*.8
+	mandoc -T lint -W warning "$ROOT"/share/man/man?/*
 }
 
 @test "amqctl(8) has an entry for each command and option of --help, and no other" {
