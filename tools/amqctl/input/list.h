@@ -17,6 +17,7 @@ struct list_options {
 	bool skip_invalid;
 	const char *name;	/* for messages, in place of the path */
 	bool skip_timeouts;	/* the entries are not to be kept */
+	const char *name;	/* for messages, in place of the path */
 };
 
 struct list_stats {
