@@ -15,7 +15,6 @@ struct list_options {
 	enum amq_key_type type;
 	struct list_column column;
 	bool skip_invalid;
-	const char *name;	/* for messages, in place of the path */
 	bool skip_timeouts;	/* the entries are not to be kept */
 	const char *name;	/* for messages, in place of the path */
 };
