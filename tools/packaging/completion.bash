@@ -20,7 +20,7 @@ _amqctl_values()
 	--hash)		printf '%s\n' fast siphash multiply-shift jenkins murmur3 \
 				superfast md5 sha1 null ;;
 	--match)	printf '%s\n' src dst either flow ;;
-	--hook)		printf '%s\n' prerouting output ingress xdp ;;
+	--hook)		printf '%s\n' prerouting output postrouting ingress xdp ;;
 	--column)	echo all ;;
 	--dev)		command ls /sys/class/net ;;
 	--file | --pcap) compgen -f -- "$2" ;;

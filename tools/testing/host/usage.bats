@@ -10,7 +10,7 @@ load ../helpers
 		[[ $(amqctl "$command" --help) == "Usage: amqctl $command "* ]]
 		((++count))
 	done
-	((count == 27))
+	((count == 30))
 }
 
 @test "a bad command line is refused by name" {

@@ -4,46 +4,35 @@
 
 load ../helpers
 load ../network
+load ../hooks
+load ../router
 
 teardown()
 {
-	nft flush ruleset
-	common_teardown
+	clear_network
 }
 
-# The first source of each family tries the telnet port.
-try_telnet()
-{
-	ip -n outside -batch - <<-END
-	address add 192.0.2.1/32 dev outside
-	address add 2001:db8::1/128 dev outside nodad
-	route replace default dev outside
-	route replace ::/0 dev outside
-	END
-	# shellcheck disable=SC2016 # for the inner shell
-	ip netns exec outside bash -c 'for to in 198.51.100.1 2001:db8:1::1; do
-		timeout 2 bash -c ": </dev/tcp/$to/23" & done; wait'
-	ip -n outside address flush dev outside
-}
-
-traps()
-{
-	delivers '1/1 1/1 1/1 1/1' "${SOURCES[@]}"
-	try_telnet
-	delivers '0/1 1/1 0/1 1/1' "${SOURCES[0]}" "${SOURCES[1]}" "${SOURCES[2]}" \
-		'udp [2001:db8:9::1]:1000 [2001:db8:1::1]:9'
+@test "the trap shuts out whoever tried telnet" {
+	make_router
+	follow bans 'A trap'
+	talks 'both both' from_host tcp 23
+	talk 'tcp 192.0.2.1:0 198.51.100.1:23' 'tcp [2001:db8::1]:0 [2001:db8:1::1]:23'
+	delivers '0/1 1/1 0/1 1/1' "${SOURCES[@]::3}" 'udp [2001:db8:9::1]:1000 [2001:db8:1::1]:9'
 	same '192.0.2.1 2001:db8::/64' "$(amqctl keys trap | xargs)"
+	[[ $(amqctl why 192.0.2.1) == *trap*yes*expires*add*drop* ]]
 }
 
-@test "the trap shuts out whoever tried telnet, under iptables" {
-	follow bans 'A trap with iptables'
-	traps
-}
+@test "whoever opens more than 30 SSH connections in a minute is banned" {
+	local attempts=()
 
-@test "the trap shuts out whoever tried telnet, under nftables" {
-	follow bans 'A trap with nftables'
-	traps
-	[[ $(amqctl why 192.0.2.1) == trap*yes*expires*loaded*'add if marked 0x200/0x200'*drop* ]]
+	make_router
+	follow bans 'Banning by rate'
+	for _ in {1..15}; do attempts+=('tcp 192.0.2.1:0 198.51.100.1:22'); done
+	talk "${attempts[@]}"
+	talk "${attempts[@]}"
+	has guessers count=0
+	talk "${attempts[0]}"
+	delivers '0/1 1/1' "${SOURCES[@]::2}"
 }
 
 @test "a ban drops packets, and setting the clock neither ends nor lengthens it" {
@@ -76,7 +65,7 @@ traps()
 	amqctl attach f --add
 	traffic "${flood[@]}"
 	taken=$(amqctl list f --json | jq '1000 - .[0].refused')
-	((taken >= 100 && taken < 500))
+	same 100 "$taken"
 	amqctl metrics f | grep -x "amq_refused_total{filter=\"f\"} $((1000 - taken))"
 	delivers 200/200 -p -n 200 "${SOURCES[0]}"
 	sleep 5

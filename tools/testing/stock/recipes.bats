@@ -5,6 +5,7 @@
 load ../helpers
 load ../network
 load ../hooks
+load ../router
 
 setup()
 {
@@ -54,16 +55,24 @@ drops_the_listed()
 	drops_the_listed
 }
 
-@test "nftables drops new connections, forwarded ones too, and spares loopback" {
+@test "listed addresses cannot connect, and the host can connect to them" {
+	amqctl load bad bad.txt
+	make_router
+	follow packets 'Blocking connections from a list'
+	talks 'none both' to_host tcp 80
+	talks 'both both' from_host tcp 80
+}
+
+@test "nftables rejects new connections, forwarded ones too, and spares loopback" {
 	amqctl load bad bad.txt
 	follow packets nftables
 	drops_the_listed
 }
 
-@test "iptables drops new connections, forwarded ones too, and spares loopback" {
+@test "iptables rejects new connections to the host" {
 	amqctl load bad bad.txt
-	follow packets 'Dropping new connections'
-	drops_the_listed
+	follow packets iptables
+	delivers '0/1 1/1 0/1 1/1' "${SOURCES[@]}"
 }
 
 @test "a router drops a list on its way in, past a flowtable, and spares its partners" {
@@ -100,8 +109,8 @@ drops_the_listed()
 	cp bad.txt country.txt
 	follow packets 'SSH from one country'
 	delivers '1/1 1/1 1/1 1/1' "${SOURCES[@]}"
-	nft "$(nft list ruleset | sed '1s/^/flush ruleset;/; s/tcp dport 22/udp dport 9/')"
-	delivers '1/1 0/1 1/1 0/1' "${SOURCES[@]}"
+	make_router
+	talks 'both none' to_host tcp 22
 }
 
 @test "a flood is dropped in XDP" {
@@ -115,8 +124,8 @@ drops_the_listed()
 	follow packets 'First seen'
 	dmesg -C
 	delivers '3/3 3/3' -n 3 "${SOURCES[@]::2}"
-	same 2 "$(dmesg | grep -c 'new: ')"
-	counted flows 6/2/0
+	same 2 "$(dmesg | grep -c 'amq seen: ')"
+	counted seen 6/2/0
 }
 
 @test "one capture is held against another" {
@@ -137,4 +146,38 @@ drops_the_listed()
 	ipset destroy bad
 	delivers '0/1 1/1' "${SOURCES[@]:1:2}"
 	[[ $(amqctl ipset save) == *'add bad 192.0.2.0/24 timeout 5'?? ]]
+}
+
+@test "sshguard's bans are flushed when it starts, if there are any" {
+	amqctl ipset restore <<<$'create sshguard6 hash:net family inet6\nadd sshguard6 2001:db8::1'
+	follow ipset 'sshguard after a crash'
+	has sshguard6 count=0
+}
+
+# All of the tests' networks are bogons, so a recipe that works must leave the LAN alone.
+@test "given bogons on a router, each recipe is refused, or leaves the LAN and DHCP working" {
+	local recipe works=
+
+	printf '%s\n' {0,10,127}.0.0.0/8 192.168.0.0/16 192.0.2.0/24 203.0.113.0/24 224.0.0.0/3 \
+		::/8 2001:db8:2::/48 fc00::/7 fe80::/10 ff00::/8 | tee feed1.txt country.txt >bad.txt
+	echo 198.18.0.1 | tee partners.txt | gzip >feed2.txt.gz
+	nft 'table inet dhcp { counter seen {}; chain c { type filter hook prerouting priority 10
+		udp dport 67 counter name seen; }; }'
+	for recipe in 'operating:A blocklist' packets:{attach,'Blocking connections from a list'} \
+		packets:{'Blocking outbound too','SSH from one country','A router','A bridge'} \
+		packets:{'A flood',iptables} bans:{Banning,'A trap','Banning by rate'}; do
+		amqctl load bad bad.txt
+		run follow "${recipe%%:*}" "${recipe#*:}"
+		[[ $status == 0 ]] || [[ $status == 2 && $output == *'cut off'* ]]
+		((status)) || works+="${recipe#*:}, "
+		nft reset counters >/dev/null
+		ip -n inside route replace default dev inside
+		ip netns exec inside bash -c 'echo >/dev/udp/203.0.113.254/67'
+		traffic 'udp 0.0.0.0:68 255.255.255.255:67'
+		[[ $(nft list counter inet dhcp seen) == *'packets 2 '* ]]
+		iptables -F
+		ip6tables -F
+		common_teardown
+	done
+	same 'A flood, iptables, Banning, A trap, Banning by rate, ' "$works"
 }
