@@ -20,7 +20,7 @@ _amqctl_values()
 	--hash)		printf '%s\n' fast siphash multiply-shift jenkins murmur3 \
 				superfast md5 sha1 null ;;
 	--match)	printf '%s\n' src dst either flow ;;
-	--hook)		printf '%s\n' prerouting output ingress xdp ;;
+	--hook)		printf '%s\n' prerouting output postrouting ingress xdp ;;
 	--column)	echo all ;;
 	--dev)		command ls /sys/class/net ;;
 	--file | --pcap) compgen -f -- "$2" ;;
@@ -69,6 +69,8 @@ _amqctl()
 		_amqctl_offer "$word" < <(_amqctl_ipset "$amqctl" "$word" "$previous")
 	elif [[ $previous == --* && $help == *$'\n  '"$previous "[!\ ]* ]]; then
 		_amqctl_offer "$word" < <(_amqctl_values "$previous" "$word")
+	elif [[ ${COMP_WORDS[1]} == apply && $word != -* ]]; then
+		_amqctl_offer "$word" < <(compgen -f -- "$word")
 	elif [[ $word == -* ]]; then
 		_amqctl_offer "$word" < <(sed -n 's/^  \(--[a-z-]\+\) .*/\1/p' <<<"$help")
 	else
