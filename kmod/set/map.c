@@ -8,6 +8,10 @@
 #define BYTES_A_RANGE	22
 #define MOST_BYTES	(AMQ_MAP_BLOCKS * sizeof(struct amq_line))
 
+/* With cold caches, a smaller tree is faster alone, and so is one with a blanker map. */
+#define LEAST_BYTES	(512 << 10)
+#define MOST_BLANK	4096
+
 #define BITMAP_WORDS	4
 
 /**
@@ -83,12 +87,12 @@ static u32 draw_block(struct pen *pen, u32 block, struct amq_line *line)
 	return 1 + DIV_ROUND_UP(bitmaps, 2);
 }
 
-/* Returns how many of @room lines the map takes, or 0 if it is mostly blank. @map may be NULL. */
+/* Returns how many of @room lines the map takes, or 0 if too much is blank. @map may be NULL. */
 static u32 draw(struct pen pen, u32 room, struct amq_map *map)
 {
 	u32 block, line, used = AMQ_SHARED_LINES, blank = 0;
 
-	for (block = 0; block < AMQ_MAP_BLOCKS && blank < AMQ_MAP_BLOCKS / 4; block++) {
+	for (block = 0; block < AMQ_MAP_BLOCKS && blank <= MOST_BLANK; block++) {
 		pen.at += next_turn(&pen) == block << 16;
 		line = pen.at % 2 ? AMQ_LINE_INSIDE : AMQ_LINE_OUTSIDE;
 		if (next_turn(&pen) >> 16 == block) {
@@ -109,7 +113,7 @@ static u32 draw(struct pen pen, u32 room, struct amq_map *map)
 		if (map)
 			map->index[block] = line;
 	}
-	return block == AMQ_MAP_BLOCKS ? used : 0;
+	return blank <= MOST_BLANK ? used : 0;
 }
 
 /* The bytes that the map of @count ranges may take: a power of two, as the allocator gives. */
@@ -117,7 +121,7 @@ size_t amq_map_room(u32 count)
 {
 	u32 bytes = min_t(u64, (u64)count * BYTES_A_RANGE, MOST_BYTES);
 
-	return bytes < 2 * sizeof(struct amq_map) ? 0 : 1U << (fls(bytes) - 1);
+	return bytes < LEAST_BYTES ? 0 : 1U << (fls(bytes) - 1);
 }
 
 /*
