@@ -31,6 +31,8 @@ static struct amq_slot slot_for(struct amq_rule *r)
 		.ifindex	= a->dev[0] ? AMQ_NO_DEVICE : AMQ_ANY_DEVICE,
 		.is_plain	= a->match <= AMQ_MATCH_DST && !a->invert &&
 				  !amq_attachment_writes(a),
+		.is_meter	= a->match <= AMQ_MATCH_DST && a->over && !a->log &&
+				  !a->spare_replies && !a->ports[0].proto && !a->if_mask,
 		.is_dst		= a->match == AMQ_MATCH_DST,
 		.has_more	= a->action == AMQ_ACTION_MARK || a->log || a->spare_replies ||
 				  a->ports[0].proto,

@@ -34,6 +34,7 @@ enum amq_stage {
  * @ifindex: of the device that has the rule's name for it now. This alone changes in a list
  *	that is in use, under RTNL, so that a device's going needs no memory and cannot fail.
  * @is_plain: it looks just one address up, and adds nothing
+ * @is_meter: it counts one address of every packet towards a rate, and logs nothing
  * @is_dst: which address
  * @has_more: a match has more to it than the verdict
  * @verdict: an &enum amq_verdict, for a match
@@ -43,7 +44,8 @@ struct amq_slot {
 	struct amq_outcomes __percpu *outcomes;
 	struct amq_rule *rule;
 	int ifindex;
-	bool is_plain;
+	bool is_plain:1;
+	bool is_meter:1;
 	bool is_dst;
 	bool has_more;
 	u8 verdict;
@@ -106,8 +108,13 @@ static __always_inline bool amq_slot_settle(const struct amq_slot *s, struct amq
 	const u8 *address = p.addresses + (s->is_dst ? p.len : 0);
 	bool found;
 
-	if (unlikely(!s->is_plain || !p.len))
-		return false;
+	if (unlikely(!s->is_plain || !p.len)) {
+		if (!s->is_meter || !p.len || amq_packet_may_keep_link(p))
+			return false;
+		amq_rule_meter(s->rule, address, p.len);
+		*verdict = AMQ_GO_ON;
+		return true;
+	}
 	found = p.len == 4 ? amq_contents_have(c, address, 4) : amq_contents_have(c, address, 16);
 	if (!found) {
 		raw_cpu_inc(s->filter->counters->answers[false]);

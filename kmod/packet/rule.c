@@ -197,6 +197,14 @@ static bool is_over(struct amq_rule *r, const u8 *key, size_t len)
 	return amq_rate_count(r->rate, key, len, amq_rule_period(r)) > r->is.over;
 }
 
+/* What amq_rule_act() comes to for a rule that has a rate, and no other condition or log. */
+void amq_rule_meter(struct amq_rule *r, const u8 *key, size_t len)
+{
+	bool added = is_over(r, key, len) && !amq_filter_test_and_add(r->filter, key, len);
+
+	raw_cpu_inc(r->outcomes->count[added ? AMQ_MATCHED : AMQ_UNMATCHED]);
+}
+
 /* Adds the packet's key, and says whether the rule goes on to act. */
 static bool add_key(struct amq_rule *r, struct amq_packet p)
 {

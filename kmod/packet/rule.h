@@ -43,6 +43,7 @@ struct amq_outcomes amq_rule_outcomes(const struct amq_rule *r);
 bool amq_rule_applies(const struct amq_rule *r, struct amq_packet p);
 enum amq_outcome amq_rule_judge(const struct amq_rule *r, struct amq_packet p, bool counts);
 enum amq_verdict amq_rule_act(struct amq_rule *r, struct amq_packet p, enum amq_outcome outcome);
+void amq_rule_meter(struct amq_rule *r, const u8 *key, size_t len);
 
 static inline bool amq_rule_would_match(const struct amq_rule *r, struct amq_packet p)
 {
