@@ -5,7 +5,7 @@
 #include "fixture.h"
 
 /* Each /23 starts with a range that stays. Edits come and go in its second half. */
-#define RANGES	16384
+#define RANGES	32768
 #define STRIDE	512
 #define HELD	100
 

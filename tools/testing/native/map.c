@@ -6,7 +6,7 @@
 #include "fixture.h"
 
 #define POINTS	(16 << 16)
-#define MANY	30000
+#define MANY	40000
 
 struct model {
 	struct amq_set *set;
@@ -127,7 +127,7 @@ static void answers_agree_through_edits_reloads_and_exemptions(void **state)
 		AMQ_OP_ADD_RANGES, AMQ_OP_DEL_RANGES, AMQ_OP_ADD_EXEMPT, AMQ_OP_DEL_EXEMPT,
 	};
 	struct model *m = model_new();
-	u32 round, step, first, end;
+	u32 round, step, first, end, mapped = 0;
 
 	for (round = 0; round < 8; round++) {
 		reload(m, round % 2 ? AMQ_OP_LOAD : AMQ_OP_RESTORE);
@@ -137,12 +137,14 @@ static void answers_agree_through_edits_reloads_and_exemptions(void **state)
 		for (step = 1; step <= 60; step++) {
 			first = random_below(POINTS);
 			add_host(m, random_below(POINTS));
-			end = edit(m, ops[random_below(4)], first, step % 4 ? 1 : 5000,
-				   step % 4 == 1 ? random_below(100000) : 0);
+			end = edit(m, ops[random_below(4)], first, step % 20 ? 1 : 6000,
+				   step % 16 == 1 ? random_below(100000) : 0);
+			mapped += !!ranges_of(m->set)->map;
 			compare(m, first - min(first, 300U), end + 300);
 		}
 		compare(m, 0, POINTS);
 	}
+	assert_in_range(mapped, 8 * 60 / 2, 8 * 60);
 	model_free(m);
 }
 
@@ -171,7 +173,7 @@ static u32 blanks(const struct amq_set *set)
 
 static void a_small_set_has_no_map(void **state)
 {
-	struct amq_set *set = regular(10000, 256, 512);
+	struct amq_set *set = regular(20000, 256, 512);
 
 	assert_null(ranges_of(set)->map);
 	set_free(set);
@@ -179,7 +181,7 @@ static void a_small_set_has_no_map(void **state)
 
 static void a_set_that_shrinks_loses_its_map(void **state)
 {
-	struct amq_set *set = regular(MANY, 1, 2);
+	struct amq_set *set = regular(32000, 1, 2);
 
 	assert_non_null(ranges_of(set)->map);
 	assert_ok(sample_commit_ipv4(set, AMQ_OP_DEL_RANGES, 100, 65535));
@@ -189,14 +191,14 @@ static void a_set_that_shrinks_loses_its_map(void **state)
 
 static void scattered_ranges_are_mapped_in_part_or_not_at_all(void **state)
 {
-	struct amq_set *set = regular(MANY, 16, 10000);
+	struct amq_set *set = regular(MANY, 16, 5000);
 	u32 i;
 
-	assert_in_range(blanks(set), 1, 4500);
+	assert_in_range(blanks(set), 1, 4096);
 	assert_in_range(amq_ranges_size(ranges_of(set)), 0, 32 * MANY);
 	for (i = 0; i < MANY; i++) {
-		assert_int_equal(sample_ask_ipv4(set, i * 10000 + 15), AMQ_YES);
-		assert_int_equal(sample_ask_ipv4(set, i * 10000 + 16), AMQ_NO);
+		assert_int_equal(sample_ask_ipv4(set, i * 5000 + 15), AMQ_YES);
+		assert_int_equal(sample_ask_ipv4(set, i * 5000 + 16), AMQ_NO);
 	}
 	set_free(set);
 
