@@ -1,31 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "attachment.h"
 
-#define MEMBER(attr, name, form) [AMQ_ATTACH_A_##attr] = { form,	\
-	offsetof(struct amq_attachment, name), sizeof(((struct amq_attachment *)0)->name) }
+#define MEMBER(name, form) \
+	{ form, offsetof(struct amq_attachment, name), sizeof(((struct amq_attachment *)0)->name) }
 
 static const struct member {
 	enum { NONE, NUMBER, FLAG, TEXT, RANGES } form;
 	u16 at;
 	u16 size;
 } members[AMQ_ATTACH_A_MAX + 1] = {
-	MEMBER(HOOK, hook, NUMBER),
-	MEMBER(MATCH, match, NUMBER),
-	MEMBER(ACTION, action, NUMBER),
-	MEMBER(MARK, mark, NUMBER),
-	MEMBER(MASK, mask, NUMBER),
-	MEMBER(IF_MARK, if_mark, NUMBER),
-	MEMBER(IF_MASK, if_mask, NUMBER),
-	MEMBER(OVER, over, NUMBER),
-	MEMBER(PERIOD, period, NUMBER),
-	MEMBER(MEMORY, memory, NUMBER),
-	MEMBER(FIRST_SEEN, first_seen, FLAG),
-	MEMBER(INVERT, invert, FLAG),
-	MEMBER(LOG, log, FLAG),
-	MEMBER(SPARE_REPLIES, spare_replies, FLAG),
-	MEMBER(DEV, dev, TEXT),
-	MEMBER(FILTER, filter, TEXT),
-	MEMBER(PORTS, ports, RANGES),
+	[AMQ_ATTACH_A_HOOK]		= MEMBER(hook, NUMBER),
+	[AMQ_ATTACH_A_MATCH]		= MEMBER(match, NUMBER),
+	[AMQ_ATTACH_A_ACTION]		= MEMBER(action, NUMBER),
+	[AMQ_ATTACH_A_MARK]		= MEMBER(mark, NUMBER),
+	[AMQ_ATTACH_A_MASK]		= MEMBER(mask, NUMBER),
+	[AMQ_ATTACH_A_IF_MARK]		= MEMBER(if_mark, NUMBER),
+	[AMQ_ATTACH_A_IF_MASK]		= MEMBER(if_mask, NUMBER),
+	[AMQ_ATTACH_A_OVER]		= MEMBER(over, NUMBER),
+	[AMQ_ATTACH_A_PERIOD]		= MEMBER(period, NUMBER),
+	[AMQ_ATTACH_A_MEMORY]		= MEMBER(memory, NUMBER),
+	[AMQ_ATTACH_A_FIRST_SEEN]	= MEMBER(first_seen, FLAG),
+	[AMQ_ATTACH_A_INVERT]		= MEMBER(invert, FLAG),
+	[AMQ_ATTACH_A_LOG]		= MEMBER(log, FLAG),
+	[AMQ_ATTACH_A_SPARE_REPLIES]	= MEMBER(spare_replies, FLAG),
+	[AMQ_ATTACH_A_DEV]		= MEMBER(dev, TEXT),
+	[AMQ_ATTACH_A_FILTER]		= MEMBER(filter, TEXT),
+	[AMQ_ATTACH_A_PORTS]		= MEMBER(ports, RANGES),
 };
 
 const void *amq_attachment_get(const struct amq_attachment *a, int type, size_t *len)
@@ -50,8 +50,9 @@ const void *amq_attachment_get(const struct amq_attachment *a, int type, size_t 
 		*len = strlen(value) + 1;
 		return *len > 1 ? value : NULL;
 	case RANGES:
-		amq_for_each_port_range(range, a->ports)
+		amq_for_each_port_range(range, a->ports) {
 			*len += sizeof(*range);
+		}
 		return *len ? value : NULL;
 	default:
 		return NULL;
@@ -116,7 +117,7 @@ static const char *contradiction(const struct amq_attachment *a)
 	if (amq_attachment_writes(a) && a->match == AMQ_MATCH_EITHER)
 		return "a packet adds one key, and --match either gives two";
 	if (a->spare_replies && amq_hook_takes_frames(a->hook))
-		return "--spare-replies does not work at ingress or xdp, which come before conntrack";
+		return "--spare-replies does not work at ingress or xdp, before conntrack";
 	if (a->spare_replies && a->action == AMQ_ACTION_PASS)
 		return "--spare-replies does not work with --pass, which harms no reply";
 	if (xdp && a->action == AMQ_ACTION_MARK)

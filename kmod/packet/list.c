@@ -117,7 +117,8 @@ void amq_list_clear_marks(const struct amq_list *list, enum amq_hook hook, struc
 			continue;
 		if (is_earned(s, hook, p))
 			earned |= a->mark;
-		else if (amq_hook_is_outbound(hook) ? a->hook == hook : !amq_hook_is_outbound(a->hook))
+		else if (amq_hook_is_outbound(hook) ? a->hook == hook :
+						      !amq_hook_is_outbound(a->hook))
 			stale |= a->mark;
 	}
 	p.skb->mark &= ~stale | earned;

@@ -73,7 +73,8 @@ int amq_packet_key(struct amq_packet p, const struct amq_attachment *a,
 	*key = (const u8 *)room;
 	len = read_flow(p, &c, room);
 	if (len > 0 && tuple) {
-		memcpy((u8 *)room->flow.dst + sizeof(room->flow.dst) - p.len, &tuple->dst.u3, p.len);
+		memcpy((u8 *)room->flow.dst + sizeof(room->flow.dst) - p.len, &tuple->dst.u3,
+		       p.len);
 		room->flow.dport = port_before_nat(p, &room->flow);
 	}
 	return len;

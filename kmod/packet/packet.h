@@ -32,9 +32,9 @@ static __always_inline bool amq_packet_may_keep_link(struct amq_packet p)
 	const u8 *src = p.addresses;
 
 	if (p.len == 4)
-		return !get_unaligned_be32(src) | (get_unaligned_be32(src + 4) == U32_MAX);
+		return !get_unaligned_be32(src) || get_unaligned_be32(src + 4) == U32_MAX;
 	/* The hop limit comes just before the source. */
-	return (src[-1] == U8_MAX) | (src[0] == 0xfe) | !src[0];
+	return src[-1] == U8_MAX || src[0] == 0xfe || !src[0];
 }
 
 bool amq_packet_keeps_link(struct amq_packet p);

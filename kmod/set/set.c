@@ -257,7 +257,8 @@ enum amq_answer amq_set_find_any(const struct amq_set *set, const void *key, siz
 
 	rcu_read_lock();
 	c = rcu_dereference(set->contents);
-	answer = c->table->head.shape.symmetric ? find_flow(c, key) : amq_contents_find(c, key, len);
+	answer = c->table->head.shape.symmetric ? find_flow(c, key) :
+						  amq_contents_find(c, key, len);
 	rcu_read_unlock();
 	return answer;
 }

@@ -50,7 +50,7 @@ static s64 least_reading(const struct amq_table *t)
 
 void amq_timed_set_clock(struct amq_table *t, struct amq_timed_clock saved)
 {
-	s64 now = now_of(t), wanted = max(least_reading(t), (s64)saved.reading);
+	s64 now = now_of(t), wanted = max_t(s64, least_reading(t), saved.reading);
 
 	if (!saved.is_behind)
 		wanted = max(wanted, now + amq_timed_epoch(t) - saved.epoch);

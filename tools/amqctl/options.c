@@ -77,7 +77,7 @@ static const struct {
 		"add each packet's key, and act if it was new" },
 	[OPT_DROP] = { "--drop", NULL, "drop the packets that match" },
 	[OPT_MARK] = { "--mark", "N[/MASK]", "mark them, for a firewall rule to read" },
-	[OPT_FORCE] = { "--force", NULL, "go ahead although a guard refuses, as against a lock-out" },
+	[OPT_FORCE] = { "--force", NULL, "go ahead although a guard refuses" },
 	[OPT_LOADED] = { "--loaded", "TIME",
 		"the Unix time at which the contents were loaded (now)" },
 	[OPT_BRIEF] = { "--brief", NULL, "print one line for each filter" },

@@ -10,9 +10,7 @@ const char *const hash_words[] = {
 
 const char *const match_words[] = { "", "src", "dst", "flow", "either", NULL };
 const char *const action_words[] = { "", "count", "drop", "mark", "add", "pass", NULL };
-const char *const hook_words[] = {
-	"prerouting", "output", "ingress", "xdp", "postrouting", NULL
-};
+const char *const hook_words[] = { "prerouting", "output", "ingress", "xdp", "postrouting", NULL };
 const char *const xdp_words[] = { "off", "native", "generic", NULL };
 const char *const backend_words[] = { "scalar", "avx2", "avx512", "neon", NULL };
 const char *const answer_words[] = { "no", "maybe", "yes", NULL };

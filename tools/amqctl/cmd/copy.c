@@ -23,8 +23,7 @@ static int guard(struct filter *f, enum amq_op op, const struct buffer *snapshot
 		err = reload_guard(f, amq_set_locked(&set), 0,
 				   op == AMQ_OP_RESTORE ? RELOAD_SETS_EXEMPTIONS : 0);
 	else
-		err = lockout_guard(f, (struct proposal){ .contents = amq_set_locked(&set),
-							  .joins = true });
+		err = lockout_guard(f, (struct proposal){ NULL, amq_set_locked(&set), .joins = 1 });
 	amq_set_destroy(&set);
 	return err;
 }

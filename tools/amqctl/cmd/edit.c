@@ -99,7 +99,7 @@ static int add(struct filter *f, struct keyset *set, const struct options *opts)
 	size_t done = 0;
 
 	if (shape_check_ranges(f->name, &f->info.head.shape, set->merged) ||
-	    lockout_guard(f, (struct proposal){ .edit = set }))
+	    lockout_guard_edit(f, set, false))
 		return -1;
 	if (is_timed(f))
 		return edit_timed(f, set, AMQ_ENTRY_ADD, opts->given & OPT(TIMEOUT) ?
@@ -162,7 +162,7 @@ static int del(struct filter *f, struct keyset *set, const struct options *opts)
 	if (!exact && ops->add && set->merged && amq_head_count(&f->info.head))
 		return fail("%s is approximate, so the single addresses inside a prefix would stay; exempt the prefix, or load the filter without it",
 			    f->name);
-	if (lockout_guard(f, (struct proposal){ .edit = set, .subtracts = true }))
+	if (lockout_guard_edit(f, set, true))
 		return -1;
 	if (is_timed(f))
 		return edit_timed(f, set, AMQ_ENTRY_DEL, 0);
@@ -188,24 +188,24 @@ static int del(struct filter *f, struct keyset *set, const struct options *opts)
 
 static int replace_exemptions(struct filter *f, struct keyset *set, bool may_erase)
 {
+	const struct proposal p = { .sets_exemptions = true, .exempt = set->merged };
+
 	if (f->info.exemptions && !set->merged && !may_erase)
 		return fail("%s: the lists are empty, and would erase its %u exemptions; --allow-shrink accepts it",
 			    f->name, f->info.exemptions);
-	if (lockout_guard(f, (struct proposal){ .sets_exemptions = true, .exempt = set->merged }))
-		return -1;
-	return commit_ranges(f, AMQ_OP_EXEMPT, set->merged);
+	return lockout_guard(f, p) ?: commit_ranges(f, AMQ_OP_EXEMPT, set->merged);
 }
 
 static int exempt(struct filter *f, struct keyset *set, const struct options *opts)
 {
 	bool subtracts = opts->given & OPT(DEL);
+	const struct proposal p = { .edit = set, .subtracts = subtracts, .edits_exemptions = true };
 
 	if (merge_with_keys(f, set))
 		return -1;
 	if (!(opts->given & (OPT(ADD) | OPT(DEL))))
 		return replace_exemptions(f, set, opts->given & OPT(ALLOW_SHRINK));
-	if (lockout_guard(f, (struct proposal){ .edit = set, .subtracts = subtracts,
-						.edits_exemptions = true }))
+	if (lockout_guard(f, p))
 		return -1;
 	return commit_ranges(f, subtracts ? AMQ_OP_DEL_EXEMPT : AMQ_OP_ADD_EXEMPT, set->merged);
 }

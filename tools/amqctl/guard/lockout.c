@@ -93,13 +93,22 @@ static bool has_port(const struct amq_attachment *a, u16 proto, u16 first, u16 l
 	return !a->ports[0].proto;
 }
 
+static bool covers_device(const struct amq_attachment *a, const struct need *n)
+{
+	if (!*a->dev || !n->ifindex)
+		return true;
+	if (amq_hook_takes_frames(a->hook))
+		return route_carries(if_nametoindex(a->dev), n->ifindex);
+	return route_is_under(n->ifindex, if_nametoindex(a->dev));
+}
+
 /* Whether the attachment's device, ports and replies leave it the need's packets. */
 static bool reaches(const struct amq_attachment *a, const struct need *n)
 {
-	bool out = amq_hook_is_outbound(a->hook);
+	bool out = amq_hook_is_outbound(a->hook), calls_us = n->kind == NEED_SSH;
 
 	/* The host calls its gateway and its resolvers, and is called by its SSH client. */
-	if (a->spare_replies && n->kind <= NEED_RESOLVER && out == (n->kind == NEED_SSH))
+	if (a->spare_replies && n->kind <= NEED_RESOLVER && out == calls_us)
 		return false;
 	if (n->kind == NEED_SSH ? !has_port(a, IPPROTO_TCP, out ? n->peer_port : n->port,
 					    out ? n->peer_port : n->port) :
@@ -107,7 +116,7 @@ static bool reaches(const struct amq_attachment *a, const struct need *n)
 						 out ? 53 : EPHEMERAL_PORT) :
 	    n->kind != NEED_FAMILY && !has_port(a, IPPROTO_TCP, 1, U16_MAX))
 		return false;
-	return !*a->dev || !n->ifindex || route_carries(if_nametoindex(a->dev), n->ifindex);
+	return covers_device(a, n);
 }
 
 /* A subnet is what is left of it without its own first and last address, and the host's. */
@@ -194,8 +203,7 @@ static bool lets_all_through(struct world *w, const struct amq_attachment *a, co
 {
 	return a->invert && a->match == AMQ_MATCH_EITHER && n->kind == NEED_SUBNET &&
 	       (a->action == AMQ_ACTION_DROP || a->action == AMQ_ACTION_MARK) &&
-	       (!*a->dev || route_carries(if_nametoindex(a->dev), n->ifindex)) &&
-	       is_vouched_for(view_of(w, a), n->own, n->own, n->len);
+	       covers_device(a, n) && is_vouched_for(view_of(w, a), n->own, n->own, n->len);
 }
 
 /* amq cannot know what the firewall does with a mark. */
@@ -261,14 +269,14 @@ static int report(struct world *w, const struct amq_attachment *a, const struct 
 static int check_need(struct world *before, struct world *after, const struct amq_attachment *a,
 		      const struct need *n)
 {
+	const struct entry own = { n->own, NULL, n->len };
 	char text[2 * ENTRY_TEXT_SIZE];
 
 	if (is_new(cuts_off, before, after, a, n))
 		return report(after, a, n);
 	if (is_new(lets_all_through, before, after, a, n))
 		return fail("%s would list or exempt this host's address %s, so --match either --invert would let all of its packets through; use --match src or dst, or pass --force",
-			    a->filter, entry_format(AMQ_KEY_IP, &(struct entry){ n->own, NULL, n->len },
-						    text));
+			    a->filter, entry_format(AMQ_KEY_IP, &own, text));
 	if (is_new(marks, before, after, a, n))
 		warning("%s marks %s, which is lost if the firewall drops that mark", a->filter,
 			describe(n, text, sizeof(text)));
@@ -337,9 +345,11 @@ static bool can_harm(const struct filter *f, bool subtracts)
 	const struct attachment *a;
 
 	for_each_attachment(a, &f->info) {
+		bool passes = a->is.action == AMQ_ACTION_PASS;
+
 		if (a->is.action == AMQ_ACTION_COUNT || amq_attachment_writes(&a->is))
 			continue;
-		if (subtracts == (a->is.invert != (a->is.action == AMQ_ACTION_PASS)) ||
+		if (subtracts == (a->is.invert != passes) ||
 		    (a->is.invert && a->is.match == AMQ_MATCH_EITHER))
 			return !f->force && has_addresses(&f->info);
 	}
@@ -372,20 +382,24 @@ static bool edit_may_concern(const struct filter *f, const struct keyset *set, b
 {
 	struct amq_keys keys = {};
 	enum amq_family family;
+	struct entry e;
 	size_t at, len;
 
-	while (keyset_next(set, &keys))
-		for (at = 0; at < keys.count; at++)
-			if (lockout_may_concern(f, &(struct entry){ amq_key_at(keys, at), NULL,
-								    keys.len }, subtracts))
+	while (keyset_next(set, &keys)) {
+		for (at = 0; at < keys.count; at++) {
+			e = (struct entry){ amq_key_at(keys, at), NULL, keys.len };
+			if (lockout_may_concern(f, &e, subtracts))
 				return true;
+		}
+	}
 	for (family = 0; family < AMQ_FAMILIES; family++) {
 		const struct buffer *b = &set->ranges[family];
 
-		for (at = 0, len = amq_addr_len(family); at < b->size; at += 2 * len)
-			if (lockout_may_concern(f, &(struct entry){ b->data + at, b->data + at + len,
-								    len }, subtracts))
+		for (at = 0, len = amq_addr_len(family); at < b->size; at += 2 * len) {
+			e = (struct entry){ b->data + at, b->data + at + len, len };
+			if (lockout_may_concern(f, &e, subtracts))
 				return true;
+		}
 	}
 	return false;
 }

@@ -16,6 +16,11 @@ int lockout_check(struct kernel *kernel, const struct proposal *proposals, size_
 /* The same for one open filter, unless it has --force. It costs little where it cannot matter. */
 int lockout_guard(struct filter *f, struct proposal p);
 
+static inline int lockout_guard_edit(struct filter *f, const struct keyset *set, bool subtracts)
+{
+	return lockout_guard(f, (struct proposal){ .edit = set, .subtracts = subtracts });
+}
+
 static inline int lockout_guard_flush(struct filter *f)
 {
 	return lockout_guard(f, (struct proposal){ .contents = &(struct amq_contents){} });

@@ -32,8 +32,8 @@ int cover_of(const struct amq_contents *c, struct cover *cover)
 		return -1;
 	for (family = 0; family < AMQ_FAMILIES; family++) {
 		len = amq_addr_len(family);
-		cover->addresses[family] = addresses_in(lists ? listed->merged : c->ranges, family) +
-					   (lists ? listed->keys[len].size / len : 0);
+		cover->addresses[family] = addresses_in(lists ? listed->merged : c->ranges, family);
+		cover->addresses[family] += lists ? listed->keys[len].size / len : 0;
 	}
 	if (t && !lists)
 		cover->addresses[AMQ_IPV4] += amq_head_count(&t->head);
@@ -134,12 +134,13 @@ static bool is_in_use(const struct filter_info *info)
 
 int reload_guard(struct filter *f, const struct amq_contents *c, u64 entries, unsigned int how)
 {
+	struct proposal p = { .contents = c, .sets_exemptions = how & RELOAD_SETS_EXEMPTIONS };
+
 	if (f->info.head.shape.key_type != c->table->head.shape.key_type)
 		return 0;
 	if (!f->force && check_table(&f->info, &c->table->head, how))
 		return -1;
-	if (lockout_guard(f, (struct proposal){ .contents = c,
-						.sets_exemptions = how & RELOAD_SETS_EXEMPTIONS }))
+	if (lockout_guard(f, p))
 		return -1;
 	return check_cover(f, c, entries, !(how & RELOAD_MUST_NOT_SHRINK),
 			   f->force || !is_in_use(&f->info));

@@ -26,7 +26,7 @@ static int ask(struct nl_msg *msg, answer_fn *fn, void *ctx)
 	bool more = true;
 
 	if (!msg || fd < 0 || send(fd, h, h->nlmsg_len, 0) < 0)
-		ret = fail("cannot ask for the host's routes: %m");
+		ret = fail("cannot read the host's routes: %m");
 	while (!ret && more && (len = recv(fd, room, sizeof(room), 0)) > 0) {
 		for (h = (void *)room; !ret && nlmsg_ok(h, len); h = nlmsg_next(h, &len)) {
 			more = h->nlmsg_flags & NLM_F_MULTI && h->nlmsg_type != NLMSG_DONE;
@@ -202,6 +202,11 @@ bool route_carries(int lower, int dev)
 		return true;
 	link = link_of(dev);
 	return lower && (link.master == lower || link.is_ppp);
+}
+
+bool route_is_under(int dev, int upper)
+{
+	return upper && (dev == upper || link_of(dev).master == upper);
 }
 
 bool route_is_bridge(int ifindex)

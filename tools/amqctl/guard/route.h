@@ -27,6 +27,9 @@ bool route_to(const u8 *address, size_t len, struct way *way);
 
 /* Whether frames that arrive on @lower can go on to @dev: a bridge, bond, VLAN, VRF or PPP. */
 bool route_carries(int lower, int dev);
+
+/* Whether @upper is @dev itself, or its VRF or other master. */
+bool route_is_under(int dev, int upper);
 bool route_is_bridge(int ifindex);
 
 /* The bridge or bond of which the device is a port, or 0. */

@@ -32,7 +32,8 @@ static int gather_ranges(struct gathering *g, const struct amq_ranges *r)
 	struct amq_range range;
 
 	for (family = 0; family < AMQ_FAMILIES; family++)
-		for (range = (struct amq_range){}; amq_ranges_next(r, amq_addr_len(family), &range);)
+		for (range = (struct amq_range){};
+		     amq_ranges_next(r, amq_addr_len(family), &range);)
 			if (gather(g, range.first, range.last, amq_addr_len(family)))
 				return -1;
 	return 0;
@@ -84,7 +85,9 @@ static int gather_table(struct gathering *g, const struct amq_table *t)
 
 static int gather_contents(struct gathering *g, const struct amq_contents *c)
 {
-	return c && ((c->table && gather_table(g, c->table)) || gather_ranges(g, c->ranges)) ? -1 : 0;
+	if (!c)
+		return 0;
+	return (c->table && gather_table(g, c->table)) || gather_ranges(g, c->ranges) ? -1 : 0;
 }
 
 /* Makes @out, which is NULL, of the tables and ranges of @a and @b, and @keys. Any may be NULL. */

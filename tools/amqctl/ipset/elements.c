@@ -163,7 +163,7 @@ static int guard(struct ipset *s, struct ipset_element e, bool adds)
 	if (!set)
 		return IPSET_FAILED;
 	err = keyset_take(&range, set) ?: keyset_merge(set, s->set.name);
-	if (!err && lockout_guard(&s->set, (struct proposal){ .edit = set, .subtracts = !adds }))
+	if (!err && lockout_guard_edit(&s->set, set, !adds))
 		err = 1;
 	keyset_free(set);
 	s->refused |= err > 0;

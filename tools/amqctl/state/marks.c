@@ -26,8 +26,8 @@ const char *mark_of(const struct attachment *a)
 	static char mark[PATH_MAX];
 
 	return text_in(mark, "%d %d %d %x %s", a->is.hook, a->is.match,
-		       a->is.action == AMQ_ACTION_ADD, crc32_le(0, (u8 *)a->is.ports, sizeof(a->is.ports)),
-		       a->is.dev);
+		       a->is.action == AMQ_ACTION_ADD,
+		       crc32_le(0, (u8 *)a->is.ports, sizeof(a->is.ports)), a->is.dev);
 }
 
 int mark_set(struct state *s, const char *name, const char *mark)

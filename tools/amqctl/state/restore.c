@@ -16,7 +16,8 @@ static int restore_snapshot(struct state *s, char *name, char *path, const struc
 	if (!loaded)
 		loaded = !stat(path, &file) && file.st_mtime > 0 ? file.st_mtime : 1;
 	return command_run(s->kernel, 7, (char *[]){ "restore", TEXT("--loaded=%llu", loaded),
-						     TEXT("--changed=%llu", conf->changed ?: loaded),
+						     TEXT("--changed=%llu",
+							  conf->changed ?: loaded),
 						     "--force", "--", name, path, NULL });
 }
 
@@ -45,7 +46,8 @@ static int make_stand_in(struct state *s, char *name, const struct conf *conf)
 	if (exists)
 		fail("filter %s is NOT RESTORED, and stays as it was", name);
 	else if (!access(previous, F_OK) && !restore_snapshot(s, name, previous, conf))
-		fail("filter %s is restored from its PREVIOUS copy, and lacks the last changes", name);
+		fail("filter %s is restored from its PREVIOUS copy, and lacks the last changes",
+		     name);
 	else if (*conf->create && !conf_run(s, name, conf->create))
 		fail("filter %s is NOT RESTORED, and is EMPTY: load its keys and exemptions again",
 		     name);

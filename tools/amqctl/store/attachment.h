@@ -10,7 +10,7 @@
 #include "xdp.h"
 
 /* The bytes in which --over counts. */
-#define DEFAULT_RATE_MEMORY (1 << 20)
+#define DEFAULT_RATE_MEMORY (1024 * 1024)
 
 struct attachment {
 	struct amq_attachment is;

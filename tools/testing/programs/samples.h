@@ -133,7 +133,8 @@ static const struct sample samples[] = {
 	  ATTRS(NAMED("f"), { AMQ_A_ATTACHMENT, .nest = sample_trap }) },
 	{ "attach at ingress", AMQ_CMD_ATTACH, PLAIN,
 	  ATTRS(NAMED("f"), { AMQ_A_ATTACHMENT, .nest = sample_ingress }) },
-	{ "replace", AMQ_CMD_REPLACE, ATTACHED, ATTRS({ AMQ_A_ATTACHMENT, .nest = sample_listed }) },
+	{ "replace", AMQ_CMD_REPLACE, ATTACHED,
+	  ATTRS({ AMQ_A_ATTACHMENT, .nest = sample_listed }) },
 	{ "detach", AMQ_CMD_DETACH, ATTACHED,
 	  ATTRS(NAMED("f"), { AMQ_A_DEV, .text = "eth0" }) },
 	{}

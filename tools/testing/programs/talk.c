@@ -58,7 +58,8 @@ static int bound(int space, __u8 proto, struct sockaddr_in6 at)
 	int fd;
 
 	must(setns(spaces[space], CLONE_NEWNET), "namespace");
-	fd = must(socket(AF_INET6, SOCK_NONBLOCK | (proto == IPPROTO_TCP ? SOCK_STREAM : SOCK_DGRAM),
+	fd = must(socket(AF_INET6,
+			 SOCK_NONBLOCK | (proto == IPPROTO_TCP ? SOCK_STREAM : SOCK_DGRAM),
 			 0), "socket");
 	must(setns(spaces[0], CLONE_NEWNET), "namespace");
 	setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset));

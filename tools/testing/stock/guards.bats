@@ -67,9 +67,9 @@ load ../helpers
 		load f feed
 		exempt f --add 192.0.2.9
 		END
-		amqctl metrics f >metrics
-		grep -x 'amq_changed_timestamp_seconds{filter="f"} 1000' metrics
-		grep -E '^amq_loaded_timestamp_seconds.* [0-9]{10}$' metrics
+		amqctl metrics f >said
+		grep -x 'amq_changed_timestamp_seconds{filter="f"} 1000' said
+		grep -E '^amq_loaded_timestamp_seconds.* [0-9]{10}$' said
 		sed s/2.2/2.3/ feed | amqctl load f -
 		run ! has f changed=1000
 		amqctl batch <<<$'destroy f\ndestroy ./old'

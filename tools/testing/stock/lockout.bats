@@ -52,6 +52,7 @@ teardown()
 
 @test "the SSH client is found under sudo, and only its own port matters" {
 	amqctl load f - <<<192.0.2.9
+	# shellcheck disable=SC2016 # for the inner shell
 	SSH_CONNECTION=$SSH refused 'SSH client' bash -c 'env -i "$(type -P amqctl)" attach f --drop; exit'
 	export SSH_CONNECTION=$SSH
 	refused 'SSH client' amqctl attach f --drop --port 22 --spare-replies

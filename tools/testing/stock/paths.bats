@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2030,SC2031 # a test and its teardown share a shell
 # The ways by which a packet can reach the hook: tunnels, VRFs and bridges.
 #
 #	peer [ 198.51.100.9, 2001:db8:1::9 ] ---- wan [ .1, ::1 ]
