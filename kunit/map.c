@@ -77,13 +77,15 @@ static void lookups_stay_right_while_maps_change(struct kunit *test)
 	r->set = &f->set;
 	INIT_WORK(&r->work, look_up);
 	migrate_disable();
-	queue_work_on(cpumask_any_but(cpu_online_mask, smp_processor_id()), system_long_wq, &r->work);
+	queue_work_on(cpumask_any_but(cpu_online_mask, smp_processor_id()), system_long_wq,
+		      &r->work);
 
 	for (i = 0; i < MAPS * EDITS; i++) {
 		/* To delete what is not there changes nothing, but wears the map out. */
 		if (!(i % EDITS)) {
 			KUNIT_EXPECT_EQ(test, commit_all(f, list, AMQ_OP_DEL_RANGES, 300, 301), 0);
-			KUNIT_EXPECT_NOT_NULL(test, rcu_dereference_raw(f->set.contents)->ranges->map);
+			KUNIT_EXPECT_NOT_NULL(test,
+					      locked(f, amq_set_locked(&f->set))->ranges->map);
 		}
 		end = (1 + sample_scatter(i) % RANGES) * STRIDE;
 		KUNIT_EXPECT_EQ(test, commit_ipv4(f, AMQ_OP_ADD_RANGES, end - 9, end - 2), 0);

@@ -60,7 +60,8 @@ static __always_inline size_t rank_in(const struct amq_node *n, size_t at, struc
 	at += quarter * count_below(0, amq_place(n, AMQ_INDEX + at + quarter - 1, wide), quarter, 3,
 				    p.high, wide);
 	at = count_below(at, amq_place(n, AMQ_INDEX + at, wide), 1, quarter, p.high, wide);
-	if (wide && n->has_lows && at < n->count && amq_place_read(n, AMQ_INDEX + at, true) == p.high)
+	if (wide && n->has_lows && at < n->count &&
+	    amq_place_read(n, AMQ_INDEX + at, true) == p.high)
 		return break_tie(n, at, p);
 	return at;
 }

@@ -101,7 +101,8 @@ static __always_inline bool amq_exact_contains(const struct amq_table *t, const 
 					       size_t len)
 {
 	return len == sizeof(__be32) && amq_exact_may_contain(t, key) &&
-	       amq_buckets_probe(amq_buckets_layout(t), amq_exact_locate_key(t, key), amq_exact_probe);
+	       amq_buckets_probe(amq_buckets_layout(t), amq_exact_locate_key(t, key),
+				 amq_exact_probe);
 }
 
 #endif

@@ -49,25 +49,26 @@ static void commit(struct amq_set *set, enum amq_op op, const struct list *list)
 	free(data);
 }
 
-/* A little past @i, and at times the start of a word, a /24 or a /16, each as often as it fits. */
+/* A little past @i, and at times the start of a word, a /24 or a /16. */
 static u32 step_from(u32 i)
 {
-	const u32 dice = random_below(6000);
+	const u32 dice = random_below(6000), next = i + 1 + random_below(8);
 
-	return round_up(i + 1 + random_below(8), !dice ? 65536U : dice < 60 ? 256 : dice < 300 ? 64 : 1);
+	return round_up(next, !dice ? 65536U : dice < 60 ? 256 : dice < 300 ? 64 : 1);
 }
 
 /* Up to @count ranges from @first on. Returns the point after the last. */
 static u32 edit(struct model *m, enum amq_op op, u32 first, u32 count, u32 stretch)
 {
 	bool *flags = op == AMQ_OP_ADD_EXEMPT || op == AMQ_OP_DEL_EXEMPT ? m->exempt : m->in;
+	const bool adds = op == AMQ_OP_ADD_RANGES || op == AMQ_OP_ADD_EXEMPT;
 	static struct list list;
 	u32 end = first;
 
 	for (list.count = 0; list.count < count && first < POINTS; first = step_from(end)) {
 		end = step_from(first + stretch);
 		end = min_t(u32, end, POINTS);
-		memset(flags + first, op == AMQ_OP_ADD_RANGES || op == AMQ_OP_ADD_EXEMPT, end - first);
+		memset(flags + first, adds, end - first);
 		list.bounds[2 * list.count] = address(first);
 		list.bounds[2 * list.count++ + 1] = address(end - 1);
 	}
