@@ -360,12 +360,16 @@ static int take_line(const struct config *c, struct section *s, unsigned int lin
 int section_take(const struct config *c, struct section *s, unsigned int line, const char *key,
 		 char *value)
 {
-	char cause[MESSAGE_SIZE_MAX];
+	char cause[MESSAGE_SIZE_MAX], *dashes;
 	int err;
 
 	message_catch(cause);
 	err = take_line(c, s, line, key, value);
 	message_catch(NULL);
+	/* A key that was read as an option is named as one. */
+	dashes = strstr(cause, "--");
+	if (dashes && *key && !strncasecmp(dashes + 2, key, strlen(key)))
+		memmove(dashes, dashes + 2, strlen(dashes + 1));
 	return err ? config_fail(c, line, "%s", cause) : 0;
 }
 

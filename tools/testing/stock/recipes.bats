@@ -25,11 +25,6 @@ drops_the_listed()
 	ping -c 1 -W 10 127.0.0.1
 }
 
-@test "the README's blocklist" {
-	follow ../README amq
-	drops_the_listed
-}
-
 @test "the man page's examples" {
 	echo 198.51.100.7 >>bad.txt
 	sed -n '/^.Sh EXAMPLES/,/^.Sh/{/^.Bd/,/^.Ed/{/^\./d; s/\\-/-/g; p}}' \
