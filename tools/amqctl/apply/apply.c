@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* apply: read the file, bring its lists up to date, and make the kernel match. */
+#include <netinet/in.h>
+
 #include "cmd/commands.h"
 #include "guard/lockout.h"
 #include "plan.h"
+#include "spare.h"
 
 #define DEFAULT_FILE "/etc/amq.conf"
 
@@ -16,39 +19,66 @@ static bool is_in_force(const struct plan *p)
 	return false;
 }
 
-/* The guard's own advice is for a filter that was made by hand. */
-static int check_lockout(struct plan *p, bool sees_kernel)
+/* A trap on the SSH port spares this session, and bans the client when it next logs in. */
+static int check_trap(const struct step *step, const struct need *ssh)
+{
+	const struct section *s = step->section;
+	const struct amq_port_range *r;
+	char text[ENTRY_TEXT_SIZE], dev[IFNAMSIZ] = "";
+
+	if_indextoname(ssh->ifindex, dev);
+	if (s->type != SECTION_BAN || s->like.over || !step->rewires || !section_covers(s, dev) ||
+	    amq_ranges_contain(step->parts.exempt, ssh->first, ssh->len))
+		return 0;
+	amq_for_each_port_range(r, s->like.ports)
+		if (r->proto == IPPROTO_TCP && r->first <= ssh->port && ssh->port <= r->last)
+			return fail("%s has no rate, so it would ban your SSH client %s at its next login",
+				    s->title, need_format(ssh, text));
+	return 0;
+}
+
+static int check_needs(struct plan *p)
 {
 	struct buffer proposals = {};
-	char cause[MESSAGE_SIZE_MAX];
 	const struct step *step;
-	bool changes = false;
-	int err = 0;
+	const struct need *n;
+	int count = host_needs(&n), err = count < 0 ? -1 : 0;
 
 	for_each_in(step, &p->steps) {
 		const struct proposal new = { step->section->like.filter, &step->parts,
 					      .sets_exemptions = true };
 
-		changes |= step->loads || step->rewires;
 		if (step->loads)
 			err |= buffer_append(&proposals, &new, sizeof(new));
+		for (int i = 0; i < count; i++)
+			if (n[i].kind == NEED_SSH)
+				err |= check_trap(step, &n[i]);
 	}
-	changes |= p->filter_count && !config_section(&p->run->config, "allow") &&
-		   notes_own(&p->run->notes, "allow");
-	/* A boot puts back what was accepted once, so it never refuses. */
-	if (!err && changes && !p->run->force && (!p->run->is_last || is_in_force(p))) {
-		message_catch(cause);
-		err = lockout_check(sees_kernel ? p->run->kernel : NULL, (void *)proposals.data,
+	if (!err)
+		err = lockout_check(p->run->kernel, (void *)proposals.data,
 				    proposals.size / sizeof(struct proposal), &p->attachments);
-		message_catch(NULL);
-		if (err) {
-			fail("%.*s; add that to [allow] in %s, or pass --force",
-			     (int)strcspn(cause, ";"), cause, p->run->config.path);
-			lists_withdraw(p->run);
-		}
-	}
 	free(proposals.data);
 	return err;
+}
+
+static int check_lockout(struct plan *p)
+{
+	char cause[MESSAGE_SIZE_MAX];
+	struct run *r = p->run;
+	int err;
+
+	/* A boot puts back what was accepted once, so it never refuses. */
+	if (r->force || !plan_changes(p) || (r->is_last && !is_in_force(p)))
+		return 0;
+	message_catch(cause);
+	err = check_needs(p);
+	message_catch(NULL);
+	if (!err)
+		return 0;
+	lists_withdraw(r);
+	/* The guard's own advice is for a filter that was made by hand. */
+	return fail("%.*s; add that to [allow] in %s, or pass --force", (int)strcspn(cause, ";"),
+		    cause, r->config.path);
 }
 
 static int apply_to(const struct filter_info *infos, size_t count, void *ctx)
@@ -59,7 +89,7 @@ static int apply_to(const struct filter_info *infos, size_t count, void *ctx)
 	int err = plan_make(&p);
 
 	if (!err)
-		err = check_lockout(&p, r->kernel);
+		err = check_lockout(&p);
 	if (!err && is_real)
 		err = plan_commit(&p);
 	if (!err && is_real && !r->is_last)

@@ -187,27 +187,13 @@ static int note_filters(const struct filter_info *infos, size_t count, void *ctx
 	return 0;
 }
 
-static bool changes_kernel(const struct plan *p)
-{
-	const struct filter_info *info;
-	const struct step *step;
-
-	for_each_in(step, &p->steps)
-		if (step->loads || step->rewires)
-			return true;
-	for_each_filter(info, p)
-		if (plan_removes(p, info))
-			return true;
-	return false;
-}
-
 /* Returns 0, -1 if nothing has changed, or 1 if the file is in force but the work is not over. */
 static int change_kernel(struct plan *p)
 {
 	const struct filter_info *info;
 	int err;
 
-	if (!changes_kernel(p))
+	if (!plan_changes(p))
 		return 0;
 	err = stage(p);
 	if (!err && put_in_force(p)) {

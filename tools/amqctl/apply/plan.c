@@ -236,6 +236,20 @@ bool plan_removes(const struct plan *p, const struct filter_info *info)
 	return notes_own(&p->run->notes, info->name) && !config_section(&p->run->config, info->name);
 }
 
+bool plan_changes(const struct plan *p)
+{
+	const struct filter_info *info;
+	const struct step *step;
+
+	for_each_in(step, &p->steps)
+		if (step->loads || step->rewires)
+			return true;
+	for_each_filter(info, p)
+		if (plan_removes(p, info))
+			return true;
+	return false;
+}
+
 int plan_make(struct plan *p)
 {
 	struct amq_ranges *allowed = NULL;
@@ -301,23 +315,18 @@ void plan_print(const struct plan *p, bool is_done)
 {
 	const struct filter_info *info;
 	const struct step *step;
-	int changes = 0;
 
 	progress_end();
-	for_each_in(step, &p->steps) {
-		if (step->loads || step->rewires) {
+	for_each_in(step, &p->steps)
+		if (step->loads || step->rewires)
 			print_step(step, is_done);
-			changes++;
-		}
-	}
 	for_each_filter(info, p) {
 		if (plan_removes(p, info)) {
 			fputs(is_done ? "Removed " : "Would remove ", stdout);
 			put_escaped(stdout, info->name, strlen(info->name));
 			putchar('\n');
-			changes++;
 		}
 	}
-	if (!changes)
+	if (!plan_changes(p))
 		puts("Nothing to change.");
 }

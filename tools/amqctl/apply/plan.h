@@ -50,6 +50,7 @@ struct plan {
 int plan_make(struct plan *p);
 void plan_free(struct plan *p);
 void plan_print(const struct plan *p, bool is_done);
+bool plan_changes(const struct plan *p);
 bool plan_removes(const struct plan *p, const struct filter_info *info);
 
 /* Whether the filter is still as apply left it and, unless that is NULL, of @recipe. */

@@ -20,6 +20,9 @@ static const char *const private_ranges[] = {
 	"100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "::1", "fe80::/10",
 };
 
+/* Lists of bogons have these, to which VRRP, OSPF and mDNS send. No router forwards them. */
+static const char *const link_groups[] = { "224.0.0.0/24", "255.255.255.255", "ff02::/16" };
+
 struct fact {
 	char role[16];
 	char dev[AMQ_DEV_SIZE];
@@ -112,7 +115,7 @@ int spare_survey(struct run *r)
 }
 
 /* The addresses of a bridge or a PPP link face whichever device carries it. */
-static bool covers(const struct section *s, const char *name)
+bool section_covers(const struct section *s, const char *name)
 {
 	const struct device *dev;
 
@@ -131,7 +134,7 @@ static bool covers_uplink(const struct section *s, json_t *facts)
 	json_t *value;
 
 	json_object_foreach(facts, key, value)
-		if (*key == 'u' && read_fact(key, &f) && covers(s, f.dev))
+		if (*key == 'u' && read_fact(key, &f) && section_covers(s, f.dev))
 			return true;
 	return false;
 }
@@ -143,14 +146,22 @@ static bool spares(const struct section *s, json_t *facts, const struct fact *f,
 	if (!is_subnet && strcmp(f->role, "route"))
 		return strcmp(f->role, "uplink");
 	if (s->blocks_private)
-		return is_subnet && covers(s, f->dev);
+		return is_subnet && section_covers(s, f->dev);
 	if (!is_wary)
 		return true;
-	if (!covers(s, f->dev))
+	if (!section_covers(s, f->dev))
 		return false;
 	if (!has_uplink(facts, f->dev))
 		return true;
 	return is_subnet && is_within(&f->addresses.entry, private_ranges, SITE_RANGES);
+}
+
+static int take_all(struct keyset *set, const char *const *ranges, size_t count)
+{
+	while (count--)
+		if (entry_read(AMQ_KEY_IP, ranges[count], keyset_take, set))
+			return -1;
+	return 0;
 }
 
 static int take_own(const struct section *s, json_t *facts, struct keyset *set)
@@ -164,13 +175,12 @@ static int take_own(const struct section *s, json_t *facts, struct keyset *set)
 		if (read_fact(key, &f) && spares(s, facts, &f, is_wary) &&
 		    keyset_take(&f.addresses.entry, set))
 			return -1;
+	if (s->type == SECTION_BLOCK && take_all(set, link_groups, ARRAY_SIZE(link_groups)))
+		return -1;
 	/* Every device has this network as its own. */
 	if (s->blocks_private)
 		return entry_read(AMQ_KEY_IP, "fe80::/64", keyset_take, set);
-	for (size_t i = 0; !is_wary && i < ARRAY_SIZE(private_ranges); i++)
-		if (entry_read(AMQ_KEY_IP, private_ranges[i], keyset_take, set))
-			return -1;
-	return 0;
+	return is_wary ? 0 : take_all(set, private_ranges, ARRAY_SIZE(private_ranges));
 }
 
 static int edit(struct amq_ranges **ranges, const struct amq_ranges *by, bool subtracts)

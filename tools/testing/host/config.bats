@@ -130,7 +130,11 @@ Would add [ban manual]: 0 running bans' "$output"
 	plan amq.conf --force
 	echo 'port = tcp/80' >>amq.conf
 	plan
-	conf '[block bad]' 'address = 198.18.0.0/28' '[allow]' 'address = 198.18.0.1'
+	conf '[ban trap]' 'port = ssh'
+	refused 'would ban your SSH client 198.18.0.1 at its next login' plan
+	echo 'over = 10/m' >>amq.conf
+	plan
+	conf '[block bad]' 'address = 198.18.0.0/28' '[ban trap]' 'port = 22' '[allow]' 'address = 198.18.0.1'
 	plan
 }
 

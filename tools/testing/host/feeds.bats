@@ -90,6 +90,18 @@ stands_in()
 	PATH=$PWD/bin:$PATH stands_in 'too slow'
 }
 
+@test "the timer leaves a URL for an hour after a download that was killed" {
+	touch www/a.hang
+	copies amq.conf 3>&- &
+	eventually test -s www/log
+	kill -9 $!
+	asked a
+	rm www/a.hang
+	run -1 copies amq.conf --last
+	asked ''
+	same /a "$(copies amq.conf 198.18.0.1)"
+}
+
 @test "a redirect is followed, but not in circles or to a file" {
 	answer 302 'Location: /b'
 	same /a "$(copies amq.conf 192.0.2.1)"
@@ -115,6 +127,9 @@ stands_in()
 	stands_in 'bytes remaining'
 	answer 200 'Content-Length: 300000000'
 	stands_in 'file size'
+	answer 200
+	truncate -s 300M www/a.raw
+	stands_in 'limit of 256 MiB'
 }
 
 @test "a feed that shrinks to a comment or gains 0.0.0.0/0 is refused until it is forced" {

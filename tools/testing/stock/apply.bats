@@ -88,7 +88,7 @@ mock_location()
 	printf 'address replace %s dev outside\n' 192.0.2.{3..7} 2001:db8::{3..7}' nodad' |
 		ip -n outside -batch -
 	printf '%s\n' 192.0.2.{1,3} 2001:db8::{1,3} 10.0.0.0/8 fd00::/8 203.0.113.0/24 \
-		2001:db8:2::/64 198.51.100.254 2001:db8:1::fe >www/drop
+		224.0.0.0/4 2001:db8:2::/64 198.51.100.254 2001:db8:1::fe >www/drop
 	echo 192.0.2.1,2001:db8::1 >www/more
 	printf '%s\n' 172.16.0.0/12 fc00::/8 198.51.100.0/24 >bogons.txt
 	cat >amq.conf <<-END
@@ -143,6 +143,7 @@ mock_location()
 		'udp [2001:db8:9::1]:1000 [2001:db8:1::1]:9'
 	from 'n n y y' 198.18.0.200 2001:db8:9:ffff::1 198.18.1.1 2001:db8:a::1
 	has floods timeout=600
+	answers threats 'no yes' 224.0.0.18 224.0.1.1
 
 	run -0 amqctl why 192.0.2.1
 	[[ $output == *"listed in    $URL/drop"*"listed in    $URL/more"*'
@@ -150,7 +151,7 @@ Verdict: [block threats] drops connections from it
 Verdict: [only ssh] drops connections from it, for tcp/22' ]]
 	[[ $(amqctl why 2001:db8::3) == *'Verdict: its packets pass' ]]
 	run -0 amqctl status
-	[[ $output == *' 10 entries '*" s old  $URL/drop"*'[ban floods]  2 bans, dropped 6 packets' ]]
+	[[ $output == *' 11 entries '*" s old  $URL/drop"*'[ban floods]  2 bans, dropped 6 packets' ]]
 	[[ $(amqctl metrics) == *'amq_section_dropped_packets_total{section="floods"} 6'* ]]
 
 	: >www/log
