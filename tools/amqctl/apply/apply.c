@@ -136,7 +136,8 @@ static int perform(struct run *r)
 	/* The timer leaves what a person has downloaded for a file that is not yet accepted. */
 	if (!err && !r->is_last && last_is(&r->notes, &r->config)) {
 		lists_prune(r);
-		r->has_trouble |= notes_save(&r->notes, NOTE_LISTS) || notes_save(&r->notes, NOTE_FEEDS);
+		r->has_trouble |= notes_save(&r->notes, NOTE_LISTS) ||
+				  notes_save(&r->notes, NOTE_FEEDS);
 	}
 	return err;
 }

@@ -22,6 +22,7 @@ static void become(const struct child *c, const char *const *argv)
 	const struct rlimit size = { CHILD_MAX_MIB << 20, CHILD_MAX_MIB << 20 };
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	signal(SIGXFSZ, SIG_IGN);
 	setrlimit(RLIMIT_FSIZE, &size);
 	for (int i = 0; i < 3; i++)
 		dup2(c->streams[i], i);
@@ -62,6 +63,8 @@ int child_wait(struct child *c)
 	read_stream(c->streams[1], c->out, sizeof(c->out));
 	read_stream(c->streams[2], c->error, sizeof(c->error));
 	c->error[strcspn(c->error, "\n")] = '\0';
+	if (!WIFEXITED(status))
+		strcpy(c->error, "it was killed");
 	close_streams(c);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }

@@ -210,7 +210,7 @@ static int change_kernel(struct plan *p)
 }
 
 /* A full disk must stop neither the boot nor the timer, whose file is on the disk already. */
-static int save(struct run *r, enum note note)
+static int save(struct run *r, enum topic note)
 {
 	if (!notes_save(&r->notes, note))
 		return 0;
@@ -240,7 +240,7 @@ int plan_commit(struct plan *p)
 		r->has_trouble = true;
 		return 0;
 	}
-	/* After a failure the filters are not of their recipes, and only the names are put right. */
+	/* After a failure no filter is of its new recipe, so only the names are put right. */
 	if (err)
 		plan_free(p);
 	r->has_trouble |= filters_describe(r->kernel, (char *[]){ NULL }, note_filters, p) ||

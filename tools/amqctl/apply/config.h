@@ -92,7 +92,8 @@ struct config {
 	     item && (unsigned char *)item < (buffer)->data + (buffer)->size; item++)
 
 #define for_each_list(l, s, config) \
-	for_each_in(s, &(config)->sections) for_each_in(l, &s->lists)
+	for_each_in(s, &(config)->sections) \
+		for (l = (void *)s->lists.data; l && (u8 *)l < s->lists.data + s->lists.size; l++)
 
 extern const char *const section_words[];
 

@@ -149,7 +149,7 @@ static const char *validator(const char *text)
 	return c > text && c - text < MAX_VALIDATOR ? text : NULL;
 }
 
-static int keep(const struct notes *n, const struct download *d)
+static int keep_download(const struct notes *n, const struct download *d)
 {
 	int fd = open(d->part, O_WRONLY | O_CREAT | O_CLOEXEC, 0600), err = 0;
 	char path[PATH_MAX];
@@ -166,7 +166,7 @@ static int check_answer(const struct download *d, int status, int code)
 	const char *name = d->list->name, *cause = strstr(d->curl.error, ") ");
 
 	if (status == CHILD_MISSING)
-		return fail("%s: a download needs the program curl; install the package curl", name);
+		return fail("%s: this needs the program curl; install that package", name);
 	if (status == CURL_WRITE_ERROR)
 		return fail("%s: the disk is full, or the list is past the limit of %d MiB", name,
 			    CHILD_MAX_MIB);
@@ -191,7 +191,7 @@ static void finish(struct notes *n, struct download *d)
 	message_catch(cause);
 	err = check_answer(d, status, code);
 	if (!err && code == 200)
-		err = keep(n, d);
+		err = keep_download(n, d);
 	message_catch(NULL);
 	unlink(d->part);
 

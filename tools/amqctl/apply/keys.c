@@ -125,9 +125,9 @@ static char *word_end(char *word)
 {
 	char *p = word;
 
-	while (*p && !isblank((u8)*p) &&
-	       (*p != ',' || (url_scheme(word) && p[1] && !isblank((u8)p[1]) && !url_scheme(p + 1))))
-		p++;
+	for (; *p && !isblank((u8)*p); p++)
+		if (*p == ',' && (!url_scheme(word) || strchr(" \t", p[1]) || url_scheme(p + 1)))
+			break;
 	return p;
 }
 
@@ -342,7 +342,8 @@ static int take_line(const struct config *c, struct section *s, unsigned int lin
 		key++;
 	if (key == CONFIG_KEYS || !(keys[key].sections & BIT(s->type)))
 		return refuse_key(s, word, key);
-	if (key != KEY_LIST)
+	/* Quotes keep a path whole, unless they go round its options too. */
+	if (key != KEY_LIST || strstr(value, " --"))
 		value = unquoted(value);
 	if (!value[strspn(value, SEPARATORS)] || *value == '#')
 		return fail("%s has no value; give it one, or remove the line", word);

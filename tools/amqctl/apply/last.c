@@ -27,7 +27,7 @@ static int read_text(const char *path, struct buffer *text)
 		if (ferror(in))
 			err = fail("cannot read %s: %m", path);
 		else if (text->size > MAX_BYTES)
-			err = fail("%s is past the limit of 16 MiB; move addresses into a list", path);
+			err = fail("%s is past the limit of 16 MiB; use a list", path);
 	}
 	fclose(in);
 	return err;

@@ -347,7 +347,7 @@ void lists_prune(struct run *r)
 	json_t *entry;
 	void *next;
 
-	for (enum note note = NOTE_FEEDS; note <= NOTE_LISTS; note++)
+	for (enum topic note = NOTE_FEEDS; note <= NOTE_LISTS; note++)
 		json_object_foreach_safe(r->notes.of[note], next, key, entry)
 			if (!is_used(r, entry))
 				json_object_del(r->notes.of[note], key);

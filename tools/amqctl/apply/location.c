@@ -46,7 +46,7 @@ static const char *exported(struct run *r, const struct list *l, int version, ch
 /* An export reads the whole database, so one serves each list that is to come. */
 static int export(struct run *r, const struct list *wanted)
 {
-	const char *start[] = { "location", "--database", location_database(), "export",
+	const char *const start[] = { "location", "--database", location_database(), "export",
 				"--directory", r->notes.scratch, wanted->source };
 	const struct section *s;
 	struct buffer argv = {};

@@ -48,7 +48,7 @@ void note_number(json_t *entry, const char *member, json_int_t number)
 		json_object_del(entry, member);
 }
 
-json_t *notes_entry(struct notes *n, enum note note, const char *key)
+json_t *notes_entry(struct notes *n, enum topic note, const char *key)
 {
 	if (!json_is_object(json_object_get(n->of[note], key)))
 		json_object_set_new(n->of[note], key, json_object());
@@ -56,7 +56,7 @@ json_t *notes_entry(struct notes *n, enum note note, const char *key)
 }
 
 /* One that is damaged is as good as none, and the next apply writes it anew. */
-static int read_note(struct notes *n, enum note note)
+static int read_note(struct notes *n, enum topic note)
 {
 	char path[PATH_MAX];
 	json_t *all = NULL;
@@ -81,7 +81,7 @@ int notes_open(struct notes *n, enum notes_use use)
 
 int notes_open_in(struct notes *n, const char *state, enum notes_use use)
 {
-	enum note note;
+	enum topic note;
 
 	*n = (struct notes){ .use = use, .lock = -1 };
 	if (snprintf(n->folder, sizeof(n->folder), "%s/apply", state) >= (int)sizeof(n->folder))
@@ -138,7 +138,7 @@ void notes_sweep(const struct notes *n)
 
 void notes_close(struct notes *n)
 {
-	enum note note;
+	enum topic note;
 
 	if (n->use == NOTES_TRY) {
 		notes_sweep(n);
@@ -179,7 +179,7 @@ int notes_write(const struct notes *n, const char *digest, const char *suffix,
 	return -err;
 }
 
-int notes_save(struct notes *n, enum note note)
+int notes_save(struct notes *n, enum topic note)
 {
 	char *text;
 	int err;
@@ -189,7 +189,8 @@ int notes_save(struct notes *n, enum note note)
 	text = checked(json_dumps(n->of[note], JSON_INDENT(1)));
 	if (!text)
 		return -1;
-	err = notes_write(n, note_names[note], ".json", &(struct buffer){ (u8 *)text, strlen(text) });
+	err = notes_write(n, note_names[note], ".json",
+			  &(struct buffer){ (u8 *)text, strlen(text) });
 	free(text);
 	if (err)
 		return -1;

@@ -5,7 +5,7 @@
  *	last.conf	the file as it was last applied, below a line with its path
  *	DIGEST.feed	what a URL last gave, good or bad
  *	DIGEST.amq	a list's last good copy, as a snapshot, named after its addresses
- *	*.json		the notes of enum note
+ *	*.json		the notes of enum topic
  *
  * Each is only ever replaced whole, and is written before any other that names it.
  */
@@ -18,7 +18,7 @@
 #include "config.h"
 #include "store/disk.h"
 
-enum note {
+enum topic {
 	NOTE_FEEDS,	/* for each URL's digest: when it was asked, and how that went */
 	NOTE_LISTS,	/* for each list's key: its copy, and what is wrong with its source */
 	NOTE_FILTERS,	/* for each filter that apply made: what it was made of */
@@ -50,7 +50,7 @@ int notes_open_in(struct notes *n, const char *state, enum notes_use use);
 void notes_close(struct notes *n);
 
 /* Does nothing if the note is as it was, or in a dry run. */
-int notes_save(struct notes *n, enum note note);
+int notes_save(struct notes *n, enum topic note);
 int notes_write(const struct notes *n, const char *digest, const char *suffix,
 		const struct buffer *contents);
 
@@ -62,7 +62,7 @@ const char *notes_find(const struct notes *n, const char *digest, const char *su
 		       char path[PATH_MAX]);
 
 /* The object for @key in a note, which is made if need be. */
-json_t *notes_entry(struct notes *n, enum note note, const char *key);
+json_t *notes_entry(struct notes *n, enum topic note, const char *key);
 
 static inline const char *noted_text(const json_t *entry, const char *member)
 {

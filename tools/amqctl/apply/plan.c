@@ -65,11 +65,10 @@ static int write_recipe(struct run *r, struct step *step)
 static struct keyset *gather(struct run *r, const struct section *s)
 {
 	struct keyset *set = keyset_new();
+	const struct amq_contents typed = { NULL, s->addresses->merged };
+	int err = set ? keyset_take_contents(set, &typed) : -1;
 	const struct list *l;
-	int err = set ? 0 : -1;
 
-	if (!err)
-		err = keyset_take_contents(set, &(struct amq_contents){ NULL, s->addresses->merged });
 	for_each_in(l, &s->lists)
 		if (!err)
 			err = list_gather(r, s, l, set);
@@ -150,7 +149,8 @@ static int plan_bans(struct run *r, struct step *step)
 {
 	const struct section *s = step->section;
 	const struct options opts = {
-		OPT(TIMEOUT) | OPT(PREFIX), { [OPT_TIMEOUT] = s->timeout, [OPT_PREFIX] = s->prefix },
+		OPT(TIMEOUT) | OPT(PREFIX),
+		{ [OPT_TIMEOUT] = s->timeout, [OPT_PREFIX] = s->prefix },
 	};
 	struct filter f = filter_named(r->kernel, s->like.filter);
 	struct amq_ranges *exempt = NULL;
@@ -233,7 +233,8 @@ static int plan_step(struct plan *p, struct step *step, struct amq_ranges **allo
 
 bool plan_removes(const struct plan *p, const struct filter_info *info)
 {
-	return notes_own(&p->run->notes, info->name) && !config_section(&p->run->config, info->name);
+	return notes_own(&p->run->notes, info->name) &&
+	       !config_section(&p->run->config, info->name);
 }
 
 bool plan_changes(const struct plan *p)

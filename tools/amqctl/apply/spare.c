@@ -108,7 +108,7 @@ int spare_survey(struct run *r)
 		if (n->kind < ARRAY_SIZE(roles) && roles[n->kind] &&
 		    note_fact(facts, roles[n->kind], n->ifindex, need_format(n, text)))
 			return -1;
-	/* At boot, or while the uplink is down, what the host had is the best guess at what it gets. */
+	/* At boot, or while the uplink is down, the best guess is what the host had. */
 	if (r->is_last && (r->asking == ASK_NONE || !has_uplink(facts, NULL)))
 		return json_object_update(facts, r->notes.saved[NOTE_HOST]);
 	return 0;

@@ -112,7 +112,8 @@ static int show(struct why *why, const struct finding *f, json_t *lists)
 
 	if (why->opts->given & OPT(JSON))
 		return json_print_element(why->shown++,
-			json_pack("{so,ss,ss,ss?,so,so,so,sb,sO*,so}", "name", json_text(info->name),
+			json_pack("{so,ss,ss,ss?,so,so,so,sb,sO*,so}",
+				  "name", json_text(info->name),
 				  "kind", kind_name(info->head.shape.kind), "answer", answer,
 				  "entry", entry, "expires", json_expiry(reason->expires),
 				  "loaded",
@@ -139,7 +140,8 @@ static bool is_allowlist(const struct filter_info *info)
 	const struct attachment *a;
 
 	for_each_attachment(a, info)
-		if (a->is.invert && (a->is.action == AMQ_ACTION_DROP || a->is.action == AMQ_ACTION_MARK))
+		if (a->is.invert &&
+		    (a->is.action == AMQ_ACTION_DROP || a->is.action == AMQ_ACTION_MARK))
 			return true;
 	return false;
 }

@@ -53,8 +53,9 @@ Would add [ban manual]: 0 running bans' "$output"
 	sed 's/^/\t /; s/$/  # a remark/; s/ = /=/' clean >indented
 	sed '/my list/!s/ /\xc2\xa0/g' clean >pasted
 	sed 's/198.18.0.1 /198.18.0.1, /; s/both/"both"/; s/24,48/24, 48/; 1i ; caf\xe9' clean >loose
+	sed "s/= \(.*\)/= '\1'/; s/.\"my list\"./'\"my list\" --column 1'/" clean >quoted
 	sed 's/1 2001/1\naddress = 2001/' clean | head -c -1 >repeated
-	cd ..
+	cd "$BATS_TEST_TMPDIR"
 	for file in etc/[!c]*; do
 		[[ $file == *list ]] || same "$wanted" "$(plan "$file" 2>&1)"
 	done

@@ -194,6 +194,7 @@ stands_in()
 		-keyout key -out cert 2>/dev/null
 	stop_feeds
 	openssl s_server -accept 127.0.0.1:0 -naccept 2 -key key -cert cert -WWW >said 2>&1 3>&- &
+	# shellcheck disable=SC2034 # for stop_feeds
 	SERVER=$!
 	eventually grep -q ^ACCEPT said
 	port=$(sed -n 's/^ACCEPT.*://p' said)

@@ -257,7 +257,7 @@ two_files()
 @test "a full disk loses nothing, asks no server, and does not stop the boot" {
 	mkdir small
 	mount -t tmpfs -o size=256k none small
-	STATE_DIRECTORY=$PWD/small
+	export STATE_DIRECTORY=$PWD/small
 	echo 192.0.2.1 >www/a
 	conf '[block a]' "list = $URL/a"
 	amqctl apply amq.conf
