@@ -92,8 +92,9 @@ struct config {
 	     item && (unsigned char *)item < (buffer)->data + (buffer)->size; item++)
 
 #define for_each_list(l, s, config) \
-	for_each_in(s, &(config)->sections) \
-		for (l = (void *)s->lists.data; l && (u8 *)l < s->lists.data + s->lists.size; l++)
+	for (s = (void *)(config)->sections.data; \
+	     s && (u8 *)s < (config)->sections.data + (config)->sections.size; s++) \
+		for_each_in(l, &s->lists)
 
 extern const char *const section_words[];
 
