@@ -77,8 +77,10 @@ static int check_lockout(struct plan *p)
 		return 0;
 	lists_withdraw(r);
 	/* The guard's own advice is for a filter that was made by hand. */
-	return fail("%.*s; add that to [allow] in %s, or pass --force", (int)strcspn(cause, ";"),
-		    cause, r->config.path);
+	*strchrnul(cause, ';') = '\0';
+	return fail("%s; %s in %s, or pass --force", cause,
+		    strstr(cause, "all of IPv") ? "let some of that family in" : "add that to [allow]",
+		    r->config.path);
 }
 
 static int apply_to(const struct filter_info *infos, size_t count, void *ctx)

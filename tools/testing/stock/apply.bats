@@ -161,6 +161,8 @@ Verdict: [only ssh] drops connections from it, for tcp/22' ]]
 
 @test "on the uplink, only and ban spare no stranger for being private or near" {
 	ip route add 10.8.0.0/24 dev lan
+	conf '[only near]' 'address = 192.0.2.1' 'port = udp/9'
+	refused 'all of IPv6 on wan; let some of that family in' amqctl apply amq.conf
 	conf '[only near]' 'address = 192.0.2.1 2001:db8::1' 'port = udp/9'
 	amqctl apply amq.conf
 	from 'y n n n y y y' 192.0.2.1 10.9.9.9 fd00::1 198.51.100.9 198.51.100.254 \
