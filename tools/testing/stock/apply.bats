@@ -303,7 +303,7 @@ unit()
 }
 
 @test "a boot without a network has the lists, the bans and what was spared" {
-	printf '%s\n' 192.0.2.1 2001:db8::1 198.51.100.0/24 203.0.113.0/24 >www/a
+	printf '%s\n' 192.0.2.1 2001:db8::1 198.51.100.0/24 203.0.113.0/24 198.18.0.9 >www/a
 	conf '[block a]' "list = $URL/a" '[ban b]' 'dev = wan'
 	amqctl apply amq.conf
 	amqctl add b 192.0.2.2
@@ -323,6 +323,13 @@ unit()
 	unit amq ExecStart
 	from 'n n n y' 192.0.2.1 2001:db8::1 192.0.2.2 198.51.100.254
 	same 'Nothing to change.' "$(unit amq-refresh ExecStart)"
+
+	# The timer spares a network that comes later.
+	ip address add 198.18.0.1/24 dev lan
+	from n 198.18.0.9
+	unit amq-refresh ExecStart
+	ip address del 198.18.0.1/24 dev lan
+	from y 198.18.0.9
 	asked ''
 }
 
