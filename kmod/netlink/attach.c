@@ -23,9 +23,9 @@ const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1] = {
 	[AMQ_ATTACH_A_FILTER]	  = { .type = NLA_NUL_STRING },
 	[AMQ_ATTACH_A_PORTS]	  = { .type = NLA_BINARY },
 	[AMQ_ATTACH_A_SPARE_REPLIES] = { .type = NLA_FLAG },
-	[AMQ_ATTACH_A_OVER]	  = { .type = NLA_U32 },
-	[AMQ_ATTACH_A_PERIOD]	  = { .type = NLA_U32 },
-	[AMQ_ATTACH_A_MEMORY]	  = { .type = NLA_U32 },
+	[AMQ_ATTACH_A_OVER]	  = NLA_POLICY_MIN(NLA_U32, 1),
+	[AMQ_ATTACH_A_PERIOD]	  = NLA_POLICY_MIN(NLA_U32, 1),
+	[AMQ_ATTACH_A_MEMORY]	  = NLA_POLICY_MIN(NLA_U32, 1),
 };
 
 /* Takes an attribute that a policy has passed as the member @type of @a. */

@@ -22,7 +22,7 @@ static int by_packets(const void *x, const void *y)
 
 	if (a->talker.packets != b->talker.packets)
 		return a->talker.packets < b->talker.packets ? 1 : -1;
-	return strcmp(a->info->name, b->info->name) ?:
+	return strcmp(a->info->name, b->info->name) ?: a->talker.len - b->talker.len ?:
 	       memcmp(&a->talker, &b->talker, sizeof(a->talker));
 }
 

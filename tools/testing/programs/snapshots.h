@@ -58,7 +58,7 @@ static inline struct blob make_snapshot(struct amq_shape shape, u32 count,
 	}
 	if (ranges) {
 		b = make_ranges(0, 127);
-		parts.ranges = amq_range_list_decode(b.data);
+		parts.ranges = parts.table->ops->expires ? NULL : amq_range_list_decode(b.data);
 		free(b.data);
 		b = make_ranges(8, 15);
 		parts.exempt = amq_range_list_decode(b.data);

@@ -40,7 +40,7 @@ drops_the_listed()
 	drops_the_listed
 	answers bad no 192.168.0.1
 	follow operating 'Asking and editing'
-	answers bad 'no yes' 198.51.100.7 198.51.100.8
+	answers bad 'no yes' 192.0.2.177 192.0.2.178
 	follow operating 'Files and fleets'
 	answers bad 'yes no' 192.0.2.1 2001:db8::1
 }

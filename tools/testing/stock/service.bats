@@ -287,7 +287,7 @@ action()
 
 	# One that is refused is reported, and stays saved without setting anything aside.
 	reload
-	ip -batch - <<<$'link del two\ntuntap add two mode tun'
+	ip -batch - <<<$'link del two\nlink add two type gre remote 192.0.2.1'
 	run -1 unit Start
 	[[ $output == *'f is NOT ATTACHED to two'* ]]
 	amqctl detach f --hook output

@@ -49,7 +49,7 @@ described()
 @test "the folder of 1d87de7 restores whole, and is saved with the same commands" {
 	cp -r "$STATES/1d87de7/state" .
 	amq-state restore
-	described 1d87de7 empty
+	described 1d87de7 .bits_per_key
 	"$STATES/contents" | diff "$STATES/1d87de7/contents" -
 	amqctl ipset save ipset | diff "$STATES/1d87de7/ipset" -
 	same '[null]' "$(amqctl keys timed --json | jq -c 'map(.expires) | unique')"
