@@ -23,9 +23,9 @@ const struct nla_policy amq_attachment_policy[AMQ_ATTACH_A_MAX + 1] = {
 	[AMQ_ATTACH_A_FILTER]	  = { .type = NLA_NUL_STRING },
 	[AMQ_ATTACH_A_PORTS]	  = { .type = NLA_BINARY },
 	[AMQ_ATTACH_A_SPARE_REPLIES] = { .type = NLA_FLAG },
-	[AMQ_ATTACH_A_OVER]	  = NLA_POLICY_MIN(NLA_U32, 1),
-	[AMQ_ATTACH_A_PERIOD]	  = NLA_POLICY_MIN(NLA_U32, 1),
-	[AMQ_ATTACH_A_MEMORY]	  = NLA_POLICY_MIN(NLA_U32, 1),
+	[AMQ_ATTACH_A_OVER]	  = { .type = NLA_U32 },
+	[AMQ_ATTACH_A_PERIOD]	  = { .type = NLA_U32 },
+	[AMQ_ATTACH_A_MEMORY]	  = { .type = NLA_U32 },
 };
 
 /* Takes an attribute that a policy has passed as the member @type of @a. */
@@ -78,6 +78,8 @@ static int read_attachment(struct amq_request *req, const struct nlattr *nest,
 				  "the mark action needs a mark, and no other has a mark or mask");
 	if (given & A(IF_MASK) && (!(given & A(IF_MARK)) || !a->if_mask))
 		return amq_refuse(&req->why, -EINVAL, "every packet has that mark");
+	if (given & (A(OVER) | A(PERIOD) | A(MEMORY)) && !a->over)
+		return amq_refuse(&req->why, -EINVAL, "a rate needs a number of packets");
 	if ((given & (A(MARK) | A(MASK))) == A(MARK))
 		a->mask = U32_MAX;
 	if ((given & (A(IF_MARK) | A(IF_MASK))) == A(IF_MARK))

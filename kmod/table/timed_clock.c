@@ -50,10 +50,12 @@ static s64 least_reading(const struct amq_table *t)
 
 void amq_timed_set_clock(struct amq_table *t, struct amq_timed_clock saved)
 {
-	s64 now = now_of(t), wanted = max_t(s64, least_reading(t), saved.reading);
+	s64 now = now_of(t), wanted = now + amq_timed_epoch(t) - saved.epoch;
 
-	if (!saved.is_behind)
-		wanted = max(wanted, now + amq_timed_epoch(t) - saved.epoch);
+	/* The two clocks do not tick together, so they can differ by a second. */
+	if (saved.is_behind || wanted + 1 < saved.reading)
+		wanted = saved.reading;
+	wanted = max(wanted, least_reading(t));
 	/* The Unix clock may be far out, and the table's has to stay within a stamp. */
 	timed_of(t)->skew += clamp_t(s64, wanted, 1, NEVER / 2) - now;
 	timed_of(t)->epoch = max(saved.epoch, amq_timed_epoch(t));

@@ -174,5 +174,5 @@ drops_the_listed()
 		ip6tables -F
 		common_teardown
 	done
-	same 'A flood, iptables, Banning, A trap, Banning by rate, ' "$works"
+	same 'SSH from one country, A flood, iptables, Banning, A trap, Banning by rate, ' "$works"
 }
