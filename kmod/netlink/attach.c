@@ -78,6 +78,8 @@ static int read_attachment(struct amq_request *req, const struct nlattr *nest,
 				  "the mark action needs a mark, and no other has a mark or mask");
 	if (given & A(IF_MASK) && (!(given & A(IF_MARK)) || !a->if_mask))
 		return amq_refuse(&req->why, -EINVAL, "every packet has that mark");
+	if (given & (A(OVER) | A(PERIOD) | A(MEMORY)) && !a->over)
+		return amq_refuse(&req->why, -EINVAL, "a rate needs a number of packets");
 	if ((given & (A(MARK) | A(MASK))) == A(MARK))
 		a->mask = U32_MAX;
 	if ((given & (A(IF_MARK) | A(IF_MASK))) == A(IF_MARK))

@@ -187,27 +187,13 @@ static int note_filters(const struct filter_info *infos, size_t count, void *ctx
 	return 0;
 }
 
-static bool changes_kernel(const struct plan *p)
-{
-	const struct filter_info *info;
-	const struct step *step;
-
-	for_each_in(step, &p->steps)
-		if (step->loads || step->rewires)
-			return true;
-	for_each_filter(info, p)
-		if (plan_removes(p, info))
-			return true;
-	return false;
-}
-
 /* Returns 0, -1 if nothing has changed, or 1 if the file is in force but the work is not over. */
 static int change_kernel(struct plan *p)
 {
 	const struct filter_info *info;
 	int err;
 
-	if (!changes_kernel(p))
+	if (!plan_changes(p))
 		return 0;
 	err = stage(p);
 	if (!err && put_in_force(p)) {
@@ -224,7 +210,7 @@ static int change_kernel(struct plan *p)
 }
 
 /* A full disk must stop neither the boot nor the timer, whose file is on the disk already. */
-static int save(struct run *r, enum note note)
+static int save(struct run *r, enum topic note)
 {
 	if (!notes_save(&r->notes, note))
 		return 0;
@@ -254,7 +240,7 @@ int plan_commit(struct plan *p)
 		r->has_trouble = true;
 		return 0;
 	}
-	/* After a failure the filters are not of their recipes, and only the names are put right. */
+	/* After a failure no filter is of its new recipe, so only the names are put right. */
 	if (err)
 		plan_free(p);
 	r->has_trouble |= filters_describe(r->kernel, (char *[]){ NULL }, note_filters, p) ||

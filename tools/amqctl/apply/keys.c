@@ -125,9 +125,9 @@ static char *word_end(char *word)
 {
 	char *p = word;
 
-	while (*p && !isblank((u8)*p) &&
-	       (*p != ',' || (url_scheme(word) && p[1] && !isblank((u8)p[1]) && !url_scheme(p + 1))))
-		p++;
+	for (; *p && !isblank((u8)*p); p++)
+		if (*p == ',' && (!url_scheme(word) || strchr(" \t", p[1]) || url_scheme(p + 1)))
+			break;
 	return p;
 }
 
@@ -342,7 +342,8 @@ static int take_line(const struct config *c, struct section *s, unsigned int lin
 		key++;
 	if (key == CONFIG_KEYS || !(keys[key].sections & BIT(s->type)))
 		return refuse_key(s, word, key);
-	if (key != KEY_LIST)
+	/* Quotes keep a path whole, unless they go round its options too. */
+	if (key != KEY_LIST || strstr(value, " --"))
 		value = unquoted(value);
 	if (!value[strspn(value, SEPARATORS)] || *value == '#')
 		return fail("%s has no value; give it one, or remove the line", word);
@@ -360,12 +361,16 @@ static int take_line(const struct config *c, struct section *s, unsigned int lin
 int section_take(const struct config *c, struct section *s, unsigned int line, const char *key,
 		 char *value)
 {
-	char cause[MESSAGE_SIZE_MAX];
+	char cause[MESSAGE_SIZE_MAX], *dashes;
 	int err;
 
 	message_catch(cause);
 	err = take_line(c, s, line, key, value);
 	message_catch(NULL);
+	/* A key that was read as an option is named as one. */
+	dashes = strstr(cause, "--");
+	if (dashes && *key && !strncasecmp(dashes + 2, key, strlen(key)))
+		memmove(dashes, dashes + 2, strlen(dashes + 1));
 	return err ? config_fail(c, line, "%s", cause) : 0;
 }
 

@@ -53,8 +53,9 @@ Would add [ban manual]: 0 running bans' "$output"
 	sed 's/^/\t /; s/$/  # a remark/; s/ = /=/' clean >indented
 	sed '/my list/!s/ /\xc2\xa0/g' clean >pasted
 	sed 's/198.18.0.1 /198.18.0.1, /; s/both/"both"/; s/24,48/24, 48/; 1i ; caf\xe9' clean >loose
+	sed "s/= \(.*\)/= '\1'/; s/.\"my list\"./'\"my list\" --column 1'/" clean >quoted
 	sed 's/1 2001/1\naddress = 2001/' clean | head -c -1 >repeated
-	cd ..
+	cd "$BATS_TEST_TMPDIR"
 	for file in etc/[!c]*; do
 		[[ $file == *list ]] || same "$wanted" "$(plan "$file" 2>&1)"
 	done
@@ -130,7 +131,11 @@ Would add [ban manual]: 0 running bans' "$output"
 	plan amq.conf --force
 	echo 'port = tcp/80' >>amq.conf
 	plan
-	conf '[block bad]' 'address = 198.18.0.0/28' '[allow]' 'address = 198.18.0.1'
+	conf '[ban trap]' 'port = ssh'
+	refused 'would ban your SSH client 198.18.0.1 at its next login' plan
+	echo 'over = 10/m' >>amq.conf
+	plan
+	conf '[block bad]' 'address = 198.18.0.0/28' '[ban trap]' 'port = 22' '[allow]' 'address = 198.18.0.1'
 	plan
 }
 

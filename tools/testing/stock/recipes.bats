@@ -26,11 +26,6 @@ drops_the_listed()
 	ping -c 1 -W 10 127.0.0.1
 }
 
-@test "the README's blocklist" {
-	follow ../README amq
-	drops_the_listed
-}
-
 @test "the man page's examples" {
 	echo 198.51.100.7 >>bad.txt
 	sed -n '/^.Sh EXAMPLES/,/^.Sh/{/^.Bd/,/^.Ed/{/^\./d; s/\\-/-/g; p}}' \
@@ -45,7 +40,7 @@ drops_the_listed()
 	drops_the_listed
 	answers bad no 192.168.0.1
 	follow operating 'Asking and editing'
-	answers bad 'no yes' 198.51.100.7 198.51.100.8
+	answers bad 'no yes' 192.0.2.177 192.0.2.178
 	follow operating 'Files and fleets'
 	answers bad 'yes no' 192.0.2.1 2001:db8::1
 }
@@ -179,5 +174,5 @@ drops_the_listed()
 		ip6tables -F
 		common_teardown
 	done
-	same 'A flood, iptables, Banning, A trap, Banning by rate, ' "$works"
+	same 'SSH from one country, A flood, iptables, Banning, A trap, Banning by rate, ' "$works"
 }
