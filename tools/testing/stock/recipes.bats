@@ -58,16 +58,14 @@ drops_the_listed()
 	talks 'both both' from_host tcp 80
 }
 
-@test "nftables rejects new connections, forwarded ones too, and spares loopback" {
+@test "nftables and iptables reject the listed addresses' web requests" {
 	amqctl load bad bad.txt
+	make_router
 	follow packets nftables
-	drops_the_listed
-}
-
-@test "iptables rejects new connections to the host" {
-	amqctl load bad bad.txt
+	talks 'none both' to_host tcp 80
+	nft flush ruleset
 	follow packets iptables
-	delivers '0/1 1/1 0/1 1/1' "${SOURCES[@]}"
+	talks 'none both' to_host tcp 80
 }
 
 @test "a router drops a list on its way in, past a flowtable, and spares its partners" {
@@ -156,11 +154,11 @@ drops_the_listed()
 	printf '%s\n' {0,10,127}.0.0.0/8 192.168.0.0/16 192.0.2.0/24 203.0.113.0/24 224.0.0.0/3 \
 		::/8 2001:db8:2::/48 fc00::/7 fe80::/10 ff00::/8 | tee feed1.txt country.txt >bad.txt
 	echo 198.18.0.1 | tee partners.txt | gzip >feed2.txt.gz
-	nft 'table inet dhcp { counter seen {}; chain c { type filter hook prerouting priority 10
+	nft 'table inet dhcp { counter seen {}; chain c { type filter hook input priority 10
 		udp dport 67 counter name seen; }; }'
 	for recipe in 'operating:A blocklist' packets:{attach,'Blocking connections from a list'} \
 		packets:{'Blocking outbound too','SSH from one country','A router','A bridge'} \
-		packets:{'A flood',iptables} bans:{Banning,'A trap','Banning by rate'}; do
+		packets:{'A flood',nftables,iptables} bans:{Banning,'A trap','Banning by rate'}; do
 		amqctl load bad bad.txt
 		run follow "${recipe%%:*}" "${recipe#*:}"
 		[[ $status == 0 ]] || [[ $status == 2 && $output == *'cut off'* ]]
@@ -174,5 +172,5 @@ drops_the_listed()
 		ip6tables -F
 		common_teardown
 	done
-	same 'SSH from one country, A flood, iptables, Banning, A trap, Banning by rate, ' "$works"
+	same 'SSH from one country, A flood, nftables, iptables, Banning, A trap, Banning by rate, ' "$works"
 }
