@@ -114,7 +114,7 @@ int amq_nl_replace(struct amq_request *req)
 	if (count > AMQ_MAX_ATTACHMENTS)
 		return amq_refuse(&req->why, -E2BIG, "the attachments are past the limit of "
 				  __stringify(AMQ_MAX_ATTACHMENTS));
-	all = kvcalloc(count, sizeof(*all), GFP_KERNEL);
+	all = amq_alloc(count * sizeof(*all));
 	if (!all)
 		return -ENOMEM;
 	nlmsg_for_each_attr(attr, req->info->nlhdr, GENL_HDRLEN, rest)

@@ -56,7 +56,7 @@ struct amq_list *amq_list_new(struct amq_rule *const *rules, u32 count, u32 leav
 	struct amq_list *list;
 	int pass;
 
-	list = kvzalloc(struct_size(list, slots, all) + count * sizeof(*rules), GFP_KERNEL_ACCOUNT);
+	list = amq_alloc(struct_size(list, slots, all) + count * sizeof(*rules));
 	if (!list)
 		return NULL;
 	list->rules = (struct amq_rule **)(list->slots + all);

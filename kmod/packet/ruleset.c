@@ -205,7 +205,7 @@ int amq_ruleset_change(struct net *net, const struct amq_change *change, struct 
 	int err = 0;
 	u32 count;
 
-	made = kvcalloc(2 * (change->count + AMQ_MAX_ATTACHMENTS), sizeof(*made), GFP_KERNEL);
+	made = amq_alloc(2 * (change->count + AMQ_MAX_ATTACHMENTS) * sizeof(*made));
 	if (!made)
 		return -ENOMEM;
 	/* Outside the mutex, since a rule that adds waits for any edit of its filter. */

@@ -260,7 +260,7 @@ static int timed_entry(struct amq_table *t, struct amq_entry *e)
 
 	item_init(t, &item, e->key, e->key_len, prefix_len);
 	expiry = amq_timed_expiry(t, &item);
-	if (expiry <= now_of(t))
+	if (expiry && expiry <= now_of(t))
 		expiry = 0;
 	if (!expiry && e->op == AMQ_ENTRY_FIND)
 		expiry = amq_timed_find_prefix(t, e->key, e->key_len, &prefix_len);
@@ -366,10 +366,13 @@ bool amq_timed_next(const struct amq_table *t, u64 *cursor, struct amq_entry *e)
 	struct slot s;
 	size_t len;
 
+	/* One reading of the clock does for a walk. */
+	if (!*cursor)
+		WRITE_ONCE(timed_of(t)->now, now_of(t));
 	do {
 		if (!next_slot(t, cursor, &s, &len))
 			return false;
-	} while (stamp_of(s) / 2 <= now_of(t));
+	} while (stamp_of(s) / 2 <= READ_ONCE(timed_of(t)->now));
 
 	*e = (struct amq_entry){ .key_len = len, .prefix_len = has_prefixes(t) ? 8 * len : 0,
 				 .found = 1, .time = unix_time(t, stamp_of(s) / 2) };
