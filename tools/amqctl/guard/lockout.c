@@ -345,12 +345,11 @@ static bool can_harm(const struct filter *f, bool subtracts)
 	const struct attachment *a;
 
 	for_each_attachment(a, &f->info) {
-		bool passes = a->is.action == AMQ_ACTION_PASS;
+		bool allows = a->is.action == AMQ_ACTION_PASS ? !a->is.invert : a->is.invert;
 
 		if (a->is.action == AMQ_ACTION_COUNT || amq_attachment_writes(&a->is))
 			continue;
-		if (subtracts == (a->is.invert != passes) ||
-		    (a->is.invert && a->is.match == AMQ_MATCH_EITHER))
+		if (subtracts == allows || (a->is.invert && a->is.match == AMQ_MATCH_EITHER))
 			return !f->force && has_addresses(&f->info);
 	}
 	return false;
