@@ -239,7 +239,7 @@ two_files()
 	local call n got
 
 	two_files
-	for call in sendmsg rename; do
+	for call in sendmsg /^rename; do
 		for ((n = 1; ; n++)); do
 			strace -o /dev/null -e trace=$call -e inject=$call:signal=KILL:when=$n \
 				amqctl apply two && break
