@@ -27,14 +27,17 @@ teardown()
 # but for those members. Memory and speed are no part of what is saved.
 described()
 {
-	diff <(jq -cS "del(.bytes, .backend, $2)" "$STATES/$1/filters") \
+	# A later jq keeps 64.0 apart from 64, until it has done a sum with it.
+	local kept="del(.bytes, .backend, $2) | (.. | numbers) += 0"
+
+	diff <(jq -cS "$kept" "$STATES/$1/filters") \
 		<(amqctl list --json | jq -cS --slurpfile old "$STATES/$1/filters" '
 		def like($old): if type == "object" then
 			with_entries(.key as $key | select($old // {} | has($key)) |
 				.value |= like($old[$key]))
 		elif type == "array" then [range(length) as $i | .[$i] | like($old[$i])]
 		else . end;
-		sort_by(.name) | like($old)[] | '"del(.bytes, .backend, $2)")
+		sort_by(.name) | like($old)[] | '"$kept")
 }
 
 @test "the folder of 51b4baf restores whole, with its files' times as load times" {
