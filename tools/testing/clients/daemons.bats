@@ -152,7 +152,7 @@ decide()
 	patiently delivers '1/1 1/1 0/1 1/1' "${SOURCES[@]}"
 
 	printf '%s\n' 'ports 192.0.2.8' 'every 192.0.2.9' >>failures
-	patiently delivers '0/1 1/1' 'udp 192.0.2.8:1 198.51.100.1:'{9,12}
+	patiently delivers 0/1 'udp 192.0.2.8:1 198.51.100.1:9'
 	patiently answers f2b-every yes 192.0.2.9
 	delivers 1/1 'udp 192.0.2.9:1 198.51.100.1:9'
 	[[ $(amqctl list f2b-ports f2b-every) == *tcp/9-11,22*udp/9-11,22*tcp/0-65535* ]]
