@@ -256,6 +256,19 @@ two_files()
 	from 'n n y' 192.0.2.{1,2,3}
 }
 
+@test "a ban ends after its timeout, and a feed is taken anew after its refresh" {
+	printf '%s\n' 192.0.2.1 2001:db8::1 >www/a
+	conf '[block a]' "list = $URL/a" 'refresh = 8s' '[ban b]' 'timeout = 7s'
+	amqctl apply amq.conf
+	amqctl add b 192.0.2.2 2001:db8::2
+	printf '%s\n' 192.0.2.3 2001:db8::3 >www/a
+	amqctl apply --last
+	from 'n n y n n y' 192.0.2.{1,2,3} 2001:db8::{1,2,3}
+	sleep 8
+	amqctl apply --last
+	from 'y y n y y n' 192.0.2.{1,2,3} 2001:db8::{1,2,3}
+}
+
 @test "a full disk loses nothing, asks no server, and does not stop the boot" {
 	mkdir small
 	mount -t tmpfs -o size=256k none small
