@@ -46,4 +46,9 @@ static inline int buffer_append(struct buffer *b, const void *data, size_t len)
 	return 0;
 }
 
+/* Walks a buffer that holds an array of what @item points to. */
+#define for_each_in(item, buffer) \
+	for (item = (void *)(buffer)->data; \
+	     item && (unsigned char *)item < (buffer)->data + (buffer)->size; item++)
+
 #endif

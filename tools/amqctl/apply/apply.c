@@ -183,7 +183,7 @@ static int run_file(struct run *r)
 
 	if (err > 0)
 		return puts("No file has been applied.") < 0 ? -1 : 0;
-	if (err || (is_real && check_kernel(r->kernel)))
+	if (err || (is_real && r->is_last && check_kernel(r->kernel)))
 		return -1;
 	/* Once for what a killed apply has left, and once for our own. */
 	notes_sweep(&r->notes);

@@ -87,10 +87,6 @@ struct config {
 	struct buffer sections;
 };
 
-#define for_each_in(item, buffer) \
-	for (item = (void *)(buffer)->data; \
-	     item && (unsigned char *)item < (buffer)->data + (buffer)->size; item++)
-
 #define for_each_list(l, s, config) \
 	for (s = (void *)(config)->sections.data; \
 	     s && (u8 *)s < (config)->sections.data + (config)->sections.size; s++) \

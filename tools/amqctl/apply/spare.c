@@ -6,8 +6,6 @@
  * private addresses on the LAN, and not on the uplink. So where a section covers both, it
  * spares the private addresses that the host routes through devices other than the uplink.
  */
-#include <linux/err.h>
-
 #include "guard/host.h"
 #include "guard/route.h"
 #include "input/address.h"
@@ -183,24 +181,6 @@ static int take_own(const struct section *s, json_t *facts, struct keyset *set)
 	return is_wary ? 0 : take_all(set, private_ranges, ARRAY_SIZE(private_ranges));
 }
 
-static int edit(struct amq_ranges **ranges, const struct amq_ranges *by, bool subtracts)
-{
-	struct amq_ranges *next;
-	struct buffer list = {};
-	struct amq_why why;
-
-	if (ranges_encode(by, &list))
-		return -1;
-	next = amq_ranges_edit(*ranges, list.data, subtracts, &why);
-	free(list.data);
-	if (IS_ERR(next))
-		return refusal("the exemptions", PTR_ERR(next), &why);
-	amq_ranges_succeed(next, *ranges);
-	amq_ranges_free(*ranges);
-	*ranges = next;
-	return 0;
-}
-
 int spare_choose(struct run *r, const struct section *s, const struct amq_ranges *allowed,
 		 struct amq_ranges **exempt)
 {
@@ -213,8 +193,8 @@ int spare_choose(struct run *r, const struct section *s, const struct amq_ranges
 		swap(*exempt, own->merged);
 	keyset_free(own);
 	if (!err && s->type == SECTION_BLOCK && s->addresses->merged)
-		err = edit(exempt, s->addresses->merged, true);
+		err = ranges_change("the exemptions", exempt, s->addresses->merged, true);
 	if (!err && allowed)
-		err = edit(exempt, allowed, false);
+		err = ranges_change("the exemptions", exempt, allowed, false);
 	return err;
 }

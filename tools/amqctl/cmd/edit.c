@@ -22,12 +22,6 @@ static int commit_ranges(struct filter *f, enum amq_op op, const struct amq_rang
 	return err;
 }
 
-static int merge_with_keys(struct filter *f, struct keyset *set)
-{
-	return keyset_copy_to_ranges(set, 4) ?: keyset_copy_to_ranges(set, 16) ?:
-	       keyset_merge(set, f->name);
-}
-
 static bool is_timed(const struct filter *f)
 {
 	return amq_kind_ops(f->info.head.shape.kind)->expires;
@@ -149,7 +143,7 @@ static int warn_of_leftovers(struct filter *f, const struct keyset *set)
 /* Cuts the ranges that were given, and the keys too, out of the filter's ranges. */
 static int del_ranges(struct filter *f, struct keyset *set)
 {
-	return merge_with_keys(f, set) ?: commit_ranges(f, AMQ_OP_DEL_RANGES, set->merged);
+	return keyset_merge_all(set, f->name) ?: commit_ranges(f, AMQ_OP_DEL_RANGES, set->merged);
 }
 
 static int del(struct filter *f, struct keyset *set, const struct options *opts)
@@ -201,7 +195,7 @@ static int exempt(struct filter *f, struct keyset *set, const struct options *op
 	bool subtracts = opts->given & OPT(DEL);
 	const struct proposal p = { .edit = set, .subtracts = subtracts, .edits_exemptions = true };
 
-	if (merge_with_keys(f, set))
+	if (keyset_merge_all(set, f->name))
 		return -1;
 	if (!(opts->given & (OPT(ADD) | OPT(DEL))))
 		return replace_exemptions(f, set, opts->given & OPT(ALLOW_SHRINK));

@@ -18,23 +18,20 @@ static const char *const resolver_files[] = {
 	"/run/NetworkManager/no-stub-resolv.conf", "/run/dnsmasq/resolv.conf",
 };
 
-#define for_each_need(n, all) \
-	for (n = (struct need *)(all)->data; n && (u8 *)n < (all)->data + (all)->size; n++)
-
 static int add_need(struct buffer *all, const struct need *new)
 {
 	const struct need *n;
 
-	for_each_need(n, all)
+	for_each_in(n, all)
 		if (n->kind == new->kind && n->ifindex == new->ifindex && n->len == new->len &&
 		    !memcmp(n->first, new->first, n->len) && !memcmp(n->last, new->last, n->len))
 			return 0;
 	return buffer_append(all, new, sizeof(*new));
 }
 
-static int add_family(struct buffer *all, size_t len, int ifindex, bool on_uplink)
+static int add_family(struct buffer *all, size_t len, int ifindex)
 {
-	struct need n = { NEED_FAMILY, .len = len, .ifindex = ifindex, .on_uplink = on_uplink };
+	struct need n = { NEED_FAMILY, .len = len, .ifindex = ifindex };
 
 	memset(n.last, 0xff, len);
 	return add_need(all, &n);
@@ -74,7 +71,7 @@ static int add_gateway(const struct way *way, void *all)
 	struct need n = { NEED_GATEWAY, .len = way->gateway_len, .ifindex = way->ifindex };
 
 	memcpy(n.first, way->gateway, n.len);
-	if (add_family(all, way->len, way->ifindex, true))
+	if (add_family(all, way->len, way->ifindex))
 		return -1;
 	return n.len ? add_host(all, &n) : 0;
 }
@@ -171,13 +168,12 @@ static int add_subnet(struct buffer *all, const struct ifaddrs *i)
 		n.first[at] = own[at] & mask[at];
 		n.last[at] = own[at] | ~mask[at];
 	}
-	return add_need(all, &n) || add_family(all, n.len, n.ifindex, false) ? -1 : 0;
+	return add_need(all, &n) || add_family(all, n.len, n.ifindex) ? -1 : 0;
 }
 
 static int gather(struct buffer *all)
 {
 	struct ifaddrs *addresses, *i;
-	struct need *n, *other;
 	size_t file;
 	int err = 0;
 
@@ -191,10 +187,6 @@ static int gather(struct buffer *all)
 	for (i = addresses; i && !err; i = i->ifa_next)
 		err = add_subnet(all, i);
 	freeifaddrs(addresses);
-
-	for_each_need(n, all)
-		for_each_need(other, all)
-			n->on_uplink |= other->on_uplink && other->ifindex == n->ifindex;
 	return err;
 }
 

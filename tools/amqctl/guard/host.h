@@ -22,7 +22,6 @@ enum need_kind {
  * @len: the bytes of each
  * @own: the host's own address towards it, or zeros
  * @ifindex: the device that faces it
- * @on_uplink: that device has a default route
  * @port: for SSH, the host's port
  * @peer_port: and the client's
  */
@@ -33,7 +32,6 @@ struct need {
 	size_t len;
 	u8 own[16];
 	int ifindex;
-	bool on_uplink;
 	u16 port;
 	u16 peer_port;
 };

@@ -25,12 +25,10 @@ struct world {
 	struct kernel *kernel;
 	const struct proposal *proposals;
 	size_t proposal_count;
-	const struct amq_attachment *first, *end;
+	const struct buffer *attachments;
 	struct known *known;
 	int err;
 };
-
-#define for_each_in(a, world) for (a = (world)->first; a < (world)->end; a++)
 
 static const struct proposal *proposal_for(const struct world *w, const char *name)
 {
@@ -63,7 +61,7 @@ static const struct view *view_of(struct world *w, const struct amq_attachment *
 	}
 	*k = (struct known){ w->known, a->filter };
 	w->known = k;
-	for_each_in(other, w)
+	for_each_in(other, w->attachments)
 		whole |= other->invert && !strcmp(other->filter, a->filter);
 	if ((w->kernel && filter_open(&f, FILTER_OPTIONAL)) ||
 	    view_make(&k->view, &f, proposal_for(w, a->filter), whole))
@@ -191,7 +189,7 @@ static bool cuts_off(struct world *w, const struct amq_attachment *a, const stru
 
 	if (a->action != AMQ_ACTION_DROP || a->first_seen || !acts_on(w, a, n, true))
 		return false;
-	for_each_in(pass, w)
+	for_each_in(pass, w->attachments)
 		if (pass->action == AMQ_ACTION_PASS && pass->hook == a->hook && !pass->first_seen &&
 		    acts_on(w, pass, n, false))
 			return false;
@@ -222,7 +220,7 @@ static bool is_new(harm_fn *harms, struct world *before, struct world *after,
 
 	if (!harms(after, a, n))
 		return false;
-	for_each_in(old, before)
+	for_each_in(old, before->attachments)
 		if (amq_attachments_alike(old, a) && harms(before, old, n))
 			return false;
 	return true;
@@ -287,7 +285,7 @@ static bool stays(const struct world *from, const struct amq_attachment *a, cons
 {
 	const struct amq_attachment *other;
 
-	for_each_in(other, from)
+	for_each_in(other, from->attachments)
 		if (!memcmp(other, a, sizeof(*a)))
 			return !proposal_for(w, a->filter);
 	return false;
@@ -298,7 +296,7 @@ static bool is_affected(const struct world *before, const struct world *after,
 {
 	const struct amq_attachment *pass;
 
-	for_each_in(pass, before)
+	for_each_in(pass, before->attachments)
 		if (pass->action == AMQ_ACTION_PASS && pass->hook == a->hook &&
 		    !stays(after, pass, after))
 			return true;
@@ -308,9 +306,8 @@ static bool is_affected(const struct world *before, const struct world *after,
 static int compare(struct kernel *kernel, const struct proposal *proposals, size_t count,
 		   const struct buffer *old, const struct buffer *new)
 {
-	struct world before = { kernel, NULL, 0, (void *)old->data, (void *)old->data + old->size };
-	struct world after = { kernel, proposals, count, (void *)new->data,
-			       (void *)new->data + new->size };
+	struct world before = { kernel, NULL, 0, old };
+	struct world after = { kernel, proposals, count, new };
 	const struct amq_attachment *a;
 	const struct need *shared;
 	int i, err = 0, needs = host_needs(&shared);
@@ -318,7 +315,7 @@ static int compare(struct kernel *kernel, const struct proposal *proposals, size
 
 	if (!own)
 		return needs ? -1 : 0;
-	for_each_in(a, &after)
+	for_each_in(a, new)
 		for (i = is_affected(&before, &after, a) ? 0 : needs; i < needs; i++)
 			err |= check_need(&before, &after, a, &own[i]);
 	world_free(&before);

@@ -42,7 +42,7 @@ int cover_of(const struct amq_contents *c, struct cover *cover)
 }
 
 /* One lost prefix hardly changes the number of entries, and a stray one neither. */
-int reload_check_shrink(const char *name, struct cover before, struct cover after)
+static int check_shrink(const char *name, struct cover before, struct cover after)
 {
 	enum amq_family family;
 
@@ -124,7 +124,7 @@ static int check_cover(struct filter *f, const struct amq_contents *c, u64 entri
 		if (!before.addresses[AMQ_IPV6])
 			after.addresses[AMQ_IPV4] += after.addresses[AMQ_IPV6];
 	}
-	return reload_check_shrink(f->name, before, after);
+	return check_shrink(f->name, before, after);
 }
 
 static bool is_in_use(const struct filter_info *info)

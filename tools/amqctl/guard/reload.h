@@ -14,8 +14,7 @@ struct cover {
 /* An approximate table's keys all count as IPv4. */
 int cover_of(const struct amq_contents *c, struct cover *cover);
 
-/* These two take a @name for the message. The second is only for what is in use. */
-int reload_check_shrink(const char *name, struct cover before, struct cover after);
+/* This is only for what is in use. @name is for the message. */
 int reload_check_growth(const char *name, struct cover before, struct cover after);
 
 enum reload {

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/err.h>
-
 #include "view.h"
 
 /* An approximate table can only be asked, and is for so many addresses of a subnet. */
@@ -109,24 +107,12 @@ static int ranges_of(struct amq_ranges **out, const struct amq_contents *a,
 
 static int subtract(struct amq_ranges **from, const struct keyset *keys)
 {
-	struct amq_ranges *gone = NULL, *left;
-	struct buffer list = {};
-	struct amq_why why;
+	struct amq_ranges *gone = NULL;
 	int err = ranges_of(&gone, NULL, NULL, keys, true);
 
 	if (!err)
-		err = ranges_encode(gone, &list);
-	if (!err) {
-		left = amq_ranges_edit(*from, list.data, true, &why);
-		err = IS_ERR(left) ? refusal("the entries", PTR_ERR(left), &why) : 0;
-	}
-	if (!err) {
-		amq_ranges_succeed(left, *from);
-		amq_ranges_free(*from);
-		*from = left;
-	}
+		err = ranges_change("the entries", from, gone, true);
 	amq_ranges_free(gone);
-	free(list.data);
 	return err;
 }
 

@@ -115,6 +115,25 @@ int ranges_encode(const struct amq_ranges *ranges, struct buffer *list)
 	return 0;
 }
 
+int ranges_change(const char *name, struct amq_ranges **ranges, const struct amq_ranges *by,
+		  bool subtracts)
+{
+	struct amq_ranges *next;
+	struct buffer list = {};
+	struct amq_why why;
+
+	if (ranges_encode(by, &list))
+		return -1;
+	next = amq_ranges_edit(*ranges, list.data, subtracts, &why);
+	free(list.data);
+	if (IS_ERR(next))
+		return refusal(name, PTR_ERR(next), &why);
+	amq_ranges_succeed(next, *ranges);
+	amq_ranges_free(*ranges);
+	*ranges = next;
+	return 0;
+}
+
 int set_encode(struct amq_set *set, struct buffer *snapshot)
 {
 	size_t size = amq_snapshot_size(set);

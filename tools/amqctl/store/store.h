@@ -136,6 +136,10 @@ int ranges_decode(const char *name, const struct buffer *list, struct amq_ranges
 int ranges_encode(const struct amq_ranges *ranges, struct buffer *list);
 int set_encode(struct amq_set *set, struct buffer *snapshot);
 
+/* Adds @by to @ranges, or takes it away. After an error they are as they were. */
+int ranges_change(const char *name, struct amq_ranges **ranges, const struct amq_ranges *by,
+		  bool subtracts);
+
 /* Reports a refusal by the table code or the module, if @err is one. Returns 0 or -1. */
 int refusal(const char *name, int err, const struct amq_why *why);
 
