@@ -11,10 +11,11 @@
  *
  * Format 2, for the kinds after AMQ_KIND_WINDOW, puts a struct amq_section before
  * each part between the header and the checksum. Their tags are, in order, "tabl",
- * "rang" and "exem". A timed filter then has these, each a __le64:
+ * "rang" and "exem". A timed filter then has these, each a __le64 but for "sent":
  *
  *	"time"	the Unix time at which its table's clock read zero
  *	"note"	optional: see AMQ_A_NOTE
+ *	"sent"	optional: a byte for each bucket, with a bit for each entry that a packet made
  *	"read"	optional: what the table's clock read when it was saved
  *	"slow"	optional: 1 if Unix time was then known to be behind, or else 0
  *

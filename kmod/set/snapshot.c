@@ -188,12 +188,22 @@ static int check_envelope(const u8 *data, size_t size, struct amq_why *why)
 	return 0;
 }
 
-/* The parts after the header. Those from EPOCH on are numbers, of a kind that expires. */
-enum part { TABLE, RANGES, EXEMPTIONS, EPOCH, NOTE, READING, BEHIND, PARTS };
+/* The parts after the header. Those from EPOCH on are of a kind that expires. */
+enum part { TABLE, RANGES, EXEMPTIONS, EPOCH, NOTE, SENDERS, READING, BEHIND, PARTS };
 
 #define FIRST_OPTIONAL NOTE
 
-static const char tags[PARTS][5] = { "tabl", "rang", "exem", "time", "note", "read", "slow" };
+static const char tags[PARTS][5] = {
+	"tabl", "rang", "exem", "time", "note", "sent", "read", "slow"
+};
+
+/* Of any part but a range list. */
+static size_t fixed_size(const struct amq_shape *shape, enum part part)
+{
+	if (part == TABLE)
+		return stored_size(shape);
+	return part == SENDERS ? amq_timed_buckets(shape) : sizeof(__le64);
+}
 
 static enum part parts_in(const struct amq_shape *shape)
 {
@@ -221,7 +231,7 @@ static int unknown_section(struct amq_why *why)
 static ssize_t check_part(enum part part, const u8 *at, size_t room,
 			  const struct amq_shape *shape, struct amq_why *why)
 {
-	ssize_t size = part == TABLE ? stored_size(shape) : sizeof(__le64);
+	ssize_t size = fixed_size(shape, part);
 
 	if (part == TABLE || part >= EPOCH)
 		return (size_t)size > room ? misfit(why) : size;
@@ -310,6 +320,8 @@ int amq_snapshot_decode(const void *data, size_t size,
 			number_at(found[BEHIND]) });
 	if (found[NOTE])
 		t->head.shape.note = get_unaligned_le64(found[NOTE]);
+	if (found[SENDERS])
+		amq_copy(amq_timed_senders(t), found[SENDERS], amq_timed_buckets(&head.shape));
 	*parts = (struct amq_contents){ .table = t };
 
 	if (t->ops->verify && !t->ops->verify(t))
@@ -337,10 +349,8 @@ static bool is_written(const struct amq_table *t, enum part part)
 
 static size_t part_size(const struct amq_contents *c, enum part part)
 {
-	if (part == TABLE)
-		return stored_size(&c->table->head.shape);
-	if (part >= EPOCH)
-		return sizeof(__le64);
+	if (part == TABLE || part >= EPOCH)
+		return fixed_size(&c->table->head.shape, part);
 	return amq_range_list_size(part == RANGES ? c->ranges : c->exempt);
 }
 
@@ -404,6 +414,8 @@ void amq_snapshot_encode(struct amq_set *set, void *out)
 		}
 		if (part == TABLE)
 			encode_table(set, t, out, at);
+		else if (part == SENDERS)
+			amq_copy(at, amq_timed_senders(t), part_size(c, part));
 		else if (part >= EPOCH)
 			put_unaligned_le64(number_in(t, clock, part), at);
 		else

@@ -53,7 +53,7 @@ static u8 *tag_at(const struct amq_table *t, struct slot s, size_t len)
 
 static u8 *senders_at(const struct amq_table *t, struct slot s, size_t len)
 {
-	return timed_of(t)->senders + (tag_at(t, s, len) - timed_of(t)->tags[AMQ_IPV4]) / SLOTS;
+	return amq_timed_senders(t) + (tag_at(t, s, len) - timed_of(t)->tags[AMQ_IPV4]) / SLOTS;
 }
 
 static bool is_senders(const struct amq_table *t, struct slot s, size_t len)
@@ -405,25 +405,29 @@ static bool tag_slot(const struct amq_table *t, struct slot s, size_t len)
 	return find_key(t, key, len, is_prefix, hash, &found);
 }
 
-/* Makes the tags, and counts the lengths in use, as well. */
+/* Makes the tags and the writer's counts as well. */
 static bool timed_verify(const struct amq_table *t)
 {
-	u64 n = 0, count = 0;
 	struct slot s;
 	size_t len;
+	u64 n = 0;
 
 	while ((s.bucket = nth_bucket(t, n++, &len))) {
 		for (s.i = 0; s.i < SLOTS; s.i++) {
 			if (!tag_slot(t, s, len))
 				return false;
+			if (!stamp_of(s)) {
+				*senders_at(t, s, len) &= ~BIT(s.i);
+				continue;
+			}
 			count_length(t, s, len, 1);
-			count += !!stamp_of(s);
-			timed_of(t)->held[amq_family_of(len)] += !!stamp_of(s);
+			timed_of(t)->held[amq_family_of(len)]++;
+			timed_of(t)->sent[amq_family_of(len)] += is_senders(t, s, len);
 		}
 		if (!(n % SWEPT_BUCKETS))
 			cond_resched();
 	}
-	return count == t->head.count[0];
+	return timed_of(t)->held[AMQ_IPV4] + timed_of(t)->held[AMQ_IPV6] == t->head.count[0];
 }
 
 static void share_clock(struct amq_table *t, const struct amq_table *from)
@@ -558,7 +562,6 @@ static void timed_init(struct amq_table *t)
 
 	state->tags[AMQ_IPV4] = t->data + timed_stored(&t->head.shape);
 	state->tags[AMQ_IPV6] = state->tags[AMQ_IPV4] + SLOTS * t->head.shape.cells;
-	state->senders = state->tags[AMQ_IPV6] + SLOTS * t->head.shape.cells2;
 	state->tick = jiffies - 1;
 	state->skew = 1 - ktime_get_boottime_seconds();
 	state->epoch = amq_timed_epoch(t);

@@ -7,6 +7,20 @@
 /* Gives the live entries one by one, with their Unix times. @cursor starts at 0. */
 bool amq_timed_next(const struct amq_table *t, u64 *cursor, struct amq_entry *entry);
 
+static inline size_t amq_timed_buckets(const struct amq_shape *shape)
+{
+	return (size_t)shape->cells + shape->cells2;
+}
+
+/*
+ * For each bucket, a bit for each entry that a sender made. A copy that is taken beside a
+ * writer errs only for the slots that changed meanwhile, and so only in the room that is left.
+ */
+static inline u8 *amq_timed_senders(const struct amq_table *t)
+{
+	return t->data + t->size - amq_timed_buckets(&t->head.shape);
+}
+
 /* The Unix time at which the table's clock read zero. */
 s64 amq_timed_epoch(const struct amq_table *t);
 

@@ -21,7 +21,6 @@ struct timed {
 	u32 now;		/* and what it read */
 	u32 in_use[AMQ_FAMILIES][LENGTHS / 32];
 	u32 entries[AMQ_FAMILIES][LENGTHS];
-	u8 *senders;		/* for each bucket, a bit for each entry of a sender's */
 	u32 held[AMQ_FAMILIES];
 	u32 sent[AMQ_FAMILIES];	/* how many of those a sender made */
 	s64 epoch;		/* the latest that it has had, as a Unix time */

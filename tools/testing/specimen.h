@@ -185,7 +185,7 @@ static const struct forgery {
 	{ KIND(TIMED), FIELD(count[0]), 2, "does not agree" },
 	/* The stamp of a prefix, in a slot whose key has no length. */
 	{ KIND(TIMED), SECTION(8 + 4 * 7, 4), 3, "does not agree" },
-	{ KIND(TIMED), { -40 - (long)CRC_SIZE, 8 }, 1ULL << 62, "time is impossible" },
+	{ KIND(TIMED), { -52 - (long)CRC_SIZE, 8 }, 1ULL << 62, "time is impossible" },
 	{ KIND(TIMED), { -24 - (long)CRC_SIZE, 8 }, 1ULL << 31, "time is impossible" },
 	{ KIND(TIMED), { -8 - (long)CRC_SIZE, 8 }, 2, "time is impossible" },
 };

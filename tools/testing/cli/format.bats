@@ -12,7 +12,7 @@ load ../helpers
 			awk -F '\t' '{ printf "%.1s", $2 }')
 		[[ $got == "$wanted" ]] || { echo "$name: $got"; false; }
 		amqctl save "$S$name" saved
-		# A timed filter gains two sections for its clock, before the checksum.
+		# A timed filter gains optional sections, before the checksum.
 		size=$(stat -c %s "$dir/$name.amq")
 		[[ $name != timed* ]] || ((size -= 4))
 		cmp -n "$size" saved "$dir/$name.amq"

@@ -57,9 +57,10 @@ static void any_other_length_is_refused(void **state)
 			if (size < CRC_SIZE)
 				continue;
 			seal(s.data, s.size);
-			/* The last two sections of a timed one are optional. */
+			/* The last three sections of a timed one are optional. */
 			if (k->kind == AMQ_KIND_TIMED &&
-			    (size == whole.size - 16 || size == whole.size - 32))
+			    (size == whole.size - 16 || size == whole.size - 32 ||
+			     size == whole.size - 44))
 				continue;
 			check(!is_taken(&s), "%s, %zu sealed", k->name, size);
 		}
@@ -88,8 +89,8 @@ static void a_changed_bit_under_a_good_checksum_is_refused_or_kept(void **state)
 		bool expires = amq_kind_ops(k->kind)->expires;
 		size_t bit, taken = 0;
 
-		/* A time that lies ahead is taken, but not kept as it is. */
-		for (bit = 0; bit < 8 * (whole.size - CRC_SIZE - (expires ? 40 : 0)); bit++) {
+		/* A time that lies ahead is taken but not kept, as is the bit of an empty slot. */
+		for (bit = 0; bit < 8 * (whole.size - CRC_SIZE - (expires ? 52 : 0)); bit++) {
 			struct specimen s = whole;
 
 			s.data[bit / 8] ^= 1 << bit % 8;

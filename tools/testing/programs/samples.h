@@ -8,8 +8,6 @@
 /* A table this small comes from kmalloc() alone. */
 #define SAMPLE_CAPACITY 32
 
-#define CLOCK_SIZE (3 * 16 + 4)
-
 /* Without %BITS or %PLAIN, filter "f" is exact, full, and has ranges. */
 enum needs {
 	BITS		= 1 << 0,	/* f is a bloom filter */
@@ -225,9 +223,9 @@ static inline struct blob read_state(struct client *c)
 		succeeds(c, ask(c, AMQ_CMD_DOWNLOAD, ATTRS({ AMQ_A_OFFSET, 0 })));
 		b.data = nla_data(c->attrs[AMQ_A_DATA]);
 		b.size = nla_len(c->attrs[AMQ_A_DATA]);
-		/* A timed filter ends with what its clock reads. */
+		/* What follows in a timed filter depends on its clock. */
 		if (header_of(b)->shape.kind == AMQ_KIND_TIMED)
-			b.size -= CLOCK_SIZE;
+			b.size = (char *)memmem(b.data, b.size, "time\10\0\0", 8) - b.data;
 		fwrite(b.data, 1, b.size, c->ctx);
 	}
 	fclose(c->ctx);

@@ -73,6 +73,17 @@ teardown()
 	delivers 1/3 -n 3 "${SOURCES[1]}"
 }
 
+@test "a trap that add has grown keeps packets to its capacity, also after a restore" {
+	amqctl create trap --key flow --timeout 1h --capacity 100
+	seq -f 'tcp 192.0.2.9:%g 198.51.100.1:22' 2000 | amqctl add trap --file -
+	amqctl attach trap --add
+	traffic -p -n 1000 "${FLOWS[0]}"
+	has trap count=2100
+	amqctl batch <<<$'save trap saved\nrestore trap saved'
+	traffic -p -n 1000 "${FLOWS[2]}"
+	has trap count=2100
+}
+
 @test "amq-state keeps expiry times and attachments that add" {
 	export STATE_DIRECTORY=$PWD/state
 	amqctl create f --timeout 1h --prefix 24,64
