@@ -31,6 +31,34 @@ load ../network
 	[[ $(amqctl list good) == *"count: $((BASH_REMATCH[1] + BASH_REMATCH[3])) of "* ]]
 }
 
+# awaits_readers PID
+awaits_readers()
+{
+	[[ $(<"/proc/$1/stack") == *synchronize_rcu* ]]
+}
+
+# A pass and a drop have different places, so the second change moves the attachment.
+@test "a device can be added while a change of attachments waits for a grace period" {
+	local command reader change
+
+	modprobe amq_stress
+	amqctl batch <<<$'create f\nattach f --drop'
+	for command in 'attach f --count' 'attach f --pass' 'detach f'; do
+		timeout 40 cat /dev/amq_stress 3>&- &
+		reader=$!
+		eventually grep -q Y /sys/module/amq_stress/parameters/stalls
+		amqctl batch <<<"$command" 3>&- &
+		change=$!
+		eventually awaits_readers $change
+		ip link add spare type bridge
+		same "$command: Y" "$command: $(</sys/module/amq_stress/parameters/stalls)"
+		awaits_readers $change
+		kill $reader
+		wait $change
+		ip link del spare
+	done
+}
+
 no_rules()
 {
 	[[ $(</sys/module/xt_amq/refcnt) == 0 ]]

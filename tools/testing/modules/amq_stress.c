@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Makes the exported calls, in every context, for programs/race.c. */
+/* Makes the exported calls, in every context, for programs/race.c; and stalls RCU. */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/nsproxy.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 #include <linux/uaccess.h>
@@ -111,6 +112,21 @@ static long stress_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 	return -EINVAL;
 }
 
+static bool stalls;
+module_param(stalls, bool, 0444);
+
+/* Keeps any grace period from ending, until the reader is killed. */
+static ssize_t stress_read(struct file *file, char __user *to, size_t size, loff_t *at)
+{
+	rcu_read_lock();
+	WRITE_ONCE(stalls, true);
+	while (!signal_pending(current))
+		cpu_relax();
+	WRITE_ONCE(stalls, false);
+	rcu_read_unlock();
+	return -EINTR;
+}
+
 static int stress_open(struct inode *inode, struct file *file)
 {
 	struct caller *caller = kzalloc(sizeof(*caller), GFP_KERNEL);
@@ -131,6 +147,7 @@ static int stress_release(struct inode *inode, struct file *file)
 static const struct file_operations stress_fops = {
 	.owner		= THIS_MODULE,
 	.open		= stress_open,
+	.read		= stress_read,
 	.release	= stress_release,
 	.unlocked_ioctl	= stress_ioctl,
 };
