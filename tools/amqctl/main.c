@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <jansson.h>
 #include <libgen.h>
 #include <locale.h>
 #include <signal.h>
@@ -6,6 +7,11 @@
 #include "cmd/commands.h"
 #include "handover.h"
 #include "state/state.h"
+
+static void *allocate(size_t size)
+{
+	return checked(malloc(size));
+}
 
 int main(int argc, char **argv)
 {
@@ -17,6 +23,7 @@ int main(int argc, char **argv)
 
 	/* What is escaped must not depend on the caller's locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
+	json_set_alloc_funcs(allocate, free);
 
 	/* At boot, only loading the module tells which release it is of. */
 	if (keeps_state && !strcmp(verb, "restore"))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Allocation. What fails has reported that, and returns NULL or -1. */
+/* Allocation. Only a table may be refused its memory; any other lack ends the program. */
 #ifndef AMQCTL_MEMORY_H
 #define AMQCTL_MEMORY_H
 
@@ -8,42 +8,50 @@
 
 #include "message.h"
 
+/* Passes the variable's address to @fn when its block ends. */
+#define __cleanup(fn) __attribute__((cleanup(fn)))
+
 static inline void *checked(void *allocated)
 {
 	if (!allocated)
-		fail("out of memory");
+		out_of_memory();
 	return allocated;
 }
 
-/* Bytes that grow at the end. All zero is empty, and free() takes @data. */
+/* Bytes that grow at the end. All zero is empty. */
 struct buffer {
 	unsigned char *data;
 	size_t size;
 	size_t room;
 };
 
-static inline int buffer_reserve(struct buffer *b, size_t more)
+static inline void buffer_free(struct buffer *b)
 {
-	size_t room = b->size + b->size / 2 + more;
-	void *data;
-
-	if (b->data && b->room - b->size >= more)
-		return 0;
-	data = checked(realloc(b->data, room ?: 1));
-	if (!data)
-		return -1;
-	*b = (struct buffer){ data, b->size, room };
-	return 0;
+	free(b->data);
+	*b = (struct buffer){};
 }
 
-static inline int buffer_append(struct buffer *b, const void *data, size_t len)
+static inline void buffer_reserve(struct buffer *b, size_t more)
 {
-	if (buffer_reserve(b, len))
-		return -1;
+	if (b->data && b->room - b->size >= more)
+		return;
+	b->room = b->size + b->size / 2 + more;
+	b->data = checked(realloc(b->data, b->room ?: 1));
+}
+
+static inline void buffer_append(struct buffer *b, const void *data, size_t len)
+{
+	buffer_reserve(b, len);
 	if (len)
 		memcpy(b->data + b->size, data, len);
 	b->size += len;
-	return 0;
+}
+
+static inline void buffer_sort(struct buffer *b, size_t each,
+			       int (*order)(const void *, const void *))
+{
+	if (b->size)
+		qsort(b->data, b->size / each, each, order);
 }
 
 /* Walks a buffer that holds an array of what @item points to. */

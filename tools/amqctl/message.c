@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdarg.h>
 #include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 #include <wchar.h>
 #include <wctype.h>
 
-#include "message.h"
+#include "memory.h"
 
 #define PROGRESS_INTERVAL_MS 200
 
@@ -38,13 +36,10 @@ char *escaped(const char *text)
 {
 	char *copy = NULL;
 	size_t size;
-	FILE *out = open_memstream(&copy, &size);
+	FILE *out = checked(open_memstream(&copy, &size));
 
-	if (out) {
-		put_escaped(out, text, strlen(text));
-		fclose(out);
-	}
-	return copy;
+	put_escaped(out, text, strlen(text));
+	return checked(fclose(out) ? NULL : copy);
 }
 
 static __attribute__((format(printf, 2, 0))) void
@@ -81,6 +76,13 @@ int fail(const char *fmt, ...)
 		vsnprintf(caught, MESSAGE_SIZE_MAX, fmt, args);
 	va_end(args);
 	return -1;
+}
+
+void out_of_memory(void)
+{
+	caught = NULL;
+	fail("out of memory");
+	exit(2);
 }
 
 void warning(const char *fmt, ...)

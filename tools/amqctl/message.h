@@ -12,6 +12,7 @@
 /* Both escape what they print, so their arguments may be users' text. */
 __attribute__((format(printf, 1, 2))) int fail(const char *fmt, ...);
 __attribute__((format(printf, 1, 2))) void warning(const char *fmt, ...);
+__attribute__((noreturn)) void out_of_memory(void);
 
 /*
  * Has fail() put the first error into @room, which it empties, and print none; or with NULL,
@@ -23,7 +24,7 @@ char *message_catch(char *room);
 /* Writes text with \xNN for control characters and for what is not UTF-8. */
 void put_escaped(FILE *out, const char *text, size_t len);
 
-/* The same as a string for free(), or NULL. */
+/* The same as a string for free(). */
 char *escaped(const char *text);
 
 /*

@@ -241,8 +241,9 @@ static int take(enum option_id id, char *text, struct options *opts)
 		return 0;
 	case OPT_FILE:
 	case OPT_PCAP:
-		return buffer_append(&opts->sources, &(struct source){ text, id == OPT_PCAP },
-				     sizeof(struct source));
+		buffer_append(&opts->sources, &(struct source){ text, id == OPT_PCAP },
+			      sizeof(struct source));
+		return 0;
 	default:
 		return 0;
 	}

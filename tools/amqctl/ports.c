@@ -93,10 +93,10 @@ static int parse_item(char *item, u16 *proto, struct amq_port_range *ports)
 int ports_parse(const char *text, struct amq_port_range *ports)
 {
 	char *item, *copy = checked(strdup(text)), *rest = copy;
-	int count = 0, err = copy ? 0 : -1;
+	int count = 0, err = 0;
 	u16 proto = 0;
 
-	for (item = copy; item && *item; item++)
+	for (item = copy; *item; item++)
 		*item = tolower((u8)*item);
 	for (; !err && (item = strtok_r(count ? NULL : copy, ", \t", &rest)); count++)
 		err = parse_item(item, &proto, ports);

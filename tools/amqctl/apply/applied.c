@@ -10,16 +10,19 @@
 
 int applied_open(struct applied *a)
 {
-	return notes_open(&a->notes, NOTES_READ) || last_read(&a->notes, &a->config) < 0 ? -1 : 0;
+	if (notes_open(&a->notes, state_directory(), NOTES_READ))
+		return -1;
+	return last_read(&a->notes, &a->config) < 0 ? -1 : 0;
 }
 
-void applied_open_for(struct applied *a, const struct filter_info *infos, size_t count)
+void applied_open_for(struct applied *a, const struct buffer *infos)
 {
 	char cause[MESSAGE_SIZE_MAX];
-	bool is_wanted = !count;
+	const struct filter_info *info;
+	bool is_wanted = !infos->size;
 
-	while (count--)
-		is_wanted |= infos[count].in_kernel;
+	for_each_in(info, infos)
+		is_wanted |= info->in_kernel;
 	message_catch(cause);
 	if (is_wanted && applied_open(a))
 		config_free(&a->config);
@@ -33,23 +36,23 @@ void applied_close(struct applied *a)
 	config_free(&a->config);
 }
 
-int applied_leave_out(const struct filter_info *infos, size_t count, struct buffer *kept)
+int applied_leave_out(struct buffer *infos, struct buffer *kept)
 {
-	struct filter_info info;
-	struct notes n;
-	int err = notes_open_in(&n, ".", NOTES_READ);
+	struct notes n __cleanup(notes_close);
+	struct filter_info *info;
 
-	for (; count && !err; count--) {
-		info = *infos++;
-		if (notes_own(&n, info.name)) {
-			if (is_stand_in(info.name) || !amq_kind_ops(info.head.shape.kind)->expires)
+	if (notes_open(&n, ".", NOTES_READ))
+		return -1;
+	for_each_in(info, infos) {
+		if (notes_own(&n, info->name)) {
+			if (is_stand_in(info->name) ||
+			    !amq_kind_ops(info->head.shape.kind)->expires)
 				continue;
-			info.attachment_count = 0;
+			info->attachment_count = 0;
 		}
-		err = buffer_append(kept, &info, sizeof(info));
+		buffer_append(kept, info, sizeof(*info));
 	}
-	notes_close(&n);
-	return err;
+	return 0;
 }
 
 /* When the list was last known to be as its source has it, or 0. */
@@ -87,14 +90,13 @@ static json_t *list_json(struct notes *n, const struct section *s, const struct 
 static const char *problem_of(struct applied *a, const struct section *s,
 			      const struct filter_info *info)
 {
+	struct buffer wanted __cleanup(buffer_free) = wiring_of_section(s);
 	const struct attachment *attachment;
-	struct buffer wanted = {};
 	bool is_wired;
 
 	if (!info)
 		return "its filter is missing; run 'amqctl apply'";
-	is_wired = !wiring_of_section(s, &wanted) && wiring_is(info, &wanted);
-	free(wanted.data);
+	is_wired = wiring_is(info, &wanted);
 	if (!is_wired && off_is_set(&a->notes))
 		return "it was turned off; run 'amqctl apply'";
 	if (!is_wired)
@@ -129,27 +131,20 @@ static json_t *section_json(struct applied *a, const struct section *s,
 			 "dropped", dropped, "lists", lists);
 }
 
-json_t *applied_json(struct applied *a, const struct filter_info *infos, size_t count)
+json_t *applied_json(struct applied *a, const struct buffer *infos)
 {
 	json_t *all = json_array();
 	const struct section *s;
-	int err = 0;
-	size_t i;
 
-	for_each_in(s, &a->config.sections) {
-		for (i = 0; i < count && strcmp(infos[i].name, s->like.filter); i++)
-			;
-		err |= json_array_append_new(all, section_json(a, s, i < count ? &infos[i] : NULL));
-	}
-	if (err)
-		json_decref(all);
-	return checked(err ? NULL : all);
+	for_each_in(s, &a->config.sections)
+		json_array_append_new(all, section_json(a, s, infos_find(infos, s->like.filter)));
+	return all;
 }
 
 json_t *applied_lists_with(struct applied *a, const struct section *s, const u8 *address,
 			   size_t len)
 {
-	json_t *names = checked(json_array());
+	json_t *names = json_array();
 	char path[PATH_MAX];
 	const struct list *l;
 

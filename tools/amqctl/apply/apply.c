@@ -20,7 +20,7 @@ static bool is_in_force(const struct plan *p)
 }
 
 /* A trap on the SSH port spares this session, and bans the client when it next logs in. */
-static int check_trap(const struct step *step, const struct need *ssh)
+static int check_trap(const struct step *step, const struct need *ssh, const char *file)
 {
 	const struct section *s = step->section;
 	const struct amq_port_range *r;
@@ -32,99 +32,70 @@ static int check_trap(const struct step *step, const struct need *ssh)
 		return 0;
 	amq_for_each_port_range(r, s->like.ports)
 		if (r->proto == IPPROTO_TCP && r->first <= ssh->port && ssh->port <= r->last)
-			return fail("%s has no rate, so it would ban your SSH client %s at its next login",
-				    s->title, need_format(ssh, text));
+			return fail("%s has no rate, so it would ban your SSH client %s at its next login; add that to [allow] in %s, or pass --force",
+				    s->title, need_format(ssh, text), file);
 	return 0;
 }
 
 static int check_needs(struct plan *p)
 {
-	struct buffer proposals = {};
+	struct buffer proposals __cleanup(buffer_free) = {};
+	const struct buffer *needs = host_needs();
+	const char *file = p->run->config.path;
 	const struct step *step;
 	const struct need *n;
-	int count = host_needs(&n), err = count < 0 ? -1 : 0;
 
+	if (!needs)
+		return -1;
 	for_each_in(step, &p->steps) {
 		const struct proposal new = { step->section->like.filter, &step->parts,
 					      .sets_exemptions = true };
 
 		if (step->loads)
-			err |= buffer_append(&proposals, &new, sizeof(new));
-		for (int i = 0; i < count; i++)
-			if (n[i].kind == NEED_SSH)
-				err |= check_trap(step, &n[i]);
+			buffer_append(&proposals, &new, sizeof(new));
+		for_each_in(n, needs)
+			if (n->kind == NEED_SSH && check_trap(step, n, file))
+				return -1;
 	}
-	if (!err)
-		err = lockout_check(p->run->kernel, (void *)proposals.data,
-				    proposals.size / sizeof(struct proposal), &p->attachments);
-	free(proposals.data);
-	return err;
+	return lockout_check(p->run->kernel, (void *)proposals.data,
+			     proposals.size / sizeof(struct proposal), &p->attachments, file);
 }
 
 static int check_lockout(struct plan *p)
 {
-	char cause[MESSAGE_SIZE_MAX];
 	struct run *r = p->run;
-	int err;
 
 	/* A boot puts back what was accepted once, so it never refuses. */
-	if (r->force || !plan_changes(p) || (r->is_last && !is_in_force(p)))
-		return 0;
-	message_catch(cause);
-	err = check_needs(p);
-	message_catch(NULL);
-	if (!err)
+	if (r->force || !plan_changes(p) || (r->is_last && !is_in_force(p)) || !check_needs(p))
 		return 0;
 	lists_withdraw(r);
-	/* The guard's own advice is for a filter that was made by hand. */
-	*strchrnul(cause, ';') = '\0';
-	return fail("%s; %s in %s, or pass --force", cause,
-		    strstr(cause, "all of IPv") ? "let some of that family in" : "add that to [allow]",
-		    r->config.path);
+	return -1;
 }
 
-static int apply_to(const struct filter_info *infos, size_t count, void *ctx)
+static int apply(struct run *r)
 {
-	struct run *r = ctx;
-	struct plan p = { r, infos, count, .is_off = r->is_last && off_is_set(&r->notes) };
+	struct plan p __cleanup(plan_free) = { r, .is_off = r->is_last && off_is_set(&r->notes) };
 	bool is_real = r->notes.use == NOTES_WRITE;
-	int err = plan_make(&p);
 
-	if (!err)
-		err = check_lockout(&p);
-	if (!err && is_real)
-		err = plan_commit(&p);
-	if (!err && is_real && !r->is_last)
-		err = off_set(&r->notes, false);
-	if (!err)
-		plan_print(&p, is_real);
-	plan_free(&p);
-	return err;
-}
-
-static int ignore(const struct filter_info *infos, size_t count, void *ctx)
-{
+	if ((r->kernel && kernel_dump(r->kernel, &p.filters)) || plan_make(&p) || check_lockout(&p))
+		return -1;
+	if (is_real && (plan_commit(&p) || (!r->is_last && off_set(&r->notes, false))))
+		return -1;
+	plan_print(&p, is_real);
 	return 0;
-}
-
-static int check_kernel(struct kernel *kernel)
-{
-	return filters_describe(kernel, (char *[]){ NULL }, ignore, NULL);
 }
 
 static int rehearse(struct run *r)
 {
 	char cause[MESSAGE_SIZE_MAX];
-	int err;
 
 	message_catch(cause);
-	err = check_kernel(r->kernel);
+	if (kernel_try(r->kernel)) {
+		puts("Without root and the module, this takes the kernel to be empty.");
+		r->kernel = NULL;
+	}
 	message_catch(NULL);
-	if (!err)
-		return filters_describe(r->kernel, (char *[]){ NULL }, apply_to, r);
-	puts("Without root and the module, this takes the kernel to be empty.");
-	r->kernel = NULL;
-	return apply_to(NULL, 0, r);
+	return apply(r);
 }
 
 static int perform(struct run *r)
@@ -133,7 +104,7 @@ static int perform(struct run *r)
 
 	if (kernel_lock(r->kernel))
 		return -1;
-	err = filters_describe(r->kernel, (char *[]){ NULL }, apply_to, r);
+	err = apply(r);
 	kernel_unlock(r->kernel);
 	/* The timer leaves what a person has downloaded for a file that is not yet accepted. */
 	if (!err && !r->is_last && last_is(&r->notes, &r->config)) {
@@ -144,21 +115,18 @@ static int perform(struct run *r)
 	return err;
 }
 
-static int detach_all(const struct filter_info *infos, size_t count, void *ctx)
+static int detach_all(struct run *r)
 {
-	struct plan p = { ctx, infos, count };
-	int err = wiring_of_others(&p, &p.attachments);
+	struct plan p __cleanup(plan_free) = { r };
 
-	if (!err)
-		err = off_set(&p.run->notes, true);
-	if (!err)
-		err = attachments_replace(p.run->kernel, &p.attachments);
-	if (!err) {
-		plan_remove_programs(&p);
-		puts("The file's sections are off until the next boot, or 'amqctl apply'.");
-	}
-	plan_free(&p);
-	return err;
+	if (kernel_dump(r->kernel, &p.filters))
+		return -1;
+	p.attachments = wiring_of_others(&p);
+	if (off_set(&r->notes, true) || attachments_replace(r->kernel, &p.attachments))
+		return -1;
+	plan_remove_programs(&p);
+	puts("The file's sections are off until the next boot, or 'amqctl apply'.");
+	return 0;
 }
 
 /* This waits for no download. An apply that has one looks for the mark once it has its turn. */
@@ -168,9 +136,7 @@ static int turn_off(struct run *r)
 
 	if (kernel_lock(r->kernel))
 		return -1;
-	err = notes_open(&r->notes, NOTES_READ);
-	if (!err)
-		err = filters_describe(r->kernel, (char *[]){ NULL }, detach_all, r);
+	err = notes_open(&r->notes, state_directory(), NOTES_READ) ? -1 : detach_all(r);
 	notes_close(&r->notes);
 	kernel_unlock(r->kernel);
 	return err;
@@ -183,7 +149,7 @@ static int run_file(struct run *r)
 
 	if (err > 0)
 		return puts("No file has been applied.") < 0 ? -1 : 0;
-	if (err || (is_real && r->is_last && check_kernel(r->kernel)))
+	if (err || (is_real && r->is_last && kernel_try(r->kernel)))
 		return -1;
 	/* Once for what a killed apply has left, and once for our own. */
 	notes_sweep(&r->notes);
@@ -232,12 +198,12 @@ int cmd_apply(const struct options *opts, struct filter *f, struct filter *other
 	if (!err && !r.is_last && !r.force)
 		err = wiring_check_devices(&r.config);
 	if (!err && !r.is_last && !is_dry)
-		err = check_kernel(r.kernel);
+		err = kernel_try(r.kernel);
 	if (!err) {
 		/* A URL may have a password in it. */
 		mode_t mask = umask(077);
 
-		err = notes_open(&r.notes, is_dry ? NOTES_TRY : NOTES_WRITE);
+		err = notes_open(&r.notes, state_directory(), is_dry ? NOTES_TRY : NOTES_WRITE);
 		if (!err)
 			err = run_file(&r);
 		notes_close(&r.notes);

@@ -34,17 +34,10 @@ static const char *staged_name(const struct step *step, char name[AMQ_MAX_NAME_L
 static int upload(struct plan *p, const char *name, struct step *step, bool only_exemptions)
 {
 	struct filter f = filter_named(p->run->kernel, name);
-	struct buffer data = {};
-	int err;
 
 	if (only_exemptions)
-		err = ranges_encode(step->parts.exempt, &data);
-	else
-		err = set_encode(&(struct amq_set){ .contents = &step->parts }, &data);
-	if (!err)
-		err = f.store->commit(&f, only_exemptions ? AMQ_OP_EXEMPT : AMQ_OP_RESTORE, &data);
-	free(data.data);
-	return filter_close(&f, err);
+		return filter_commit_ranges(&f, AMQ_OP_EXEMPT, step->parts.exempt);
+	return filter_commit_contents(&f, AMQ_OP_RESTORE, &step->parts);
 }
 
 static int destroy(struct plan *p, const char *name)
@@ -78,21 +71,21 @@ static int stage(struct plan *p)
 	return 0;
 }
 
-static int append_interim(const struct plan *p, struct amq_attachment a, struct buffer *all)
+static void append_interim(const struct plan *p, struct amq_attachment a, struct buffer *all)
 {
 	const struct step *step;
 
 	for_each_in(step, &p->steps) {
 		if (!has_stand_in(step) || strcmp(a.filter, step->old->name))
 			continue;
-		if (wiring_has(step->old, &a) && buffer_append(all, &a, sizeof(a)))
-			return -1;
+		if (wiring_has(step->old, &a))
+			buffer_append(all, &a, sizeof(a));
 		/* What packets added to a stand-in would be lost. */
 		if (a.action == AMQ_ACTION_ADD)
-			return 0;
+			return;
 		staged_name(step, a.filter);
 	}
-	return buffer_append(all, &a, sizeof(a));
+	buffer_append(all, &a, sizeof(a));
 }
 
 /* Without its program, an attachment at XDP runs at ingress. So the boot can go on. */
@@ -122,7 +115,7 @@ void plan_remove_programs(struct plan *p)
 	for_each_in(a, &p->attachments)
 		if (a->hook == AMQ_HOOK_XDP && notes_own(&p->run->notes, a->filter))
 			attachment_tidy_device(p->run->kernel, a->dev);
-	for_each_filter(info, p)
+	for_each_in(info, &p->filters)
 		for_each_attachment(old, info)
 			if (old->is.hook == AMQ_HOOK_XDP && notes_own(&p->run->notes, info->name))
 				attachment_tidy_device(p->run->kernel, old->is.dev);
@@ -130,17 +123,12 @@ void plan_remove_programs(struct plan *p)
 
 static int put_in_force(struct plan *p)
 {
+	struct buffer interim __cleanup(buffer_free) = {};
 	const struct amq_attachment *a;
-	struct buffer interim = {};
-	int err = install_programs(p);
 
 	for_each_in(a, &p->attachments)
-		if (!err)
-			err = append_interim(p, *a, &interim);
-	if (!err)
-		err = attachments_replace(p->run->kernel, &interim);
-	free(interim.data);
-	return err;
+		append_interim(p, *a, &interim);
+	return install_programs(p) ? -1 : attachments_replace(p->run->kernel, &interim);
 }
 
 static int retire_stand_ins(struct plan *p)
@@ -163,28 +151,27 @@ static int retire_stand_ins(struct plan *p)
 	return err;
 }
 
-static int note_filters(const struct filter_info *infos, size_t count, void *ctx)
+static int note_filters(struct plan *p)
 {
-	struct plan *p = ctx;
+	struct buffer infos __cleanup(infos_free) = {};
 	struct notes *n = &p->run->notes;
+	const struct filter_info *info;
 	const struct step *step;
 	const char *name;
 	json_t *entry;
 	void *next;
-	size_t i;
 
-	json_object_foreach_safe(n->of[NOTE_FILTERS], next, name, entry) {
-		for (i = 0; i < count && strcmp(infos[i].name, name); i++)
-			;
-		if (i == count) {
+	if (kernel_dump(p->run->kernel, &infos))
+		return -1;
+	json_object_foreach_safe(n->of[NOTE_FILTERS], next, name, entry)
+		if (!infos_find(&infos, name))
 			json_object_del(n->of[NOTE_FILTERS], name);
-			continue;
-		}
-		for_each_in(step, &p->steps)
-			if (!strcmp(step->section->like.filter, name))
-				filter_note(n, &infos[i], *step->recipe ? step->recipe : NULL);
+	for_each_in(step, &p->steps) {
+		info = infos_find(&infos, step->section->like.filter);
+		if (info)
+			filter_note(n, info, *step->recipe ? step->recipe : NULL);
 	}
-	return 0;
+	return notes_save(n, NOTE_FILTERS);
 }
 
 /* Returns 0, -1 if nothing has changed, or 1 if the file is in force but the work is not over. */
@@ -202,7 +189,7 @@ static int change_kernel(struct plan *p)
 	}
 	if (!err && retire_stand_ins(p))
 		err = 1;
-	for_each_filter(info, p)
+	for_each_in(info, &p->filters)
 		if (!err && plan_removes(p, info) && destroy(p, info->name))
 			p->run->has_trouble = true;
 	plan_remove_programs(p);
@@ -243,7 +230,6 @@ int plan_commit(struct plan *p)
 	/* After a failure no filter is of its new recipe, so only the names are put right. */
 	if (err)
 		plan_free(p);
-	r->has_trouble |= filters_describe(r->kernel, (char *[]){ NULL }, note_filters, p) ||
-			  notes_save(&r->notes, NOTE_FILTERS);
+	r->has_trouble |= !!note_filters(p);
 	return err;
 }

@@ -31,13 +31,12 @@ const struct section *config_section(const struct config *c, const char *filter)
 }
 
 /* The others need to know what [allow] has, so it goes first. */
-static int add_section(struct parser *p, enum section_type type, const char *name)
+static void add_section(struct parser *p, enum section_type type, const char *name)
 {
 	struct buffer *all = &p->config->sections;
 	struct section *s;
 
-	if (buffer_reserve(all, sizeof(*s)))
-		return -1;
+	buffer_reserve(all, sizeof(*s));
 	s = (struct section *)(all->data + (type == SECTION_ALLOW ? 0 : all->size));
 	if (type == SECTION_ALLOW)
 		memmove(s + 1, s, all->size);
@@ -53,7 +52,6 @@ static int add_section(struct parser *p, enum section_type type, const char *nam
 		 section_words[type], name);
 	s->addresses = keyset_new();
 	p->section = s;
-	return s->addresses ? 0 : -1;
 }
 
 static int check_name(const struct parser *p, const char *type, const char *name)
@@ -104,12 +102,14 @@ static int take_heading(struct parser *p, char *text)
 				   word, nearest_word(word, section_words) ?: "block");
 	if (strtok_r(NULL, BLANKS, &at))
 		return config_fail(c, p->line, "a name is one word; join its parts with '-'");
-	if (type != SECTION_ALLOW)
-		return check_name(p, word, name) ? -1 : add_section(p, type, name);
-	if (name)
+	if (type == SECTION_ALLOW && name)
 		return config_fail(c, p->line, "[allow] holds for every section, and takes no name");
-	p->section = (struct section *)config_section(c, word);
-	return p->section ? 0 : add_section(p, type, word);
+	if (type != SECTION_ALLOW && check_name(p, word, name))
+		return -1;
+	p->section = (struct section *)config_section(c, name ?: word);
+	if (!p->section)
+		add_section(p, type, name ?: word);
+	return 0;
 }
 
 static char *next_line(char *line, int room, void *ctx)
@@ -190,7 +190,7 @@ void config_free(struct config *c)
 		}
 		free(s->lists.data);
 		free(s->devices.data);
-		keyset_free(s->addresses);
+		keyset_free(&s->addresses);
 	}
 	free(c->sections.data);
 	free(c->text.data);

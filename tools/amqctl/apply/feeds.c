@@ -113,15 +113,13 @@ static int start(struct notes *n, struct download *d)
 	snprintf(d->part, sizeof(d->part), "%s/%s.part", n->scratch, d->digest);
 	unlink(d->part);
 	out = checked(open_memstream(&settings, &size));
-	if (!out)
-		return -1;
 	put_setting(out, "url \"", d->list->source);
 	d->is_conditional = feed_file(n, d->list, path);
 	if (d->is_conditional) {
 		put_setting(out, "header \"If-None-Match: ", noted_text(feed, "etag"));
 		put_setting(out, "header \"If-Modified-Since: ", noted_text(feed, "modified"));
 	}
-	err = fclose(out) ? fail("out of memory") : child_start(&d->curl, argv, settings);
+	err = child_start(&d->curl, argv, checked(fclose(out) ? NULL : settings));
 	free(settings);
 	return err;
 }
@@ -224,7 +222,7 @@ static int run(struct notes *n, struct download *all, size_t count)
 	return err;
 }
 
-static int enlist(struct notes *n, const struct list *l, struct buffer *due)
+static void enlist(struct notes *n, const struct list *l, struct buffer *due)
 {
 	struct download new = { l };
 	const struct download *d;
@@ -232,25 +230,25 @@ static int enlist(struct notes *n, const struct list *l, struct buffer *due)
 	digest_text(new.digest, "%s", l->source);
 	for_each_in(d, due)
 		if (!strcmp(d->digest, new.digest))
-			return 0;
+			return;
 	note_number(feed_entry(n, l), "trying", time(NULL));
-	return buffer_append(due, &new, sizeof(new));
+	buffer_append(due, &new, sizeof(new));
 }
 
 int feeds_download(struct notes *n, const struct config *c, enum asking asking)
 {
+	struct buffer due __cleanup(buffer_free) = {};
 	char cause[MESSAGE_SIZE_MAX];
 	const struct download *d;
 	const struct section *s;
-	struct buffer due = {};
 	const struct list *l;
-	int err = 0;
+	int err;
 
 	for_each_list(l, s, c)
-		if (!err && l->origin == LIST_URL && asking != ASK_NONE && is_due(n, s, l, asking))
-			err = enlist(n, l, &due);
-	if (err || !due.size)
-		goto out;
+		if (l->origin == LIST_URL && asking != ASK_NONE && is_due(n, s, l, asking))
+			enlist(n, l, &due);
+	if (!due.size)
+		return 0;
 
 	/* A request that cannot be noted would be made again at every turn of the timer. */
 	message_catch(cause);
@@ -261,12 +259,9 @@ int feeds_download(struct notes *n, const struct config *c, enum asking asking)
 			note_number(feed_entry(n, d->list), "trying", 0);
 			note_text(feed_entry(n, d->list), "error", cause);
 		}
-		err = 0;
-		goto out;
+		return 0;
 	}
 	err = run(n, (struct download *)due.data, due.size / sizeof(*d));
 	notes_save(n, NOTE_FEEDS);
-out:
-	free(due.data);
 	return err;
 }

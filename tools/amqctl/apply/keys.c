@@ -66,35 +66,26 @@ const char *nearest_word(const char *word, const char *const *words)
 	return best;
 }
 
-/* Takes over @l->source. */
-static int add_list(struct section *s, struct list *l)
+static void add_list(struct section *s, struct list l, const char *source)
 {
-	const struct list_column *c = &l->options.column;
+	const struct list_column *c = &l.options.column;
 	const struct list *twin;
 	char *host, *user_end;
 
-	l->name = l->source ? strdup(l->source) : NULL;
-	if (!checked(l->name) || buffer_reserve(&s->lists, sizeof(*l))) {
-		free(l->source);
-		free(l->name);
-		return -1;
-	}
-	if (l->origin == LIST_URL) {
-		host = strstr(l->name, "//") + 2;
+	digest_text(l.key, "%u %u %d %d %s", c->first, c->last, c->all, l.options.skip_invalid,
+		    source);
+	for_each_in(twin, &s->lists)
+		if (!strcmp(twin->key, l.key))
+			return;
+	l.source = checked(strdup(source));
+	l.name = checked(strdup(source));
+	if (l.origin == LIST_URL) {
+		host = strstr(l.name, "//") + 2;
 		user_end = memrchr(host, '@', strcspn(host, "/?#"));
 		if (user_end)
 			memmove(host, user_end + 1, strlen(user_end));
 	}
-	digest_text(l->key, "%u %u %d %d %s", c->first, c->last, c->all, l->options.skip_invalid,
-		    l->source);
-	for_each_in(twin, &s->lists)
-		if (!strcmp(twin->key, l->key))
-			break;
-	if (!twin || (u8 *)twin == s->lists.data + s->lists.size)
-		return buffer_append(&s->lists, l, sizeof(*l));
-	free(l->source);
-	free(l->name);
-	return 0;
+	buffer_append(&s->lists, &l, sizeof(l));
 }
 
 static size_t url_scheme(const char *text)
@@ -115,9 +106,11 @@ static int add_source(const struct config *c, struct section *s, struct list l, 
 	for (i = 0; i < scheme; i++)
 		word[i] = tolower((u8)word[i]);
 	l.origin = scheme ? LIST_URL : LIST_PATH;
-	if (asprintf(&l.source, "%.*s%s", folder, c->path, word) < 0)
-		l.source = NULL;
-	return add_list(s, &l);
+	if (asprintf(&word, "%.*s%s", folder, c->path, word) < 0)
+		out_of_memory();
+	add_list(s, l, word);
+	free(word);
+	return 0;
 }
 
 /* A URL may have commas, so there one parts two values only before a space or another URL. */
@@ -193,8 +186,8 @@ static int take_country(struct section *s, unsigned int line, const char *word)
 
 	if (strlen(word) != 2 || !isupper((u8)code[0]) || !isalnum((u8)code[1]))
 		return fail("'%s' is not a country's code of two letters, such as DE", word);
-	return add_list(s, &(struct list){ LIST_LOCATION, strdup(code), .line = line,
-					   .options.type = AMQ_KEY_IP });
+	add_list(s, (struct list){ LIST_LOCATION, .line = line, .options.type = AMQ_KEY_IP }, code);
+	return 0;
 }
 
 static int take_asn(struct section *s, unsigned int line, const char *word)
@@ -205,8 +198,8 @@ static int take_asn(struct section *s, unsigned int line, const char *word)
 	if (value_number("asn", word + (strncasecmp(word, "AS", 2) ? 0 : 2), 1, U32_MAX, &number))
 		return -1;
 	sprintf(code, "AS%u", (u32)number);
-	return add_list(s, &(struct list){ LIST_LOCATION, strdup(code), .line = line,
-					   .options.type = AMQ_KEY_IP });
+	add_list(s, (struct list){ LIST_LOCATION, .line = line, .options.type = AMQ_KEY_IP }, code);
+	return 0;
 }
 
 static int take_device(struct section *s, unsigned int line, const char *name)
@@ -222,7 +215,8 @@ static int take_device(struct section *s, unsigned int line, const char *name)
 		if (!strcmp(dev->name, name))
 			return 0;
 	strcpy(new.name, name);
-	return buffer_append(&s->devices, &new, sizeof(new));
+	buffer_append(&s->devices, &new, sizeof(new));
+	return 0;
 }
 
 static int take_flag(const char *key, const char *value, bool *flag)

@@ -19,9 +19,7 @@ static int read_text(const char *path, struct buffer *text)
 	if (!in)
 		return fail("cannot open %s: %m", path);
 	while (!err && !feof(in)) {
-		err = buffer_reserve(text, BUFSIZ + 1);
-		if (err)
-			break;
+		buffer_reserve(text, BUFSIZ + 1);
 		text->size += fread(text->data + text->size, 1, BUFSIZ, in);
 		text->data[text->size] = '\0';
 		if (ferror(in))
@@ -34,17 +32,16 @@ static int read_text(const char *path, struct buffer *text)
 }
 
 /* Windows saves text so when it is told "Unicode". What will not convert, the parser refuses. */
-static int convert_utf16(struct buffer *text)
+static void convert_utf16(struct buffer *text)
 {
 	size_t left = text->size, room = 2 * left;
 	char *from = (char *)text->data, *to;
-	struct buffer utf8 = {};
+	struct buffer utf8 __cleanup(buffer_free) = {};
 	iconv_t converter;
 
 	if (strncmp(from, "\xff\xfe", 2) && strncmp(from, "\xfe\xff", 2))
-		return 0;
-	if (buffer_reserve(&utf8, room + 1))
-		return -1;
+		return;
+	buffer_reserve(&utf8, room + 1);
 	to = (char *)utf8.data;
 	converter = iconv_open("UTF-8", "UTF-16");
 	if (converter != (iconv_t)-1) {
@@ -55,8 +52,6 @@ static int convert_utf16(struct buffer *text)
 	utf8.size = (u8 *)to - utf8.data;
 	if (!left)
 		swap(*text, utf8);
-	free(utf8.data);
-	return 0;
 }
 
 /* A link to the file is not followed, so that lists are looked for beside the link. */
@@ -64,14 +59,13 @@ int config_read(const char *path, struct config *c)
 {
 	char folder[PATH_MAX];
 
-	if (read_text(path, &c->text) || convert_utf16(&c->text))
+	if (read_text(path, &c->text))
 		return -1;
+	convert_utf16(&c->text);
 	if (!realpath(dirname(strdupa(path)), folder))
 		return fail("%s: %m", path);
-	if (asprintf(&c->path, "%s/%s", folder[1] ? folder : "", basename(strdupa(path))) < 0) {
-		c->path = NULL;
-		return fail("out of memory");
-	}
+	if (asprintf(&c->path, "%s/%s", folder[1] ? folder : "", basename(strdupa(path))) < 0)
+		out_of_memory();
 	if (strchr(c->path, '\n'))
 		return fail("%s: the path has a line break; rename it", c->path);
 	return config_parse(c);
@@ -93,7 +87,7 @@ static int read_unparsed(const struct notes *n, struct config *c)
 	c->path = checked(strdup(text + strlen(ORIGIN)));
 	c->text.size -= end - text;
 	memmove(text, end, c->text.size + 1);
-	return c->path ? 0 : -1;
+	return 0;
 }
 
 int last_read(const struct notes *n, struct config *c)
@@ -104,14 +98,13 @@ int last_read(const struct notes *n, struct config *c)
 bool last_is(const struct notes *n, const struct config *c)
 {
 	char cause[MESSAGE_SIZE_MAX];
-	struct config last = {};
+	struct config last __cleanup(config_free) = {};
 	bool same;
 
 	message_catch(cause);
 	same = !read_unparsed(n, &last) && !strcmp(last.path, c->path) &&
 	       !strcmp((char *)last.text.data, (char *)c->text.data);
 	message_catch(NULL);
-	config_free(&last);
 	return same;
 }
 
@@ -123,14 +116,13 @@ int last_stage(const struct notes *n, const struct config *c, struct disk_file *
 	int err, len = asprintf(&text, ORIGIN "%s\n%s", c->path, c->text.data);
 
 	if (len < 0)
-		return fail("out of memory");
+		out_of_memory();
 	snprintf(path, sizeof(path), "%s/last.conf", n->folder);
-	err = disk_init(file, path);
-	if (!err && (disk_open(file, false) < 0 ||
-		     disk_stage(file, &(struct buffer){ (u8 *)text, len }))) {
+	disk_init(file, path);
+	err = disk_open(file, false) < 0 ? -1 :
+	      disk_stage(file, &(struct buffer){ (u8 *)text, len });
+	if (err)
 		disk_close(file);
-		err = -1;
-	}
 	free(text);
 	return err;
 }

@@ -83,10 +83,8 @@ static ssize_t settle(const char *name, struct keyset *set)
 		return -1;
 	entries = keyset_count(set) + set->distinct_ranges;
 	keyset_drop_covered(set);
-	for (enum amq_family family = 0; family < AMQ_FAMILIES; family++) {
-		free(set->ranges[family].data);
-		set->ranges[family] = (struct buffer){};
-	}
+	buffer_free(&set->ranges[AMQ_IPV4]);
+	buffer_free(&set->ranges[AMQ_IPV6]);
 	return entries;
 }
 
@@ -106,16 +104,13 @@ int contents_build(const char *name, struct keyset *set, struct amq_contents *pa
 }
 
 /* Its keys are sorted and its ranges merged, so their order in the source makes no difference. */
-static int digest_settled(const struct keyset *set, char digest[DIGEST_SIZE])
+static void digest_settled(const struct keyset *set, char digest[DIGEST_SIZE])
 {
+	struct buffer all __cleanup(buffer_free) = ranges_encode(set->merged);
 	const struct buffer *keys = &set->keys[sizeof(__be32)];
-	struct buffer all = {};
-	int err = ranges_encode(set->merged, &all) || buffer_append(&all, keys->data, keys->size);
 
-	if (!err)
-		digest_bytes(digest, all.data, all.size);
-	free(all.data);
-	return -err;
+	buffer_append(&all, keys->data, keys->size);
+	digest_bytes(digest, all.data, all.size);
 }
 
 static int read_source(struct run *r, const struct list *l, struct keyset *set, size_t *entries)
@@ -178,44 +173,33 @@ static int guard(struct run *r, const struct list *l, const struct amq_contents 
 	return filter_close(&old, err);
 }
 
-static int write_copy(struct run *r, const char *digest, struct amq_contents *parts)
-{
-	struct buffer snapshot;
-	int err = set_encode(&(struct amq_set){ .contents = parts }, &snapshot);
-
-	if (!err)
-		err = notes_write(&r->notes, digest, ".amq", &snapshot);
-	free(snapshot.data);
-	return err;
-}
-
 /* Returns 0, 1 if the source is at fault, or -1. */
-static int make_copy(struct run *r, const struct list *l, struct keyset *set)
+static int make_copy(struct run *r, const struct list *l)
 {
+	struct amq_contents parts __cleanup(amq_contents_free) = {};
+	struct keyset *set __cleanup(keyset_free) = keyset_new();
+	struct buffer snapshot __cleanup(buffer_free) = {};
 	char digest[DIGEST_SIZE], path[PATH_MAX];
 	json_t *entry = entry_of(&r->notes, l);
-	struct amq_contents parts = {};
 	ssize_t distinct;
 	size_t entries;
-	int err = 0;
 
 	if (read_source(r, l, set, &entries))
 		return 1;
 	distinct = settle(l->name, set);
-	if (distinct < 0 || digest_settled(set, digest))
+	if (distinct < 0)
 		return -1;
+	digest_settled(set, digest);
 	if (!has_text(entry, "copy", digest) || !list_copy(&r->notes, l, path)) {
-		err = build(l->name, set, &parts);
-		if (!err && guard(r, l, &parts, distinct))
-			err = 1;
-		if (!err)
-			err = write_copy(r, digest, &parts);
-		if (!err)
-			note_number(entry, "changed", time(NULL));
-		amq_contents_free(&parts);
+		if (build(l->name, set, &parts))
+			return -1;
+		if (guard(r, l, &parts, distinct))
+			return 1;
+		snapshot = set_encode(&(struct amq_set){ .contents = &parts });
+		if (notes_write(&r->notes, digest, ".amq", &snapshot))
+			return -1;
+		note_number(entry, "changed", time(NULL));
 	}
-	if (err)
-		return err;
 	note_text(entry, "copy", digest);
 	note_number(entry, "entries", entries);
 	return 0;
@@ -225,15 +209,12 @@ static void update(struct run *r, const struct list *l)
 {
 	char cause[MESSAGE_SIZE_MAX], stamp[STAMP_SIZE];
 	json_t *entry = entry_of(&r->notes, l);
-	struct keyset *set;
 	int err;
 
 	/* The stamp comes first, so that a source which changes meanwhile is read again. */
 	stamp_source(&r->notes, l, stamp);
 	message_catch(cause);
-	set = keyset_new();
-	err = set ? make_copy(r, l, set) : -1;
-	keyset_free(set);
+	err = make_copy(r, l);
 	message_catch(NULL);
 
 	note_text(entry, "error", err ? cause : NULL);
@@ -301,7 +282,8 @@ int list_gather(struct run *r, const struct section *s, const struct list *l, st
 		open_copy(r, l, &f, path);
 	}
 	if (!err && f.has_set)
-		err = keyset_take_contents(set, filter_contents(&f));
+		err = -(ranges_each(filter_contents(&f)->ranges, keyset_take, set) ||
+			keyset_take_table(set, filter_contents(&f)->table));
 	return filter_close(&f, err);
 }
 
@@ -322,11 +304,9 @@ void lists_withdraw(struct run *r)
 		note_text(old, "error", text);
 		note_text(old, "refused", noted_text(new, "stamp"));
 	}
-	if (all) {
-		swap(all, r->notes.of[NOTE_LISTS]);
-		notes_save(&r->notes, NOTE_LISTS);
-	}
-	json_decref(all);
+	json_decref(r->notes.of[NOTE_LISTS]);
+	r->notes.of[NOTE_LISTS] = all;
+	notes_save(&r->notes, NOTE_LISTS);
 }
 
 static bool is_used(struct run *r, const json_t *entry)

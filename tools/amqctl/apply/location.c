@@ -49,24 +49,23 @@ static int export(struct run *r, const struct list *wanted)
 	const char *const start[] = { "location", "--database", location_database(), "export",
 				"--directory", r->notes.scratch, wanted->source };
 	const struct section *s;
-	struct buffer argv = {};
+	struct buffer argv __cleanup(buffer_free) = {};
 	const struct list *l;
 	char path[PATH_MAX];
 	struct child child;
-	int err = buffer_append(&argv, start, sizeof(start));
 
+	buffer_append(&argv, start, sizeof(start));
 	for_each_list(l, s, &r->config)
 		if (l->origin == LIST_LOCATION && list_is_behind(r, l))
-			err |= buffer_append(&argv, &l->source, sizeof(l->source));
-	err |= buffer_append(&argv, &(char *){ NULL }, sizeof(char *));
-	if (!err)
-		err = run_location(wanted, (const char **)argv.data, &child);
+			buffer_append(&argv, &l->source, sizeof(l->source));
+	buffer_append(&argv, &(char *){ NULL }, sizeof(char *));
+	if (!run_location(wanted, (const char **)argv.data, &child))
+		return 0;
 	/* What it left may be cut short. */
 	for_each_list(l, s, &r->config)
-		if (err && l->origin == LIST_LOCATION)
+		if (l->origin == LIST_LOCATION)
 			unlink(exported(r, l, 4, path));
-	free(argv.data);
-	return err;
+	return -1;
 }
 
 /* Some countries have no networks, so only the database can tell one of those from a slip. */

@@ -56,7 +56,7 @@ json_t *notes_entry(struct notes *n, enum topic note, const char *key)
 }
 
 /* One that is damaged is as good as none, and the next apply writes it anew. */
-static int read_note(struct notes *n, enum topic note)
+static void read_note(struct notes *n, enum topic note)
 {
 	char path[PATH_MAX];
 	json_t *all = NULL;
@@ -68,18 +68,10 @@ static int read_note(struct notes *n, enum topic note)
 		all = json_object();
 	}
 	n->saved[note] = all;
-	n->of[note] = checked(json_deep_copy(all));
-	return n->of[note] ? 0 : -1;
+	n->of[note] = json_deep_copy(all);
 }
 
-int notes_open(struct notes *n, enum notes_use use)
-{
-	const char *state = getenv("STATE_DIRECTORY");
-
-	return notes_open_in(n, state && *state ? state : "/var/lib/amq", use);
-}
-
-int notes_open_in(struct notes *n, const char *state, enum notes_use use)
+int notes_open(struct notes *n, const char *state, enum notes_use use)
 {
 	enum topic note;
 
@@ -104,8 +96,7 @@ int notes_open_in(struct notes *n, const char *state, enum notes_use use)
 	if (use == NOTES_TRY && !mkdtemp(n->scratch))
 		return fail("cannot make %s: %m", n->scratch);
 	for (note = 0; note < NOTES; note++)
-		if (read_note(n, note))
-			return -1;
+		read_note(n, note);
 	return 0;
 }
 
@@ -167,16 +158,10 @@ const char *notes_find(const struct notes *n, const char *digest, const char *su
 int notes_write(const struct notes *n, const char *digest, const char *suffix,
 		const struct buffer *contents)
 {
-	struct disk_file file;
 	char path[PATH_MAX];
-	int err;
 
 	snprintf(path, sizeof(path), "%s/%s%s", n->scratch, digest, suffix);
-	if (disk_init(&file, path))
-		return -1;
-	err = disk_open(&file, false) < 0 || disk_stage(&file, contents) || disk_publish(&file);
-	disk_close(&file);
-	return -err;
+	return disk_replace(path, contents);
 }
 
 int notes_save(struct notes *n, enum topic note)
@@ -187,14 +172,12 @@ int notes_save(struct notes *n, enum topic note)
 	if (n->use != NOTES_WRITE || json_equal(n->of[note], n->saved[note]))
 		return 0;
 	text = checked(json_dumps(n->of[note], JSON_INDENT(1)));
-	if (!text)
-		return -1;
 	err = notes_write(n, note_names[note], ".json",
 			  &(struct buffer){ (u8 *)text, strlen(text) });
 	free(text);
 	if (err)
 		return -1;
 	json_decref(n->saved[note]);
-	n->saved[note] = checked(json_deep_copy(n->of[note]));
-	return n->saved[note] ? 0 : -1;
+	n->saved[note] = json_deep_copy(n->of[note]);
+	return 0;
 }

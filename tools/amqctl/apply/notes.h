@@ -45,8 +45,7 @@ struct notes {
 };
 
 /* These return 0 or -1. Even after a failure, @n needs notes_close(). */
-int notes_open(struct notes *n, enum notes_use use);
-int notes_open_in(struct notes *n, const char *state, enum notes_use use);
+int notes_open(struct notes *n, const char *state, enum notes_use use);
 void notes_close(struct notes *n);
 
 /* Does nothing if the note is as it was, or in a dry run. */

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <time.h>
-
-#include "entries/timed.h"
 #include "plan.h"
-#include "shape/kinds.h"
+#include "shape/build.h"
 #include "shape/shape.h"
 #include "spare.h"
 
@@ -35,113 +32,69 @@ void filter_note(struct notes *n, const struct filter_info *info, const char *re
 	note_text(entry, "recipe", recipe);
 }
 
-static int digest_ranges(const struct amq_ranges *ranges, char digest[DIGEST_SIZE])
+static void digest_ranges(const struct amq_ranges *ranges, char digest[DIGEST_SIZE])
 {
-	struct buffer list = {};
+	struct buffer list __cleanup(buffer_free) = ranges_encode(ranges);
 
-	if (ranges_encode(ranges, &list))
-		return -1;
 	digest_bytes(digest, list.data, list.size);
-	free(list.data);
-	return 0;
 }
 
-static int write_recipe(struct run *r, struct step *step)
+static void write_recipe(struct run *r, struct step *step)
 {
 	char addresses[DIGEST_SIZE], exempt[DIGEST_SIZE], path[PATH_MAX];
 	const struct list *l;
 
-	if (digest_ranges(step->section->addresses->merged, addresses) ||
-	    digest_ranges(step->parts.exempt, exempt))
-		return -1;
+	digest_ranges(step->section->addresses->merged, addresses);
+	digest_ranges(step->parts.exempt, exempt);
 	digest_text(step->recipe, "%s %s", addresses, exempt);
 	for_each_in(l, &step->section->lists)
 		if (list_copy(&r->notes, l, path))
 			digest_text(step->recipe, "%s %s", step->recipe, strrchr(path, '/'));
-	return 0;
 }
 
-/* Returns all that the section lists, or NULL. */
-static struct keyset *gather(struct run *r, const struct section *s)
+/* Adds all that the section lists. */
+static int gather(struct run *r, const struct section *s, struct keyset *set)
 {
-	struct keyset *set = keyset_new();
-	const struct amq_contents typed = { NULL, s->addresses->merged };
-	int err = set ? keyset_take_contents(set, &typed) : -1;
 	const struct list *l;
 
 	for_each_in(l, &s->lists)
-		if (!err)
-			err = list_gather(r, s, l, set);
-	if (!err)
-		return set;
-	keyset_free(set);
-	return NULL;
+		if (list_gather(r, s, l, set))
+			return -1;
+	return ranges_each(s->addresses->merged, keyset_take, set);
 }
 
 static int plan_lists(struct run *r, struct step *step)
 {
-	struct keyset *set;
-	int err;
+	struct keyset *set __cleanup(keyset_free) = keyset_new();
 
-	if (write_recipe(r, step))
-		return -1;
+	write_recipe(r, step);
 	step->loads = !step->old || !filter_is_as_noted(&r->notes, step->old, step->recipe);
 	if (!step->loads)
 		return 0;
-	set = gather(r, step->section);
-	err = set ? contents_build(step->section->title, set, &step->parts) : -1;
-	keyset_free(set);
-	return err;
-}
-
-/* Each ban keeps the time that it has left. */
-static int carry_bans(const char *name, const struct amq_table *from, struct amq_contents *to)
-{
-	struct buffer entries = {};
-	time_t now = time(NULL);
-	struct amq_entry *e;
-	struct amq_set set;
-	unsigned int done;
-	struct amq_why why;
-	int err;
-
-	if (timed_list(from, &entries)) {
-		free(entries.data);
+	if (gather(r, step->section, set))
 		return -1;
-	}
-	for_each_in(e, &entries) {
-		e->op = AMQ_ENTRY_ADD;
-		if (e->time)
-			e->time = clamp_t(s64, (s64)e->time - now - 1, 1, AMQ_MAX_LIFETIME);
-	}
-	err = amq_set_init(&set, &(struct amq_contents){ to->table });
-	to->table = NULL;
-	if (!err) {
-		err = amq_set_entries(&set, (void *)entries.data, entries.size / sizeof(*e), &done,
-				      &why);
-		swap(to->table, amq_set_locked(&set)->table);
-		amq_set_destroy(&set);
-	}
-	free(entries.data);
-	return refusal(name, err, &why);
+	return contents_build(step->section->title, set, &step->parts);
 }
 
+/* No entry depends on the timeout or the prefix, so running bans simply keep their table. */
 static int build_bans(struct step *step, const struct options *opts, struct filter *old)
 {
-	const char *name = step->section->title;
-	struct keyset *none = keyset_new();
+	struct keyset *none __cleanup(keyset_free) = keyset_new();
+	struct amq_table **t = &step->parts.table;
 	struct amq_shape shape;
-	int err = none ? shape_choose(opts, NULL, &shape) : -1;
 
-	shape.capacity = max(old->info.head.shape.capacity, BAN_CAPACITY);
-	if (!err && (sizing_fit(&shape) || timed_build(name, shape, none, &step->parts.table)))
-		err = -1;
-	keyset_free(none);
-	if (err || !old->exists)
-		return err;
+	if (shape_choose(opts, NULL, &shape))
+		return -1;
+	shape.capacity = BAN_CAPACITY;
+	if (!old->exists)
+		return table_build(old, shape, none, t);
 	if (!filter_contents(old))
 		return -1;
-	return carry_bans(name, filter_contents(old)->table, &step->parts);
+	amq_set_sweep(&old->set, SIZE_MAX);
+	swap(*t, amq_set_locked(&old->set)->table);
+	(*t)->head.shape.lifetime = shape.lifetime;
+	memcpy((*t)->head.shape.prefix, shape.prefix, sizeof(shape.prefix));
+	return 0;
 }
 
 /* Packets edit a filter of bans all the time, so it is compared as it is. */
@@ -170,11 +123,8 @@ static int plan_bans(struct run *r, struct step *step)
 static int find_old(struct plan *p, struct step *step)
 {
 	const struct section *s = step->section;
-	const struct filter_info *info;
 
-	for_each_filter(info, p)
-		if (!strcmp(info->name, s->like.filter))
-			step->old = info;
+	step->old = infos_find(&p->filters, s->like.filter);
 	if (step->old && !has_addresses(step->old))
 		return config_fail(&p->run->config, s->line, "the filter %s exists with another type of key; destroy or rename it",
 				   s->like.filter);
@@ -196,27 +146,24 @@ static bool lacks_program(const struct filter_info *info)
 	return false;
 }
 
-static int plan_wiring(struct plan *p, struct step *step)
+static void plan_wiring(struct plan *p, struct step *step)
 {
-	struct buffer wanted = {};
-	int err = p->is_off ? 0 : wiring_of_section(step->section, &wanted);
+	struct buffer wanted __cleanup(buffer_free) = wiring_of_section(step->section);
 
+	if (p->is_off)
+		wanted.size = 0;
 	step->rewires = !step->old || !wiring_is(step->old, &wanted) || lacks_program(step->old);
-	if (!err)
-		err = buffer_append(&p->attachments, wanted.data, wanted.size);
-	free(wanted.data);
-	return err;
+	buffer_append(&p->attachments, wanted.data, wanted.size);
 }
 
 static int read_allowed(struct run *r, const struct section *s, struct amq_ranges **allowed)
 {
-	struct keyset *set = gather(r, s);
-	int err = set ? keyset_merge_all(set, s->title) : -1;
+	struct keyset *set __cleanup(keyset_free) = keyset_new();
 
-	if (!err)
-		swap(*allowed, set->merged);
-	keyset_free(set);
-	return err;
+	if (gather(r, s, set) || keyset_merge_all(set, s->title))
+		return -1;
+	swap(*allowed, set->merged);
+	return 0;
 }
 
 static int plan_step(struct plan *p, struct step *step, struct amq_ranges **allowed)
@@ -228,7 +175,8 @@ static int plan_step(struct plan *p, struct step *step, struct amq_ranges **allo
 		return -1;
 	if (s->type == SECTION_BAN ? plan_bans(p->run, step) : plan_lists(p->run, step))
 		return -1;
-	return plan_wiring(p, step);
+	plan_wiring(p, step);
+	return 0;
 }
 
 bool plan_removes(const struct plan *p, const struct filter_info *info)
@@ -245,7 +193,7 @@ bool plan_changes(const struct plan *p)
 	for_each_in(step, &p->steps)
 		if (step->loads || step->rewires)
 			return true;
-	for_each_filter(info, p)
+	for_each_in(info, &p->filters)
 		if (plan_removes(p, info))
 			return true;
 	return false;
@@ -262,15 +210,17 @@ int plan_make(struct plan *p)
 	for_each_in(s, &p->run->config.sections) {
 		struct step new = { s };
 
-		if (find_old(p, &new) || buffer_append(&p->steps, &new, sizeof(new)))
+		if (find_old(p, &new))
 			return -1;
+		buffer_append(&p->steps, &new, sizeof(new));
 	}
-	for_each_filter(info, p)
+	for_each_in(info, &p->filters)
 		if (plan_removes(p, info) && info->has_rule && !p->run->is_last)
 			return fail("the file no longer has %s, but an iptables rule holds that filter; delete the rule first",
 				    info->name);
-	if (spare_survey(p->run) || wiring_of_others(p, &p->attachments))
+	if (spare_survey(p->run))
 		return -1;
+	p->attachments = wiring_of_others(p);
 	for_each_in(step, &p->steps)
 		if (!err)
 			err = plan_step(p, step, &allowed);
@@ -287,10 +237,9 @@ void plan_free(struct plan *p)
 
 	for_each_in(step, &p->steps)
 		amq_contents_free(&step->parts);
-	free(p->steps.data);
-	free(p->attachments.data);
-	p->steps = (struct buffer){};
-	p->attachments = (struct buffer){};
+	buffer_free(&p->steps);
+	buffer_free(&p->attachments);
+	infos_free(&p->filters);
 }
 
 static void print_step(const struct step *step, bool is_done)
@@ -321,7 +270,7 @@ void plan_print(const struct plan *p, bool is_done)
 	for_each_in(step, &p->steps)
 		if (step->loads || step->rewires)
 			print_step(step, is_done);
-	for_each_filter(info, p) {
+	for_each_in(info, &p->filters) {
 		if (plan_removes(p, info)) {
 			fputs(is_done ? "Removed " : "Would remove ", stdout);
 			put_escaped(stdout, info->name, strlen(info->name));

@@ -28,23 +28,18 @@ struct step {
 /**
  * struct plan - all of them
  * @run: whose plan it is
- * @filters: the namespace's, as they are
- * @filter_count: their number
+ * @filters: a &struct filter_info for each of the namespace's, as it is
  * @steps: of &struct step, in the order of the sections
  * @attachments: each &struct amq_attachment that the namespace is to have
  * @is_off: the sections are to have none
  */
 struct plan {
 	struct run *run;
-	const struct filter_info *filters;
-	size_t filter_count;
+	struct buffer filters;
 	struct buffer steps;
 	struct buffer attachments;
 	bool is_off;
 };
-
-#define for_each_filter(info, plan) \
-	for (info = (plan)->filters; info && info < (plan)->filters + (plan)->filter_count; info++)
 
 /* What returns an int gives 0, or -1 with the error reported. */
 int plan_make(struct plan *p);
@@ -57,9 +52,9 @@ bool plan_removes(const struct plan *p, const struct filter_info *info);
 bool filter_is_as_noted(const struct notes *n, const struct filter_info *info, const char *recipe);
 void filter_note(struct notes *n, const struct filter_info *info, const char *recipe);
 
-/* In wiring.c. These two append each &struct amq_attachment of a section, or of other filters. */
-int wiring_of_section(const struct section *s, struct buffer *all);
-int wiring_of_others(const struct plan *p, struct buffer *all);
+/* In wiring.c. These two give each &struct amq_attachment of a section, or of other filters. */
+struct buffer wiring_of_section(const struct section *s);
+struct buffer wiring_of_others(const struct plan *p);
 bool wiring_is(const struct filter_info *info, const struct buffer *wanted);
 bool wiring_has(const struct filter_info *info, const struct amq_attachment *a);
 int wiring_check_devices(const struct config *c);

@@ -40,32 +40,24 @@ static bool is_within(const struct entry *e, const char *const *ranges, size_t c
 	return false;
 }
 
-static int note_fact(json_t *facts, const char *role, int ifindex, const char *addresses)
+static void note_fact(json_t *facts, const char *role, int ifindex, const struct entry *e)
 {
-	char dev[IFNAMSIZ], text[2 * ENTRY_TEXT_SIZE];
-	char *safe;
-	int err;
+	char dev[IFNAMSIZ], addresses[ENTRY_TEXT_SIZE], text[2 * ENTRY_TEXT_SIZE], *safe;
 
 	snprintf(text, sizeof(text), "%s %s %s", role, if_indextoname(ifindex, dev) ?: "/",
-		 addresses);
-	safe = checked(escaped(text));
-	err = safe ? json_object_set_new(facts, safe, json_true()) : -1;
+		 entry_format(AMQ_KEY_IP, e, addresses));
+	safe = escaped(text);
+	json_object_set_new(facts, safe, json_true());
 	free(safe);
-	return err;
 }
 
-static int note_route(const struct way *way, void *facts)
+static void note_route(const struct way *way, void *facts)
 {
-	char text[ENTRY_TEXT_SIZE];
 	u8 last[16];
-	const struct entry e = { way->target, way->bits < 8 * way->len ? last : NULL, way->len };
+	const struct entry e = entry_of_prefix(way->target, way->len, way->bits, last);
 
-	amq_addr_fill(memcpy(last, way->target, way->len), way->len, way->bits, 0xff);
-	if (!way->bits)
-		return note_fact(facts, "uplink", way->ifindex, way->len == 4 ? "0.0.0.0/0" : "::/0");
-	if (!is_within(&e, private_ranges, ARRAY_SIZE(private_ranges)))
-		return 0;
-	return note_fact(facts, "route", way->ifindex, entry_format(AMQ_KEY_IP, &e, text));
+	if (!way->bits || is_within(&e, private_ranges, ARRAY_SIZE(private_ranges)))
+		note_fact(facts, way->bits ? "route" : "uplink", way->ifindex, &e);
 }
 
 static bool read_fact(const char *key, struct fact *f)
@@ -95,17 +87,18 @@ int spare_survey(struct run *r)
 		[NEED_GATEWAY] = "gateway", [NEED_RESOLVER] = "resolver", [NEED_SUBNET] = "subnet",
 	};
 	json_t *facts = r->notes.of[NOTE_HOST];
-	char text[ENTRY_TEXT_SIZE];
+	const struct buffer *needs = host_needs();
 	const struct need *n;
-	int count = host_needs(&n);
 
 	json_object_clear(facts);
-	if (count < 0 || route_each(note_route, facts))
+	if (!needs || route_each(note_route, facts))
 		return -1;
-	for (; count; count--, n++)
-		if (n->kind < ARRAY_SIZE(roles) && roles[n->kind] &&
-		    note_fact(facts, roles[n->kind], n->ifindex, need_format(n, text)))
-			return -1;
+	for_each_in(n, needs) {
+		const struct entry e = entry_between(n->first, n->last, n->len);
+
+		if (n->kind < ARRAY_SIZE(roles) && roles[n->kind])
+			note_fact(facts, roles[n->kind], n->ifindex, &e);
+	}
 	/* At boot, or while the uplink is down, the best guess is what the host had. */
 	if (r->is_last && (r->asking == ASK_NONE || !has_uplink(facts, NULL)))
 		return json_object_update(facts, r->notes.saved[NOTE_HOST]);
@@ -184,17 +177,13 @@ static int take_own(const struct section *s, json_t *facts, struct keyset *set)
 int spare_choose(struct run *r, const struct section *s, const struct amq_ranges *allowed,
 		 struct amq_ranges **exempt)
 {
-	struct keyset *own = keyset_new();
-	int err = own ? take_own(s, r->notes.of[NOTE_HOST], own) : -1;
+	struct keyset *own __cleanup(keyset_free) = keyset_new();
 
-	if (!err)
-		err = keyset_merge_all(own, s->title);
-	if (!err)
-		swap(*exempt, own->merged);
-	keyset_free(own);
-	if (!err && s->type == SECTION_BLOCK && s->addresses->merged)
-		err = ranges_change("the exemptions", exempt, s->addresses->merged, true);
-	if (!err && allowed)
-		err = ranges_change("the exemptions", exempt, allowed, false);
-	return err;
+	if (take_own(s, r->notes.of[NOTE_HOST], own) || keyset_merge_all(own, s->title))
+		return -1;
+	swap(*exempt, own->merged);
+	if (s->type == SECTION_BLOCK && s->addresses->merged &&
+	    ranges_change("the exemptions", exempt, s->addresses->merged, true))
+		return -1;
+	return allowed ? ranges_change("the exemptions", exempt, allowed, false) : 0;
 }

@@ -5,11 +5,6 @@
 #include "applied.h"
 #include "cmd/commands.h"
 
-struct status {
-	struct applied applied;
-	bool wants_json;
-};
-
 static void print_text(const char *text)
 {
 	put_escaped(stdout, text, strlen(text));
@@ -74,14 +69,13 @@ static void print_section(const struct section *s, const json_t *section)
 static void print_file(struct applied *a)
 {
 	char cause[MESSAGE_SIZE_MAX];
-	struct config now = {};
+	struct config now __cleanup(config_free) = {};
 	bool is_same;
 
 	message_catch(cause);
 	is_same = !config_read(a->config.path, &now) &&
 		  !strcmp((char *)now.text.data, (char *)a->config.text.data);
 	message_catch(NULL);
-	config_free(&now);
 	print_text(a->config.path);
 	puts(is_same ? "" : ", as it was last applied; it has changed since");
 }
@@ -97,45 +91,39 @@ static bool is_well(const json_t *section)
 	return json_is_true(json_object_get(section, "in_force"));
 }
 
-static int show(const struct filter_info *infos, size_t count, void *ctx)
+static int show(struct applied *a, const struct buffer *infos, bool wants_json)
 {
-	struct status *st = ctx;
-	const struct config *c = &st->applied.config;
-	json_t *section, *all = applied_json(&st->applied, infos, count);
+	json_auto_t *all = applied_json(a, infos);
+	const struct config *c = &a->config;
 	bool all_well = c->path;
+	json_t *section;
 	size_t i;
 
-	if (!all)
-		return -1;
-	if (st->wants_json) {
+	if (wants_json) {
 		json_dumpf(all, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 		putchar('\n');
 	} else if (c->path) {
-		print_file(&st->applied);
+		print_file(a);
 	} else {
 		puts("No file has been applied; see amq.conf(5), and run 'amqctl apply'.");
 	}
 	json_array_foreach(all, i, section) {
 		all_well &= is_well(section);
-		if (!st->wants_json)
+		if (!wants_json)
 			print_section(config_section(c, noted_text(section, "name")), section);
 	}
-	json_decref(all);
 	return !all_well;
 }
 
 int cmd_status(const struct options *opts, struct filter *f, struct filter *other)
 {
-	struct status st = { .wants_json = opts->given & OPT(JSON) };
-	int ret = applied_open(&st.applied);
+	struct applied applied __cleanup(applied_close) = {};
+	struct buffer infos __cleanup(infos_free) = {};
 
-	if (!ret && st.applied.config.path)
-		ret = kernel_connect(f->kernel);
+	if (applied_open(&applied) || (applied.config.path && kernel_connect(f->kernel)))
+		return -1;
 	/* Without the module, nothing is in force. */
-	if (!ret && f->kernel->version)
-		ret = filters_describe(f->kernel, (char *[]){ NULL }, show, &st);
-	else if (!ret)
-		ret = show(NULL, 0, &st);
-	applied_close(&st.applied);
-	return ret;
+	if (f->kernel->version && kernel_dump(f->kernel, &infos))
+		return -1;
+	return show(&applied, &infos, opts->given & OPT(JSON));
 }

@@ -3,33 +3,32 @@
 #include "guard/route.h"
 #include "plan.h"
 
-static int add(struct buffer *all, struct amq_attachment a, enum amq_hook hook,
-	       enum amq_action action, bool spares_replies)
+static void add(struct buffer *all, struct amq_attachment a, enum amq_hook hook,
+		enum amq_action action, bool spares_replies)
 {
 	a.hook = hook;
 	a.action = action;
 	a.match = amq_hook_is_outbound(hook) ? AMQ_MATCH_DST : AMQ_MATCH_SRC;
 	a.spare_replies = spares_replies && !amq_hook_takes_frames(hook);
-	return buffer_append(all, &a, sizeof(a));
+	buffer_append(all, &a, sizeof(a));
 }
 
 /* The add comes first, so that the packet which earns a ban is dropped too. */
-static int wire_ban(struct amq_attachment a, struct buffer *all)
+static void wire_ban(struct amq_attachment a, struct buffer *all)
 {
 	if (a.over || a.ports[0].proto) {
 		a.memory = a.over ? DEFAULT_RATE_MEMORY : 0;
-		if (add(all, a, a.hook, AMQ_ACTION_ADD, true))
-			return -1;
+		add(all, a, a.hook, AMQ_ACTION_ADD, true);
 		a.log = false;
 	}
 	a.over = 0;
 	a.period = 0;
 	a.memory = 0;
 	memset(a.ports, 0, sizeof(a.ports));
-	return add(all, a, a.hook, AMQ_ACTION_DROP, true);
+	add(all, a, a.hook, AMQ_ACTION_DROP, true);
 }
 
-static int wire_device(const struct section *s, const char *dev, struct buffer *all)
+static void wire_device(const struct section *s, const char *dev, struct buffer *all)
 {
 	bool spares_replies = s->direction != DIRECTION_BOTH;
 	struct amq_attachment a = s->like;
@@ -37,40 +36,41 @@ static int wire_device(const struct section *s, const char *dev, struct buffer *
 	strcpy(a.dev, dev);
 	a.invert = s->type == SECTION_ONLY;
 	if (s->type == SECTION_ALLOW)
-		return add(all, a, AMQ_HOOK_PREROUTING, AMQ_ACTION_PASS, false);
-	if (s->type == SECTION_BAN)
-		return wire_ban(a, all);
-	if (s->direction != DIRECTION_OUT && add(all, a, a.hook, AMQ_ACTION_DROP, spares_replies))
-		return -1;
+		add(all, a, AMQ_HOOK_PREROUTING, AMQ_ACTION_PASS, false);
+	else if (s->type == SECTION_BAN)
+		wire_ban(a, all);
+	else if (s->direction != DIRECTION_OUT)
+		add(all, a, a.hook, AMQ_ACTION_DROP, spares_replies);
 	if (s->direction != DIRECTION_IN)
-		return add(all, a, AMQ_HOOK_POSTROUTING, AMQ_ACTION_DROP, spares_replies);
-	return 0;
+		add(all, a, AMQ_HOOK_POSTROUTING, AMQ_ACTION_DROP, spares_replies);
 }
 
-int wiring_of_section(const struct section *s, struct buffer *all)
+struct buffer wiring_of_section(const struct section *s)
 {
 	const struct device *dev;
+	struct buffer all = {};
 
 	for_each_in(dev, &s->devices)
-		if (wire_device(s, dev->name, all))
-			return -1;
-	return s->devices.size ? 0 : wire_device(s, "", all);
+		wire_device(s, dev->name, &all);
+	if (!s->devices.size)
+		wire_device(s, "", &all);
+	return all;
 }
 
 /* A position counts within a hook, so this keeps the order of each. */
-int wiring_of_others(const struct plan *p, struct buffer *all)
+struct buffer wiring_of_others(const struct plan *p)
 {
 	const struct filter_info *info;
 	const struct attachment *a;
+	struct buffer all = {};
 
 	for (u32 position = 1; position <= AMQ_MAX_ATTACHMENTS; position++)
-		for_each_filter(info, p)
+		for_each_in(info, &p->filters)
 			for_each_attachment(a, info)
 				if (a->position == position &&
-				    !notes_own(&p->run->notes, info->name) &&
-				    buffer_append(all, &a->is, sizeof(a->is)))
-					return -1;
-	return 0;
+				    !notes_own(&p->run->notes, info->name))
+					buffer_append(&all, &a->is, sizeof(a->is));
+	return all;
 }
 
 bool wiring_has(const struct filter_info *info, const struct amq_attachment *a)

@@ -86,30 +86,25 @@ static int check_room(const struct filter_info *info, const struct amq_attachmen
 /* Anyone can forge their addresses, and so have a trap ban them. */
 static int exempt_needs(struct filter *f)
 {
-	struct keyset *set = keyset_new();
+	struct keyset *set __cleanup(keyset_free) = keyset_new();
+	const struct buffer *needs = host_needs();
 	char text[ENTRY_TEXT_SIZE];
 	struct amq_ranges *exempt;
-	struct buffer list = {};
 	const struct need *n;
-	int count = host_needs(&n);
-	int err = !set || count < 0 ? -1 : filter_exemptions(f, &exempt);
 
-	for (; !err && count; count--, n++) {
+	if (!needs || filter_exemptions(f, &exempt))
+		return -1;
+	for_each_in(n, needs) {
 		if ((n->kind != NEED_GATEWAY && n->kind != NEED_RESOLVER) ||
 		    amq_ranges_contain(exempt, n->first, n->len))
 			continue;
-		err = keyset_take(&(struct entry){ n->first, n->last, n->len }, set);
+		keyset_take(&(struct entry){ n->first, n->last, n->len }, set);
 		printf("%s: the %s %s is now exempt, so that no packet can ban it\n", f->name,
 		       n->kind == NEED_GATEWAY ? "gateway" : "resolver", need_format(n, text));
 	}
-	if (!err)
-		err = keyset_merge(set, f->name);
-	if (!err && set->merged)
-		err = ranges_encode(set->merged, &list) ||
-		      f->store->commit(f, AMQ_OP_ADD_EXEMPT, &list) ? -1 : 0;
-	keyset_free(set);
-	free(list.data);
-	return err;
+	if (keyset_merge(set, f->name))
+		return -1;
+	return set->merged ? filter_commit_ranges(f, AMQ_OP_ADD_EXEMPT, set->merged) : 0;
 }
 
 struct amq_attachment attachment_place(const struct options *opts, const char *name)
@@ -175,20 +170,17 @@ int cmd_detach(const struct options *opts, struct filter *f, struct filter *othe
 {
 	const struct amq_attachment like = attachment_place(opts, f->name);
 	bool by_hook = opts->given & OPT(HOOK);
+	struct buffer passes __cleanup(buffer_free) = {};
 	const struct attachment *a;
-	struct buffer passes = {};
-	int err = 0;
 
 	if (check_in_kernel(f) || filter_open(f, FILTER_WRITE))
 		return -1;
 	for_each_attachment(a, &f->info)
-		if (!err && a->is.action == AMQ_ACTION_PASS &&
-		    amq_attachment_fits(&a->is, &like, by_hook))
-			err = buffer_append(&passes, &a->is, sizeof(a->is));
-	if (!err && passes.size)
-		err = lockout_guard_detach(f, &passes);
-	free(passes.data);
-	return err ? -1 : attachment_remove(f, &like, by_hook);
+		if (a->is.action == AMQ_ACTION_PASS && amq_attachment_fits(&a->is, &like, by_hook))
+			buffer_append(&passes, &a->is, sizeof(a->is));
+	if (passes.size && lockout_guard_detach(f, &passes))
+		return -1;
+	return attachment_remove(f, &like, by_hook);
 }
 
 /* This is no part of list, whose output is the same after a reboot. */

@@ -41,28 +41,17 @@ static void note(struct batch *b, size_t line, int status)
 		b->status = status;
 }
 
-static struct entry entry_of(const struct add *a)
-{
-	bool is_range = memcmp(a->ends[0], a->ends[1], a->len);
-
-	return (struct entry){ a->ends[0], is_range ? a->ends[1] : NULL, a->len };
-}
-
 /* On an error, it says in @done how many went in. */
 static int add_timed(struct filter *f, const struct add *adds, size_t count, size_t *done)
 {
-	struct buffer entries = {};
-	size_t i;
-	int err = 0;
+	struct buffer entries __cleanup(buffer_free) = {};
 
-	for (i = 0; i < count && !err; i++) {
-		struct entry e = entry_of(&adds[i]);
+	for (const struct add *a = adds; a < adds + count; a++) {
+		const struct entry e = entry_between(a->ends[0], a->ends[1], a->len);
 
-		err = timed_append(&entries, &e, AMQ_ENTRY_ADD, adds[i].timeout);
+		timed_append(&entries, &e, AMQ_ENTRY_ADD, a->timeout);
 	}
-	err = err ?: f->store->entries(f, (struct amq_entry *)entries.data, count, done);
-	free(entries.data);
-	return err;
+	return f->store->entries(f, (struct amq_entry *)entries.data, count, done);
 }
 
 static int add_exact(struct filter *f, const struct add *adds, size_t count)
@@ -72,9 +61,9 @@ static int add_exact(struct filter *f, const struct add *adds, size_t count)
 	size_t i;
 	int err;
 
-	for (i = 0; opts.args && i < count; i++)
+	for (i = 0; i < count; i++)
 		opts.args[i + 1] = adds[i].word;
-	err = opts.args ? cmd_add(&opts, f, NULL) : -1;
+	err = cmd_add(&opts, f, NULL);
 	free(opts.args);
 	return err;
 }
@@ -132,7 +121,7 @@ static bool scan_add(const struct script *s, struct add *a)
 /* An add that a guard may refuse runs alone, so that the refusal is its own. */
 static bool can_join(const struct filter *f, const struct add *a)
 {
-	struct entry e = entry_of(a);
+	const struct entry e = entry_between(a->ends[0], a->ends[1], a->len);
 	const struct amq_table_ops *ops = amq_kind_ops(f->info.head.shape.kind);
 
 	return has_addresses(&f->info) && ops->exact &&
@@ -156,7 +145,10 @@ static int join(struct batch *b)
 		if (filter_open(&b->f, FILTER_WRITE))
 			return -1;
 	}
-	return can_join(&b->f, &a) ? buffer_append(&b->run, &a, sizeof(a)) ?: 1 : 0;
+	if (!can_join(&b->f, &a))
+		return 0;
+	buffer_append(&b->run, &a, sizeof(a));
+	return 1;
 }
 
 static bool names_stdin(const char *word)
@@ -199,7 +191,7 @@ int cmd_batch(const struct options *opts, struct filter *f, struct filter *other
 	int more = script_open(&b.script, opts->args[0], true);
 
 	while (more >= 0 && !has_stopped(&b) && (more = script_wait(&b.script)) > 0) {
-		while (!has_stopped(&b) && (more = script_next(&b.script)) > 0)
+		while (!has_stopped(&b) && script_next(&b.script))
 			if (b.script.argc || b.script.flaw)
 				run_line(&b);
 		end_run(&b);

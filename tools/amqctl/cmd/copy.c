@@ -32,7 +32,7 @@ static int guard(struct filter *f, enum amq_op op, const struct buffer *snapshot
 static int transfer(struct filter *from, struct filter *to, enum amq_op op, bool saving)
 {
 	unsigned int mode = op == AMQ_OP_RESTORE ? FILTER_OPTIONAL | FILTER_OPAQUE : 0;
-	struct buffer snapshot = {};
+	struct buffer snapshot __cleanup(buffer_free) = {};
 	u64 expired;
 	int err;
 
@@ -53,7 +53,6 @@ static int transfer(struct filter *from, struct filter *to, enum amq_op op, bool
 	if (!err && expired)
 		warning("%s: %llu ban%s had expired by this clock since the snapshot was saved",
 			to->name, expired, expired == 1 ? "" : "s");
-	free(snapshot.data);
 	return err;
 }
 

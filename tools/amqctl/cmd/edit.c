@@ -11,17 +11,6 @@
 
 typedef int edit_fn(struct filter *f, struct keyset *set, const struct options *opts);
 
-static int commit_ranges(struct filter *f, enum amq_op op, const struct amq_ranges *r)
-{
-	struct buffer list = {};
-	int err = ranges_encode(r, &list);
-
-	if (!err)
-		err = f->store->commit(f, op, &list);
-	free(list.data);
-	return err;
-}
-
 static bool is_timed(const struct filter *f)
 {
 	return amq_kind_ops(f->info.head.shape.kind)->expires;
@@ -36,11 +25,11 @@ static int warn_of_others(struct filter *f, struct amq_entry *entries, size_t co
 	size_t i, done, shown = 0;
 	int err;
 
-	for (i = 0; other && i < count; i++) {
+	for (i = 0; i < count; i++) {
 		other[i] = entries[i];
 		other[i].op = AMQ_ENTRY_FIND;
 	}
-	err = other ? f->store->entries(f, other, count, &done) : -1;
+	err = f->store->entries(f, other, count, &done);
 	for (i = 0; !err && i < count; i++)
 		if (other[i].found && ++shown <= MOST_SHOWN)
 			warning("%s: %s still matches, through %s", f->name,
@@ -71,20 +60,22 @@ static void warn_of_absent(const struct filter *f, const struct amq_entry *entri
 
 static int edit_timed(struct filter *f, struct keyset *set, enum amq_entry_op op, u32 timeout)
 {
-	struct buffer list = {};
-	int err = timed_append_all(&list, set, op, timeout);
-	struct amq_entry *entries = (struct amq_entry *)list.data;
+	struct buffer list __cleanup(buffer_free) = {};
+	int err = timed_append_all(&list, set);
+	struct amq_entry *e, *entries = (struct amq_entry *)list.data;
 	size_t done = 0, count = list.size / sizeof(*entries);
 
-	err = err ?: f->store->entries(f, entries, count, &done);
-	if (err && done)
-		fail("%s: %zu of %zu entries were applied", f->name, done, count);
-	if (!err && op == AMQ_ENTRY_DEL) {
-		warn_of_absent(f, entries, count);
-		err = warn_of_others(f, entries, count);
+	for_each_in(e, &list) {
+		e->op = op;
+		e->time = timeout;
 	}
-	free(list.data);
-	return err;
+	if (err || f->store->entries(f, entries, count, &done))
+		return done ? fail("%s: %zu of %zu entries were applied", f->name, done,
+				   count) : -1;
+	if (op != AMQ_ENTRY_DEL)
+		return 0;
+	warn_of_absent(f, entries, count);
+	return warn_of_others(f, entries, count);
 }
 
 static int add(struct filter *f, struct keyset *set, const struct options *opts)
@@ -104,7 +95,7 @@ static int add(struct filter *f, struct keyset *set, const struct options *opts)
 
 	/* In the table as well, such a key would outlast its deletion. */
 	keyset_drop_covered(set);
-	if (set->merged && commit_ranges(f, AMQ_OP_ADD_RANGES, set->merged))
+	if (set->merged && filter_commit_ranges(f, AMQ_OP_ADD_RANGES, set->merged))
 		return -1;
 	while (keyset_next(set, &keys))
 		if (f->store->edit(f, AMQ_CMD_ADD, keys, &done))
@@ -143,7 +134,9 @@ static int warn_of_leftovers(struct filter *f, const struct keyset *set)
 /* Cuts the ranges that were given, and the keys too, out of the filter's ranges. */
 static int del_ranges(struct filter *f, struct keyset *set)
 {
-	return keyset_merge_all(set, f->name) ?: commit_ranges(f, AMQ_OP_DEL_RANGES, set->merged);
+	if (keyset_merge_all(set, f->name))
+		return -1;
+	return filter_commit_ranges(f, AMQ_OP_DEL_RANGES, set->merged);
 }
 
 static int del(struct filter *f, struct keyset *set, const struct options *opts)
@@ -187,7 +180,7 @@ static int replace_exemptions(struct filter *f, struct keyset *set, bool may_era
 	if (f->info.exemptions && !set->merged && !may_erase)
 		return fail("%s: the lists are empty, and would erase its %u exemptions; --allow-shrink accepts it",
 			    f->name, f->info.exemptions);
-	return lockout_guard(f, p) ?: commit_ranges(f, AMQ_OP_EXEMPT, set->merged);
+	return lockout_guard(f, p) ?: filter_commit_ranges(f, AMQ_OP_EXEMPT, set->merged);
 }
 
 static int exempt(struct filter *f, struct keyset *set, const struct options *opts)
@@ -201,22 +194,20 @@ static int exempt(struct filter *f, struct keyset *set, const struct options *op
 		return replace_exemptions(f, set, opts->given & OPT(ALLOW_SHRINK));
 	if (lockout_guard(f, p))
 		return -1;
-	return commit_ranges(f, subtracts ? AMQ_OP_DEL_EXEMPT : AMQ_OP_ADD_EXEMPT, set->merged);
+	return filter_commit_ranges(f, subtracts ? AMQ_OP_DEL_EXEMPT : AMQ_OP_ADD_EXEMPT,
+				    set->merged);
 }
 
 static int read_and_edit(struct filter *f, const struct options *opts, enum source_use use,
 			 edit_fn *edit)
 {
 	const struct amq_shape *shape = &f->info.head.shape;
-	struct keyset *set = keyset_new();
-	int ret = -1;
+	struct keyset *set __cleanup(keyset_free) = keyset_new();
 
-	if (set)
-		ret = sources_read(opts, use, shape->key_type, keyset_take, set) ?:
-		      filter_open(f, FILTER_WRITE) ?: keyset_suit(set, f->name, shape, true) ?:
-		      edit(f, set, opts);
-	keyset_free(set);
-	return ret;
+	if (sources_read(opts, use, shape->key_type, keyset_take, set) ||
+	    filter_open(f, FILTER_WRITE) || keyset_suit(set, f->name, shape, true))
+		return -1;
+	return edit(f, set, opts);
 }
 
 int cmd_add(const struct options *opts, struct filter *f, struct filter *other)

@@ -35,15 +35,12 @@ static json_t *attachment_json(const struct attachment *a)
 
 json_t *attachments_json(const struct filter_info *info)
 {
-	json_t *attachments = json_array();
-	unsigned int i;
-	int err = 0;
+	json_t *all = json_array();
+	const struct attachment *a;
 
-	for (i = 0; i < info->attachment_count; i++)
-		err |= json_array_append_new(attachments, attachment_json(&info->attachments[i]));
-	if (err)
-		json_decref(attachments);
-	return err ? NULL : attachments;
+	for_each_attachment(a, info)
+		json_array_append_new(all, attachment_json(a));
+	return all;
 }
 
 static json_t *kernel_json(const struct filter_info *info)
@@ -92,19 +89,18 @@ static json_t *filter_json(const struct filter_info *info)
 			 "backend", backend_words[info->backend]);
 }
 
-json_t *filters_json(const struct filter_info *info, size_t count)
+json_t *filters_json(const struct buffer *infos)
 {
 	json_t *one, *all = json_array();
-	int err = 0;
+	const struct filter_info *info;
 
-	for (; count && !err; count--, info++) {
-		one = filter_json(info);
-		err = json_array_append_new(all, one) ||
-		      (amq_kind_ops(info->head.shape.kind)->expires &&
-		       json_object_update_new(one, timed_json(&info->head.shape))) ||
-		      (info->in_kernel && json_object_update_new(one, kernel_json(info)));
+	for_each_in(info, infos) {
+		one = checked(filter_json(info));
+		if (amq_kind_ops(info->head.shape.kind)->expires)
+			json_object_update_new(one, timed_json(&info->head.shape));
+		if (info->in_kernel)
+			json_object_update_new(one, kernel_json(info));
+		json_array_append_new(all, one);
 	}
-	if (err)
-		json_decref(all);
-	return checked(err ? NULL : all);
+	return all;
 }

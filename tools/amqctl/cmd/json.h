@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* JSON output. Each returns NULL or -1 if memory runs out. */
+/* JSON output. jansson allocates through checked(), so none of this fails. */
 #ifndef AMQCTL_JSON_H
 #define AMQCTL_JSON_H
 
@@ -25,14 +25,11 @@ static inline json_t *json_expiry(u32 time)
 }
 
 /* Prints and frees the element with the number @n of an array, which so can stream. */
-static inline int json_print_element(size_t n, json_t *element)
+static inline void json_print_element(size_t n, json_t *element)
 {
-	if (!checked(element))
-		return -1;
 	fputs(n ? ",\n  " : "[\n  ", stdout);
 	json_dumpf(element, stdout, JSON_ENSURE_ASCII);
 	json_decref(element);
-	return 0;
 }
 
 static inline void json_end_array(size_t count)
@@ -40,7 +37,7 @@ static inline void json_end_array(size_t count)
 	puts(count ? "\n]" : "[]");
 }
 
-json_t *filters_json(const struct filter_info *info, size_t count);
+json_t *filters_json(const struct buffer *infos);
 json_t *attachments_json(const struct filter_info *info);
 
 #endif

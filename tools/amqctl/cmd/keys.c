@@ -8,21 +8,20 @@
 struct printer {
 	bool json;
 	size_t count;
-	int err;
 };
 
 static void print_text(struct printer *p, const char *text, u32 expires)
 {
 	if (!p->json)
 		puts(text);
-	else if (!p->err)
-		p->err = json_print_element(p->count++, json_pack("{ss,so}", "entry", text,
-								  "expires", json_expiry(expires)));
+	else
+		json_print_element(p->count++, json_pack("{ss,so}", "entry", text, "expires",
+							 json_expiry(expires)));
 }
 
 static void print_range(struct printer *p, const void *first, const void *last, size_t len)
 {
-	const struct entry entry = { first, memcmp(first, last, len) ? last : NULL, len };
+	const struct entry entry = entry_between(first, last, len);
 	char text[ENTRY_TEXT_SIZE];
 
 	print_text(p, entry_format(AMQ_KEY_IP, &entry, text), 0);
@@ -45,30 +44,23 @@ static void print_ranges(struct printer *p, const struct amq_ranges *ranges,
 		print_range(p, range.first, range.last, 16);
 }
 
-static int print_exact(struct printer *p, const struct amq_contents *c)
+static void print_exact(struct printer *p, const struct amq_contents *c)
 {
-	struct keyset *listed = keyset_of_table(c->table);
-	int err = listed ? keyset_distinct(listed, false) : -1;
+	struct keyset *listed __cleanup(keyset_free) = keyset_new();
 
-	if (!err)
-		print_ranges(p, c->ranges, (void *)listed->keys[sizeof(__be32)].data,
-			     keyset_count(listed));
-	keyset_free(listed);
-	return err;
+	keyset_take_table(listed, c->table);
+	keyset_distinct(listed, false);
+	print_ranges(p, c->ranges, (void *)listed->keys[sizeof(__be32)].data, keyset_count(listed));
 }
 
-static int print_timed(struct printer *p, const struct amq_table *t)
+static void print_timed(struct printer *p, const struct amq_contents *c)
 {
+	struct buffer list __cleanup(buffer_free) = timed_list(c->table);
 	char text[ENTRY_TEXT_SIZE];
-	struct buffer list = {};
-	int err = timed_list(t, &list);
-	const struct amq_entry *e = (void *)list.data;
-	size_t count = err ? 0 : list.size / sizeof(*e);
+	const struct amq_entry *e;
 
-	for (; count; count--, e++)
-		print_text(p, timed_format(t->head.shape.key_type, e, text), e->time);
-	free(list.data);
-	return err;
+	for_each_in(e, &list)
+		print_text(p, timed_format(c->table->head.shape.key_type, e, text), e->time);
 }
 
 int cmd_keys(const struct options *opts, struct filter *f, struct filter *other)
@@ -83,11 +75,12 @@ int cmd_keys(const struct options *opts, struct filter *f, struct filter *other)
 			    f->name, kind_name(f->info.head.shape.kind));
 	c = filter_contents(f);
 	progress_end();
-	if (!c || (c->table->ops->expires ? print_timed(&p, c->table) : print_exact(&p, c)))
+	if (!c)
 		return -1;
+	(c->table->ops->expires ? print_timed : print_exact)(&p, c);
 	if (p.json)
 		json_end_array(p.count);
-	return p.err;
+	return 0;
 }
 
 int print_exemptions(struct filter *f)

@@ -132,55 +132,57 @@ static void print_filter(const struct filter_info *info)
 	print_use(info);
 }
 
-static int print_briefly(const struct filter_info *info, size_t count, void *ctx)
+static void print_briefly(const struct buffer *infos)
 {
+	const struct filter_info *info;
+	const struct attachment *a;
 	int width = 0;
-	size_t i;
 
-	for (i = 0; i < count; i++)
-		width = max_t(int, width, strlen(info[i].name));
-	for (; count; count--, info++) {
+	for_each_in(info, infos)
+		width = max_t(int, width, strlen(info->name));
+	for_each_in(info, infos) {
 		put_escaped(stdout, info->name, strlen(info->name));
 		printf("%*s  %-8s %-5s %10llu keys %8u ranges %11llu bytes",
 		       width - (int)strlen(info->name), "", kind_name(info->head.shape.kind),
 		       amq_key_types[info->head.shape.key_type].name, amq_head_count(&info->head),
 		       info->ranges, info->bytes);
-		for (i = 0; i < info->attachment_count; i++)
-			printf("%s%s", i ? "," : "  ",
-			       action_words[info->attachments[i].is.action]);
+		for_each_attachment(a, info)
+			printf("%s%s", a > info->attachments ? "," : "  ",
+			       action_words[a->is.action]);
 		puts(info->has_rule ? "  rule" : "");
 	}
-	return 0;
 }
 
-static int print_json(const struct filter_info *infos, size_t count, void *ctx)
+static void print_json(const struct buffer *infos)
 {
-	json_t *all = filters_json(infos, count);
+	json_auto_t *all = filters_json(infos);
 
-	if (!all)
-		return -1;
 	json_dumpf(all, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10));
 	putchar('\n');
-	json_decref(all);
-	return 0;
 }
 
-static int print_filters(const struct filter_info *infos, size_t count, void *ctx)
+static void print_filters(const struct buffer *infos)
 {
-	size_t i;
+	const struct filter_info *info;
 
-	for (i = 0; i < count; i++) {
-		if (i)
+	for_each_in(info, infos) {
+		if ((u8 *)info > infos->data)
 			putchar('\n');
-		print_filter(&infos[i]);
+		print_filter(info);
 	}
-	return 0;
 }
 
 int cmd_list(const struct options *opts, struct filter *f, struct filter *other)
 {
+	struct buffer infos __cleanup(infos_free) = {};
+
 	if (opts->given & OPT(JSON) && opts->given & OPT(BRIEF))
 		return fail("give --json or --brief, not both");
-	return filters_describe(f->kernel, opts->args, opts->given & OPT(JSON) ? print_json :
-				opts->given & OPT(BRIEF) ? print_briefly : print_filters, NULL);
+	if (filters_describe(f->kernel, opts->args, &infos))
+		return -1;
+	if (opts->given & OPT(JSON))
+		print_json(&infos);
+	else
+		(opts->given & OPT(BRIEF) ? print_briefly : print_filters)(&infos);
+	return 0;
 }

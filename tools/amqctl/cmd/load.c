@@ -14,9 +14,9 @@ static int choose_shape(const struct filter *f, const struct options *opts,
 }
 
 /* Reading and building both take time, so the filter is looked at after each. */
-static int build(struct filter *f, const struct options *opts, struct keyset *set,
-		 struct amq_contents *parts)
+static int build(struct filter *f, const struct options *opts, struct amq_contents *parts)
 {
+	struct keyset *set __cleanup(keyset_free) = keyset_new();
 	unsigned int mode = FILTER_OPTIONAL |
 			    (opts->given & OPT(DRY_RUN) ? FILTER_READ : FILTER_WRITE);
 	enum amq_key_type type;
@@ -51,16 +51,6 @@ static int build(struct filter *f, const struct options *opts, struct keyset *se
 			    (opts->given & OPT(CAPACITY) ? RELOAD_SETS_CAPACITY : 0));
 }
 
-static int commit(struct filter *f, struct amq_contents *parts)
-{
-	struct amq_set set = { .contents = parts };
-	struct buffer snapshot;
-	int err = set_encode(&set, &snapshot) ?: f->store->commit(f, AMQ_OP_LOAD, &snapshot);
-
-	free(snapshot.data);
-	return err;
-}
-
 static void report(const char *name, const struct amq_contents *parts, bool dry)
 {
 	const struct amq_table *t = parts->table;
@@ -77,16 +67,13 @@ static void report(const char *name, const struct amq_contents *parts, bool dry)
 
 int cmd_load(const struct options *opts, struct filter *f, struct filter *other)
 {
+	struct amq_contents parts __cleanup(amq_contents_free) = {};
 	bool dry = opts->given & OPT(DRY_RUN);
-	struct keyset *set = keyset_new();
-	struct amq_contents parts = {};
-	int err = set ? filter_open(f, FILTER_OPTIONAL) ?: build(f, opts, set, &parts) : -1;
 
-	keyset_free(set);
-	if (!err && !dry)
-		err = filter_close(f, commit(f, &parts));
-	if (!err)
-		report(f->name, &parts, dry);
-	amq_contents_free(&parts);
-	return err;
+	if (filter_open(f, FILTER_OPTIONAL) || build(f, opts, &parts))
+		return -1;
+	if (!dry && filter_close(f, filter_commit_contents(f, AMQ_OP_LOAD, &parts)))
+		return -1;
+	report(f->name, &parts, dry);
+	return 0;
 }

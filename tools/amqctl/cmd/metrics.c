@@ -48,7 +48,7 @@ static void print_label(const char *before, const char *name, const json_t *valu
 	char *c, *safe = escaped(json_string_value(value) ?: "");
 
 	printf("%s%s=\"", before, name);
-	for (c = safe; c && *c; c++)
+	for (c = safe; *c; c++)
 		printf("%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
 	putchar('"');
 	free(safe);
@@ -85,7 +85,7 @@ static void print_section_sample(const struct metric *m, const json_t *section, 
 {
 	const json_t *value = json_object_get(list ?: section, m->member);
 	const char *source = noted_text(list, "source");
-	json_t *label;
+	json_auto_t *label = NULL;
 
 	if (!value)
 		return;
@@ -95,24 +95,21 @@ static void print_section_sample(const struct metric *m, const json_t *section, 
 		label = json_stringn(source, strcspn(source, *source == '/' ? "" : "?"));
 		print_label(",", "list", label);
 		printf(",line=\"%lld\"", noted_number(list, "line"));
-		json_decref(label);
 	}
 	printf("} %lld\n", json_is_integer(value) ? json_integer_value(value) :
 						   json_is_true(value) || json_is_string(value));
 }
 
-static int print_sections(const struct filter_info *infos, size_t count)
+static void print_sections(const struct buffer *infos)
 {
-	struct applied applied = {};
-	json_t *section, *list, *all;
+	struct applied applied __cleanup(applied_close) = {};
+	json_auto_t *all = NULL;
+	json_t *section, *list;
 	const struct metric *m;
 	size_t i, j;
 
-	applied_open_for(&applied, infos, count);
-	all = applied_json(&applied, infos, count);
-	applied_close(&applied);
-	if (!all)
-		return -1;
+	applied_open_for(&applied, infos);
+	all = applied_json(&applied, infos);
 	for (m = section_metrics; m < section_metrics + ARRAY_SIZE(section_metrics); m++) {
 		if (json_array_size(all))
 			print_heading(m);
@@ -122,19 +119,19 @@ static int print_sections(const struct filter_info *infos, size_t count)
 				print_section_sample(m, section, list);
 		}
 	}
-	json_decref(all);
-	return 0;
 }
 
-static int print_metrics(const struct filter_info *infos, size_t count, void *ctx)
+int cmd_metrics(const struct options *opts, struct filter *f, struct filter *other)
 {
-	json_t *filter, *attachment, *all = filters_json(infos, count);
+	struct buffer infos __cleanup(infos_free) = {};
+	json_t *filter, *attachment;
+	json_auto_t *all = NULL;
 	const struct metric *m;
-	char **names = ctx;
 	size_t i, j;
 
-	if (!all)
+	if (filters_describe(f->kernel, opts->args, &infos))
 		return -1;
+	all = filters_json(&infos);
 	for (m = metrics; m < metrics + ARRAY_SIZE(metrics); m++) {
 		print_heading(m);
 		json_array_foreach(all, i, filter) {
@@ -143,11 +140,7 @@ static int print_metrics(const struct filter_info *infos, size_t count, void *ct
 				print_sample(m, filter, attachment);
 		}
 	}
-	json_decref(all);
-	return *names ? 0 : print_sections(infos, count);
-}
-
-int cmd_metrics(const struct options *opts, struct filter *f, struct filter *other)
-{
-	return filters_describe(f->kernel, opts->args, print_metrics, opts->args);
+	if (!opts->arg_count)
+		print_sections(&infos);
+	return 0;
 }

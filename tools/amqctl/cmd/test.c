@@ -30,21 +30,19 @@ struct test {
 	size_t found;
 };
 
-static int print_answer(const struct test *t, size_t n, const char *text, size_t len, u8 answer)
+static void print_answer(const struct test *t, size_t n, const char *text, size_t len, u8 answer)
 {
 	char *key;
-	int err;
 
 	if (!t->json) {
 		put_escaped(stdout, text, len);
 		printf("\t%s\n", answer_words[answer]);
-		return 0;
+		return;
 	}
-	key = strndup(text, len);
-	err = json_print_element(n, json_pack("{so,ss}", "key", key ? json_text(key) : NULL,
-					      "answer", answer_words[answer]));
+	key = checked(strndup(text, len));
+	json_print_element(n, json_pack("{so,ss}", "key", json_text(key), "answer",
+					answer_words[answer]));
 	free(key);
-	return err;
 }
 
 static int finish_round(struct test *t)
@@ -68,8 +66,8 @@ static int finish_round(struct test *t)
 		u8 answer = q->len ? *next[q->len]++ : q->answer;
 
 		t->found += answer != AMQ_NO;
-		if (t->printing && print_answer(t, t->asked + i, text, q->text_len, answer))
-			return -1;
+		if (t->printing)
+			print_answer(t, t->asked + i, text, q->text_len, answer);
 		text += q->text_len;
 	}
 	t->asked += t->waiting;
@@ -78,7 +76,7 @@ static int finish_round(struct test *t)
 	return 0;
 }
 
-static int keep_text(struct test *t, struct question *q, const struct entry *entry)
+static void keep_text(struct test *t, struct question *q, const struct entry *entry)
 {
 	const char *text = entry->text;
 	char spelled[ENTRY_TEXT_SIZE];
@@ -86,7 +84,7 @@ static int keep_text(struct test *t, struct question *q, const struct entry *ent
 	if (!text)
 		text = entry_format(t->filter->info.head.shape.key_type, entry, spelled);
 	q->text_len = entry->text ? entry->text_len : strlen(text);
-	return buffer_append(&t->texts, text, q->text_len);
+	buffer_append(&t->texts, text, q->text_len);
 }
 
 static int take(const struct entry *entry, void *ctx)
@@ -95,10 +93,10 @@ static int take(const struct entry *entry, void *ctx)
 	struct question *q = &t->questions[t->waiting++];
 	struct amq_reason reason = {};
 
-	if ((t->printing && keep_text(t, q, entry)) ||
-	    (entry->last ? t->filter->store->explain(t->filter, entry->key, entry->last,
-						     entry->len, &reason) :
-			   keyset_take(entry, t->keys)))
+	if (t->printing)
+		keep_text(t, q, entry);
+	if (entry->last ? t->filter->store->explain(t->filter, entry->key, entry->last, entry->len,
+						    &reason) : keyset_take(entry, t->keys))
 		return -1;
 	q->len = entry->last ? 0 : entry->len;
 	q->answer = reason.answer;
@@ -128,9 +126,9 @@ int cmd_test(const struct options *opts, struct filter *f, struct filter *other)
 		.json		= opts->given & OPT(JSON),
 		.keys		= keyset_new(),
 	};
-	int ret = t.keys ? filter_open(f, FILTER_READ) ?: run(&t, opts) : -1;
+	int ret = filter_open(f, FILTER_READ) ? -1 : run(&t, opts);
 
-	keyset_free(t.keys);
+	keyset_free(&t.keys);
 	free(t.texts.data);
 	return ret;
 }

@@ -96,31 +96,33 @@ static void print_line(const char *start, const char *text)
 	putchar('\n');
 }
 
-static int show(struct why *why, const struct finding *f, json_t *lists)
+static void show(struct why *why, const struct finding *f)
 {
+	const struct section *s = section_of(why, f);
+	json_auto_t *lists = s ? applied_lists_with(&why->applied, s, why->addr, why->len) : NULL;
 	const struct amq_reason *reason = &f->reason;
 	const struct filter_info *info = f->info;
 	const char *answer = reason->exempt ? "exempt" : answer_words[reason->answer];
-	const struct entry bounds = {
-		reason->first, memcmp(reason->first, reason->last, why->len) ? reason->last : NULL,
-		why->len,
-	};
+	const struct entry bounds = entry_between(reason->first, reason->last, why->len);
 	char text[ENTRY_TEXT_SIZE];
 	const char *entry = reason->has_bounds ? entry_format(AMQ_KEY_IP, &bounds, text) : NULL;
 	const json_t *list;
 	size_t i;
 
-	if (why->opts->given & OPT(JSON))
-		return json_print_element(why->shown++,
-			json_pack("{so,ss,ss,ss?,so,so,so,sb,sO*,so}",
-				  "name", json_text(info->name),
-				  "kind", kind_name(info->head.shape.kind), "answer", answer,
-				  "entry", entry, "expires", json_expiry(reason->expires),
-				  "loaded",
-				  info->in_kernel ? json_integer(info->loaded) : json_null(),
-				  "attachments", attachments_json(info), "rule", info->has_rule,
-				  "lists", lists, "verdict", effects_json(why, f)));
+	if (why->opts->given & OPT(JSON)) {
+		json_t *all = json_pack("{so,ss,ss,ss?,so,so,so,sb,sO*,so}",
+					"name", json_text(info->name),
+					"kind", kind_name(info->head.shape.kind), "answer", answer,
+					"entry", entry, "expires", json_expiry(reason->expires),
+					"loaded",
+					info->in_kernel ? json_integer(info->loaded) : json_null(),
+					"attachments", attachments_json(info),
+					"rule", info->has_rule, "lists", lists,
+					"verdict", effects_json(why, f));
 
+		json_print_element(why->shown++, all);
+		return;
+	}
 	print_line(why->shown++ ? "\n" : "", info->name);
 	printf(FIELD "%s\n", "answer", answer);
 	if (reason->answer || reason->exempt)
@@ -132,7 +134,6 @@ static int show(struct why *why, const struct finding *f, json_t *lists)
 	if (reason->expires)
 		print_time("expires", reason->expires);
 	print_use(info);
-	return 0;
 }
 
 static bool is_allowlist(const struct filter_info *info)
@@ -144,18 +145,6 @@ static bool is_allowlist(const struct filter_info *info)
 		    (a->is.action == AMQ_ACTION_DROP || a->is.action == AMQ_ACTION_MARK))
 			return true;
 	return false;
-}
-
-static int show_if_it_matters(struct why *why, const struct finding *f)
-{
-	const struct section *s = section_of(why, f);
-	json_t *lists = s ? applied_lists_with(&why->applied, s, why->addr, why->len) : NULL;
-	int err = 0;
-
-	if (f->reason.answer || f->reason.exempt || is_allowlist(f->info))
-		err = show(why, f, lists);
-	json_decref(lists);
-	return err;
 }
 
 static void print_verdict(const struct why *why)
@@ -199,25 +188,27 @@ static int ask_one(struct why *why, const struct filter_info *info)
 	if (!err && f.exists)
 		err = f.store->explain(&f, why->addr, why->addr, why->len, &found.reason);
 	if (!err && f.exists)
-		err = buffer_append(&why->findings, &found, sizeof(found));
+		buffer_append(&why->findings, &found, sizeof(found));
 	return filter_close(&f, err);
 }
 
-static int ask(const struct filter_info *infos, size_t count, void *ctx)
+static int ask(struct why *why)
 {
+	struct buffer infos __cleanup(infos_free) = {};
+	const struct filter_info *info;
 	const struct finding *f;
-	struct why *why = ctx;
 	bool matches = false;
-	size_t i;
 
-	for (i = 0; i < count; i++)
-		if (ask_one(why, &infos[i]))
+	if (filters_describe(why->kernel, why->opts->args + 1, &infos))
+		return -1;
+	for_each_in(info, &infos)
+		if (ask_one(why, info))
 			return -1;
-	applied_open_for(&why->applied, infos, count);
+	applied_open_for(&why->applied, &infos);
 	for_each_in(f, &why->findings) {
 		matches |= f->reason.answer;
-		if (show_if_it_matters(why, f))
-			return -1;
+		if (f->reason.answer || f->reason.exempt || is_allowlist(f->info))
+			show(why, f);
 	}
 	if (why->opts->given & OPT(JSON)) {
 		json_end_array(why->shown);
@@ -232,10 +223,8 @@ static int ask(const struct filter_info *infos, size_t count, void *ctx)
 int cmd_why(const struct options *opts, struct filter *f, struct filter *other)
 {
 	struct why why = { opts, f->kernel };
-	int ret = entry_read(AMQ_KEY_IP, opts->args[0], take_address, &why);
+	int ret = entry_read(AMQ_KEY_IP, opts->args[0], take_address, &why) ? -1 : ask(&why);
 
-	if (!ret)
-		ret = filters_describe(f->kernel, opts->args + 1, ask, &why);
 	applied_close(&why.applied);
 	free(why.findings.data);
 	return ret;

@@ -15,8 +15,9 @@ struct keyset *keyset_new(void)
 	return checked(calloc(1, sizeof(struct keyset)));
 }
 
-void keyset_free(struct keyset *set)
+void keyset_free(struct keyset **owner)
 {
+	struct keyset *set = *owner;
 	size_t len;
 
 	if (!set)
@@ -29,11 +30,12 @@ void keyset_free(struct keyset *set)
 	free(set);
 }
 
-static int add_range(struct keyset *set, const void *first, const void *last, size_t len)
+static void add_range(struct keyset *set, const void *first, const void *last, size_t len)
 {
 	struct buffer *b = &set->ranges[amq_family_of(len)];
 
-	return buffer_append(b, first, len) ?: buffer_append(b, last, len);
+	buffer_append(b, first, len);
+	buffer_append(b, last, len);
 }
 
 int keyset_take(const struct entry *entry, void *ctx)
@@ -41,82 +43,83 @@ int keyset_take(const struct entry *entry, void *ctx)
 	struct keyset *set = ctx;
 	size_t len = entry->len;
 
-	if (entry->last)
-		return add_range(set, entry->key, entry->last, len);
+	if (entry->last) {
+		add_range(set, entry->key, entry->last, len);
+		return 0;
+	}
 	if (set->keys[len].size >= (u64)len * AMQ_MAX_CAPACITY)
 		return fail("the keys are past the limit of %d", AMQ_MAX_CAPACITY);
 	set->longest = max(set->longest, len);
-	return buffer_append(&set->keys[len], entry->key, len);
+	buffer_append(&set->keys[len], entry->key, len);
+	return 0;
 }
 
-int keyset_copy_to_ranges(struct keyset *set, size_t len)
+static void copy_to_ranges(struct keyset *set, size_t len)
 {
 	const struct buffer *b = &set->keys[len];
 	size_t at;
 
 	for (at = 0; at < b->size; at += len)
-		if (add_range(set, b->data + at, b->data + at, len))
-			return -1;
-	return 0;
+		add_range(set, b->data + at, b->data + at, len);
 }
 
-static int take_entries(struct keyset *set, const struct amq_table *t)
-{
-	struct amq_entry e;
-	u64 cursor = 0;
-	u8 last[16];
-	int err = 0;
-
-	while (!err && amq_timed_next(t, &cursor, &e)) {
-		struct entry entry = { e.key, e.prefix_len < 8 * e.key_len ? last : NULL,
-				       e.key_len };
-
-		amq_addr_fill(memcpy(last, e.key, e.key_len), e.key_len, e.prefix_len, 0xff);
-		err = keyset_take(&entry, set);
-	}
-	return err ?: keyset_merge(set, "the entries");
-}
-
-static int take_listed(struct keyset *set, const struct amq_table *t)
+int keyset_take_table(struct keyset *set, const struct amq_table *t)
 {
 	struct buffer *b = &set->keys[sizeof(__be32)];
-	u32 cell;
+	struct amq_entry e;
+	u64 at = 0;
+	u8 last[16];
 
+	if (!amq_key_types[t->head.shape.key_type].has_families)
+		return 0;
+	while (t->ops->expires && amq_timed_next(t, &at, &e)) {
+		const struct entry entry = entry_of_prefix(e.key, e.key_len, e.prefix_len, last);
+
+		if (keyset_take(&entry, set))
+			return -1;
+	}
+	if (!t->ops->list)
+		return keyset_merge(set, "the entries");
 	set->longest = max(set->longest, sizeof(__be32));
-	if (buffer_reserve(b, (t->head.count[0] + AMQ_SLOTS) * sizeof(__be32)))
-		return -1;
-	for (cell = 0; cell < t->head.shape.cells; cell++)
-		b->size += sizeof(__be32) * t->ops->list(t, cell, (__be32 *)(b->data + b->size));
+	buffer_reserve(b, (t->head.count[0] + AMQ_SLOTS) * sizeof(__be32));
+	for (; at < t->head.shape.cells; at++)
+		b->size += sizeof(__be32) * t->ops->list(t, at, (__be32 *)(b->data + b->size));
 	return 0;
 }
 
-struct keyset *keyset_of_table(const struct amq_table *t)
+int ranges_each(const struct amq_ranges *ranges, entry_fn *fn, void *ctx)
 {
-	struct keyset *set = keyset_new();
-
-	if (set && ((t->ops->expires && take_entries(set, t)) ||
-		    (t->ops->list && take_listed(set, t)))) {
-		keyset_free(set);
-		return NULL;
-	}
-	return set;
-}
-
-int keyset_take_contents(struct keyset *set, const struct amq_contents *c)
-{
-	enum amq_family family;
 	struct amq_range r;
 	struct entry e;
 
-	for (family = 0; family < AMQ_FAMILIES; family++) {
-		e = (struct entry){ r.first, NULL, amq_addr_len(family) };
-		for (r = (struct amq_range){}; amq_ranges_next(c->ranges, e.len, &r);) {
-			e.last = memcmp(r.first, r.last, e.len) ? r.last : NULL;
-			if (keyset_take(&e, set))
+	for (enum amq_family family = 0; family < AMQ_FAMILIES; family++) {
+		for (r = (struct amq_range){}; amq_ranges_next(ranges, amq_addr_len(family), &r);) {
+			e = entry_between(r.first, r.last, amq_addr_len(family));
+			if (fn(&e, ctx))
 				return -1;
 		}
 	}
-	return c->table && c->table->ops->list ? take_listed(set, c->table) : 0;
+	return 0;
+}
+
+int keyset_each(const struct keyset *set, entry_fn *fn, void *ctx)
+{
+	struct amq_keys keys = {};
+	size_t at, len;
+
+	while (keyset_next(set, &keys))
+		for (at = 0; at < keys.count; at++)
+			if (fn(&(struct entry){ amq_key_at(keys, at), NULL, keys.len }, ctx))
+				return -1;
+	for (enum amq_family family = 0; family < AMQ_FAMILIES; family++) {
+		const struct buffer *b = &set->ranges[family];
+
+		for (at = 0, len = amq_addr_len(family); at < b->size; at += 2 * len)
+			if ((!at || memcmp(b->data + at - 2 * len, b->data + at, 2 * len)) &&
+			    fn(&(struct entry){ b->data + at, b->data + at + len, len }, ctx))
+				return -1;
+	}
+	return 0;
 }
 
 /* A radix sort: qsort() would take longer than all the rest of a load. */
@@ -170,7 +173,7 @@ static size_t distinct_in_order(u8 *keys, size_t len, size_t count, u32 *slots)
 	return kept;
 }
 
-int keyset_distinct(struct keyset *set, bool keep_order)
+void keyset_distinct(struct keyset *set, bool keep_order)
 {
 	struct amq_keys keys = {};
 
@@ -179,14 +182,11 @@ int keyset_distinct(struct keyset *set, bool keep_order)
 		bool sorts = keys.len == sizeof(__be32) && !keep_order;
 		void *room = checked(amq_alloc(sizeof(u32) * ((sorts ? 1 : 2) * keys.count + 1)));
 
-		if (!room)
-			return -1;
 		b->size = keys.len * (sorts ?
 				      sort_distinct_ipv4((void *)b->data, keys.count, room) :
 				      distinct_in_order(b->data, keys.len, keys.count, room));
 		free(room);
 	}
-	return 0;
 }
 
 int keyset_suit(struct keyset *set, const char *name, const struct amq_shape *shape,
@@ -199,12 +199,11 @@ int keyset_suit(struct keyset *set, const char *name, const struct amq_shape *sh
 		amq_flow_order((struct amq_flow *)(flows->data + at));
 	/* A table that can be listed has IPv4 addresses only. */
 	if (amq_kind_ops(shape->kind)->list) {
-		if (keyset_copy_to_ranges(set, 16))
-			return -1;
-		free(set->keys[16].data);
-		set->keys[16] = (struct buffer){};
+		copy_to_ranges(set, 16);
+		buffer_free(&set->keys[16]);
 	}
-	return keyset_distinct(set, keep_order) ?: keyset_merge(set, name);
+	keyset_distinct(set, keep_order);
+	return keyset_merge(set, name);
 }
 
 void keyset_drop_covered(struct keyset *set)
@@ -286,14 +285,12 @@ static u32 append_merged(struct buffer *list, const struct buffer *ranges,
 
 int keyset_merge(struct keyset *set, const char *name)
 {
+	struct buffer list __cleanup(buffer_free) = {};
 	struct amq_range_list head;
-	struct buffer list = {};
 	enum amq_family family;
-	int err;
 
-	if (buffer_reserve(&list, sizeof(head) + set->ranges[AMQ_IPV4].size +
-			   set->ranges[AMQ_IPV6].size))
-		return -1;
+	buffer_reserve(&list, sizeof(head) + set->ranges[AMQ_IPV4].size +
+		       set->ranges[AMQ_IPV6].size);
 	list.size = sizeof(head);
 	set->distinct_ranges = 0;
 	for (family = 0; family < AMQ_FAMILIES; family++)
@@ -301,15 +298,12 @@ int keyset_merge(struct keyset *set, const char *name)
 							   amq_addr_len(family),
 							   &set->distinct_ranges));
 	memcpy(list.data, &head, sizeof(head));
-
-	err = ranges_decode(name, &list, &set->merged);
-	free(list.data);
-	return err;
+	return ranges_decode(name, &list, &set->merged);
 }
 
 int keyset_merge_all(struct keyset *set, const char *name)
 {
-	if (keyset_copy_to_ranges(set, 4) || keyset_copy_to_ranges(set, 16))
-		return -1;
+	copy_to_ranges(set, 4);
+	copy_to_ranges(set, 16);
 	return keyset_merge(set, name);
 }

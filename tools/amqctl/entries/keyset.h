@@ -16,7 +16,7 @@
  * @merged: those ranges, as of keyset_merge()
  * @distinct_ranges: how many that met, before it merged them
  *
- * What returns an int or a pointer has reported any error, and gives -1 or NULL.
+ * What returns an int has reported any error, and gives -1.
  */
 struct keyset {
 	struct buffer keys[AMQ_MAX_KEY_LEN + 1];
@@ -27,17 +27,25 @@ struct keyset {
 };
 
 struct keyset *keyset_new(void);
-/* The addresses that a table can list. Prefixes end up in @merged. */
-struct keyset *keyset_of_table(const struct amq_table *t);
-void keyset_free(struct keyset *set);
+void keyset_free(struct keyset **owner);
 entry_fn keyset_take;
 
-/* Takes the ranges, and the addresses of an exact table if there is one. */
-int keyset_take_contents(struct keyset *set, const struct amq_contents *c);
+/* Takes the addresses that a table can list. Prefixes end up in @merged. */
+int keyset_take_table(struct keyset *set, const struct amq_table *t);
+
+/* These pass each entry to @fn until that fails. A range that follows its like is left out. */
+int keyset_each(const struct keyset *set, entry_fn *fn, void *ctx);
+int ranges_each(const struct amq_ranges *ranges, entry_fn *fn, void *ctx);
+
+/* @last is room for the last address. */
+static inline struct entry entry_of_prefix(const u8 *key, size_t len, unsigned int bits, u8 *last)
+{
+	amq_addr_fill(memcpy(last, key, len), len, bits, 0xff);
+	return entry_between(key, last, len);
+}
 
 /* Keeps the first of each key. Without @keep_order, IPv4 ends up sorted. */
-int keyset_distinct(struct keyset *set, bool keep_order);
-int keyset_copy_to_ranges(struct keyset *set, size_t len);
+void keyset_distinct(struct keyset *set, bool keep_order);
 int keyset_merge(struct keyset *set, const char *name);
 /* The same, with each single address as a range too. */
 int keyset_merge_all(struct keyset *set, const char *name);

@@ -23,23 +23,20 @@ static unsigned int widest_prefix(const u8 *first, const u8 *last, size_t len, u
 	return prefix_len;
 }
 
-int timed_append(struct buffer *entries, const struct entry *e, enum amq_entry_op op,
-		 u32 timeout)
+void timed_append(struct buffer *entries, const struct entry *e, enum amq_entry_op op,
+		  u32 timeout)
 {
 	struct amq_entry one = { .key_len = e->len, .prefix_len = min_t(size_t, 8 * e->len, 128),
 				 .op = op, .time = timeout };
 	u8 end[16];
 
 	memcpy(one.key, e->key, e->len);
-	if (!e->last)
-		return buffer_append(entries, &one, sizeof(one));
 	do {
-		one.prefix_len = widest_prefix(one.key, e->last, e->len, end);
-		if (buffer_append(entries, &one, sizeof(one)))
-			return -1;
-	} while (memcmp(end, e->last, e->len) < 0 &&
+		if (e->last)
+			one.prefix_len = widest_prefix(one.key, e->last, e->len, end);
+		buffer_append(entries, &one, sizeof(one));
+	} while (e->last && memcmp(end, e->last, e->len) < 0 &&
 		 amq_addr_next(memcpy(one.key, end, e->len), e->len));
-	return 0;
 }
 
 /*
@@ -62,49 +59,26 @@ static unsigned int most_prefixes(const u8 *first, const u8 *last, size_t len)
 	return count + 2 * (count > 0);
 }
 
-static int check_expansion(const struct keyset *set)
+static int count_prefixes(const struct entry *e, void *ctx)
 {
-	enum amq_family family;
-	size_t at, len, count = 0;
+	size_t *count = ctx;
 
-	for (family = 0; family < AMQ_FAMILIES; family++) {
-		const struct buffer *b = &set->ranges[family];
+	*count += e->last ? most_prefixes(e->key, e->last, e->len) : 0;
+	return -(*count > MOST_EXPANDED);
+}
 
-		for (at = 0, len = amq_addr_len(family); at < b->size; at += 2 * len) {
-			count += most_prefixes(b->data + at, b->data + at + len, len);
-			if (count > MOST_EXPANDED)
-				return fail("the ranges are past the limit of %d prefixes, as which a timed filter would keep them; use an exact filter, without --timeout",
-					    MOST_EXPANDED);
-		}
-	}
+static int append_one(const struct entry *e, void *entries)
+{
+	timed_append(entries, e, AMQ_ENTRY_ADD, AMQ_DEFAULT_TIMEOUT);
 	return 0;
 }
 
-int timed_append_all(struct buffer *entries, const struct keyset *set, enum amq_entry_op op,
-		     u32 timeout)
+int timed_append_all(struct buffer *entries, const struct keyset *set)
 {
-	struct amq_keys keys = {};
-	enum amq_family family;
-	int err = check_expansion(set);
-	size_t i;
-
-	while (keyset_next(set, &keys)) {
-		for (i = 0; i < keys.count && !err; i++) {
-			struct entry key = { amq_key_at(keys, i), NULL, keys.len };
-
-			err = timed_append(entries, &key, op, timeout);
-		}
-	}
-	for (family = 0; family < AMQ_FAMILIES; family++) {
-		const struct buffer *b = &set->ranges[family];
-		size_t len = amq_addr_len(family);
-
-		for (i = 0; i < b->size && !err; i += 2 * len)
-			if (!i || memcmp(b->data + i - 2 * len, b->data + i, 2 * len))
-				err = timed_append(entries, &(struct entry){
-					b->data + i, b->data + i + len, len }, op, timeout);
-	}
-	return err;
+	if (keyset_each(set, count_prefixes, &(size_t){ 0 }))
+		return fail("the ranges are past the limit of %d prefixes, as which a timed filter would keep them; use an exact filter, without --timeout",
+			    MOST_EXPANDED);
+	return keyset_each(set, append_one, entries);
 }
 
 static int by_key(const void *x, const void *y)
@@ -115,17 +89,16 @@ static int by_key(const void *x, const void *y)
 	       a->prefix_len - b->prefix_len;
 }
 
-int timed_list(const struct amq_table *t, struct buffer *entries)
+struct buffer timed_list(const struct amq_table *t)
 {
+	struct buffer entries = {};
 	struct amq_entry e;
 	u64 cursor = 0;
 
 	while (amq_timed_next(t, &cursor, &e))
-		if (buffer_append(entries, &e, sizeof(e)))
-			return -1;
-	if (entries->size)
-		qsort(entries->data, entries->size / sizeof(e), sizeof(e), by_key);
-	return 0;
+		buffer_append(&entries, &e, sizeof(e));
+	buffer_sort(&entries, sizeof(e), by_key);
+	return entries;
 }
 
 const char *timed_format(enum amq_key_type type, const struct amq_entry *e,
@@ -134,18 +107,16 @@ const char *timed_format(enum amq_key_type type, const struct amq_entry *e,
 	struct entry entry = { e->key, NULL, e->key_len };
 	u8 last[16];
 
-	if (amq_key_types[type].has_families && e->prefix_len < 8 * e->key_len) {
-		amq_addr_fill(memcpy(last, e->key, e->key_len), e->key_len, e->prefix_len, 0xff);
-		entry.last = last;
-	}
+	if (amq_key_types[type].has_families)
+		entry = entry_of_prefix(e->key, e->key_len, e->prefix_len, last);
 	return entry_format(type, &entry, buf);
 }
 
 int timed_build(const char *name, struct amq_shape shape, const struct keyset *set,
 		struct amq_table **table)
 {
+	struct buffer list __cleanup(buffer_free) = {};
 	struct amq_contents parts = {};
-	struct buffer list = {};
 	struct amq_entry *entries;
 	size_t i, count, ipv6 = 0;
 	struct amq_set built;
@@ -153,10 +124,8 @@ int timed_build(const char *name, struct amq_shape shape, const struct keyset *s
 	struct amq_why why;
 	int err;
 
-	if (timed_append_all(&list, set, AMQ_ENTRY_ADD, AMQ_DEFAULT_TIMEOUT)) {
-		free(list.data);
+	if (timed_append_all(&list, set))
 		return -1;
-	}
 	entries = (struct amq_entry *)list.data;
 	count = list.size / sizeof(*entries);
 	for (i = 0; i < count; i++)
@@ -173,6 +142,5 @@ int timed_build(const char *name, struct amq_shape shape, const struct keyset *s
 			swap(*table, amq_set_locked(&built)->table);
 		amq_set_destroy(&built);
 	}
-	free(list.data);
 	return refusal(name, err, &why);
 }

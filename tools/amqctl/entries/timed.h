@@ -5,14 +5,15 @@
 
 #include "keyset.h"
 
-/* A range becomes the prefixes that make it up. These return 0 or -1. */
-int timed_append(struct buffer *entries, const struct entry *e, enum amq_entry_op op,
-		 u32 timeout);
-int timed_append_all(struct buffer *entries, const struct keyset *set, enum amq_entry_op op,
-		     u32 timeout);
+/* A range becomes the prefixes that make it up. */
+void timed_append(struct buffer *entries, const struct entry *e, enum amq_entry_op op,
+		  u32 timeout);
+
+/* Likewise as adds with the default timeout, unless they are too many. Returns 0 or -1. */
+int timed_append_all(struct buffer *entries, const struct keyset *set);
 
 /* The live entries, sorted. */
-int timed_list(const struct amq_table *t, struct buffer *entries);
+struct buffer timed_list(const struct amq_table *t);
 
 const char *timed_format(enum amq_key_type type, const struct amq_entry *e,
 			 char buf[ENTRY_TEXT_SIZE]);

@@ -4,6 +4,7 @@
 #define AMQCTL_HOST_H
 
 #include "input/entry.h"
+#include "memory.h"
 #include "table/key.h"
 
 enum need_kind {
@@ -36,11 +37,15 @@ struct need {
 	u16 peer_port;
 };
 
-/*
- * Points @needs at them, and returns their number or -1. They may be a second old, and
- * last until the next call.
- */
-int host_needs(const struct need **needs);
+/* Returns them all, or NULL. They may be a second old, and last until the next call. */
+const struct buffer *host_needs(void);
+
+/* Any entry would overlap a whole family, so that does not count. */
+static inline bool need_overlaps(const struct need *n, const struct entry *e)
+{
+	return n->kind != NEED_FAMILY && n->len == e->len && memcmp(e->key, n->last, n->len) <= 0 &&
+	       memcmp(e->last ?: e->key, n->first, n->len) >= 0;
+}
 
 const char *need_format(const struct need *n, char text[ENTRY_TEXT_SIZE]);
 

@@ -26,6 +26,7 @@ struct world {
 	const struct proposal *proposals;
 	size_t proposal_count;
 	const struct buffer *attachments;
+	const char *file;
 	struct known *known;
 	int err;
 };
@@ -55,10 +56,6 @@ static const struct view *view_of(struct world *w, const struct amq_attachment *
 	if (a->match == AMQ_MATCH_FLOW)
 		return &empty;
 	k = checked(calloc(1, sizeof(*k)));
-	if (!k) {
-		w->err = -1;
-		return &empty;
-	}
 	*k = (struct known){ w->known, a->filter };
 	w->known = k;
 	for_each_in(other, w->attachments)
@@ -242,26 +239,39 @@ static const char *describe(const struct need *n, char *text, size_t size)
 	return text;
 }
 
+static void advise(const struct world *w, const struct amq_attachment *a, const struct need *n,
+		   char *text, size_t size)
+{
+	char address[ENTRY_TEXT_SIZE];
+
+	if (w->file)
+		snprintf(text, size, "%s in %s", n->kind == NEED_FAMILY ?
+			 "let some of that family in" : "add that to [allow]", w->file);
+	else
+		snprintf(text, size, "%srun 'amqctl exempt %s --add %s'%s",
+			 a->invert ? "list that, or " : "", a->filter, need_format(n, address),
+			 a->invert ? "" : " first");
+}
+
 static int report(struct world *w, const struct amq_attachment *a, const struct need *n)
 {
-	char what[2 * ENTRY_TEXT_SIZE], address[ENTRY_TEXT_SIZE], culprit[ENTRY_TEXT_SIZE];
-	struct need entry = *n;
+	char what[2 * ENTRY_TEXT_SIZE], culprit[ENTRY_TEXT_SIZE], advice[MESSAGE_SIZE_MAX];
 	struct amq_range r, parts[2];
+	struct entry entry;
 
 	describe(n, what, sizeof(what));
-	need_format(n, address);
+	advise(w, a, n, advice, sizeof(advice));
 	if (a->invert)
-		return fail("%s would drop what it does not list, and so cut off %s; list that, or run 'amqctl exempt %s --add %s', or pass --force",
-			    a->filter, what, a->filter, address);
+		return fail("%s would drop what it does not list, and so cut off %s; %s, or pass --force",
+			    a->filter, what, advice);
 
 	parts_of(n, parts);
 	if (!view_matches_all(view_of(w, a), parts[0].first, parts[0].first, n->len))
 		memcpy(parts[0].first, n->own, n->len);
 	amq_ranges_from(view_of(w, a)->listed, parts[0].first, n->len, &r);
-	memcpy(entry.first, r.first, n->len);
-	memcpy(entry.last, r.last, n->len);
-	return fail("%s: the entry %s would cut off %s; run 'amqctl exempt %s --add %s' first, or pass --force",
-		    a->filter, need_format(&entry, culprit), what, a->filter, address);
+	entry = entry_between(r.first, r.last, n->len);
+	return fail("%s: the entry %s would cut off %s; %s, or pass --force", a->filter,
+		    entry_format(AMQ_KEY_IP, &entry, culprit), what, advice);
 }
 
 static int check_need(struct world *before, struct world *after, const struct amq_attachment *a,
@@ -303,37 +313,35 @@ static bool is_affected(const struct world *before, const struct world *after,
 	return !stays(before, a, after);
 }
 
-static int compare(struct kernel *kernel, const struct proposal *proposals, size_t count,
-		   const struct buffer *old, const struct buffer *new)
+static int compare(const struct buffer *old, struct world *after)
 {
-	struct world before = { kernel, NULL, 0, old };
-	struct world after = { kernel, proposals, count, new };
+	struct world before __cleanup(world_free) = { after->kernel, NULL, 0, old };
+	struct buffer needs __cleanup(buffer_free) = {};
+	const struct buffer *shared = host_needs();
 	const struct amq_attachment *a;
-	const struct need *shared;
-	int i, err = 0, needs = host_needs(&shared);
-	struct need *own = needs > 0 ? checked(kmemdup(shared, needs * sizeof(*own), 0)) : NULL;
+	const struct need *n;
+	int err = 0;
 
-	if (!own)
-		return needs ? -1 : 0;
-	for_each_in(a, new)
-		for (i = is_affected(&before, &after, a) ? 0 : needs; i < needs; i++)
-			err |= check_need(&before, &after, a, &own[i]);
-	world_free(&before);
-	world_free(&after);
-	free(own);
-	return err | before.err | after.err;
+	if (!shared)
+		return -1;
+	buffer_append(&needs, shared->data, shared->size);
+	for_each_in(a, after->attachments)
+		if (is_affected(&before, after, a))
+			for_each_in(n, &needs)
+				err |= check_need(&before, after, a, n);
+	world_free(after);
+	return err | before.err | after->err;
 }
 
 int lockout_check(struct kernel *kernel, const struct proposal *proposals, size_t count,
-		  const struct buffer *attachments)
+		  const struct buffer *attachments, const char *file)
 {
-	struct buffer old = {};
-	int err = kernel ? attachments_of_all(kernel, &old) : 0;
+	struct buffer old __cleanup(buffer_free) = {};
+	struct world after = { kernel, proposals, count, attachments ?: &old, file };
 
-	if (!err)
-		err = compare(kernel, proposals, count, &old, attachments ?: &old);
-	free(old.data);
-	return err;
+	if (kernel && attachments_of_all(kernel, &old))
+		return -1;
+	return compare(&old, &after);
 }
 
 /* Whether gaining entries, or else losing them, could make an attachment do harm. */
@@ -352,52 +360,28 @@ static bool can_harm(const struct filter *f, bool subtracts)
 	return false;
 }
 
-bool lockout_may_concern(const struct filter *f, const struct entry *e, bool subtracts)
+/* As an entry_fn, it fails for one that touches a need or the host's own address. */
+static int touches_need(const struct entry *e, void *unused)
 {
-	const u8 *last = e->last ?: e->key;
+	const struct buffer *needs = host_needs();
 	const struct need *n;
-	int count;
 
-	if (!can_harm(f, subtracts))
-		return false;
-	count = host_needs(&n);
-	if (count < 0 || subtracts)
-		return true;
-	for (; count; count--, n++) {
-		if (n->kind == NEED_FAMILY || n->len != e->len)
-			continue;
-		if (memcmp(e->key, n->own, n->len) <= 0 && memcmp(last, n->own, n->len) >= 0)
-			return true;
-		if (memcmp(e->key, n->last, n->len) <= 0 && memcmp(last, n->first, n->len) >= 0)
-			return true;
+	if (!needs)
+		return -1;
+	for_each_in(n, needs) {
+		if (need_overlaps(n, e))
+			return -1;
+		if (n->kind != NEED_FAMILY && n->len == e->len &&
+		    memcmp(e->key, n->own, n->len) <= 0 &&
+		    memcmp(e->last ?: e->key, n->own, n->len) >= 0)
+			return -1;
 	}
-	return false;
+	return 0;
 }
 
-static bool edit_may_concern(const struct filter *f, const struct keyset *set, bool subtracts)
+bool lockout_may_concern(const struct filter *f, const struct entry *e, bool subtracts)
 {
-	struct amq_keys keys = {};
-	enum amq_family family;
-	struct entry e;
-	size_t at, len;
-
-	while (keyset_next(set, &keys)) {
-		for (at = 0; at < keys.count; at++) {
-			e = (struct entry){ amq_key_at(keys, at), NULL, keys.len };
-			if (lockout_may_concern(f, &e, subtracts))
-				return true;
-		}
-	}
-	for (family = 0; family < AMQ_FAMILIES; family++) {
-		const struct buffer *b = &set->ranges[family];
-
-		for (at = 0, len = amq_addr_len(family); at < b->size; at += 2 * len) {
-			e = (struct entry){ b->data + at, b->data + at + len, len };
-			if (lockout_may_concern(f, &e, subtracts))
-				return true;
-		}
-	}
-	return false;
+	return can_harm(f, subtracts) && (subtracts || touches_need(e, NULL));
 }
 
 int lockout_guard(struct filter *f, struct proposal p)
@@ -405,36 +389,34 @@ int lockout_guard(struct filter *f, struct proposal p)
 	p.name = f->name;
 	if (!can_harm(f, false) && !can_harm(f, true))
 		return 0;
-	if (p.edit && !p.edits_exemptions && !edit_may_concern(f, p.edit, p.subtracts))
+	if (p.edit && !p.edits_exemptions &&
+	    !(can_harm(f, p.subtracts) && (p.subtracts || keyset_each(p.edit, touches_need, NULL))))
 		return 0;
-	return lockout_check(f->kernel, &p, 1, NULL);
+	return lockout_check(f->kernel, &p, 1, NULL, NULL);
 }
 
 /* The namespace's attachments are to be without those like @gone, and with @added. */
 static int guard_list(struct filter *f, const struct buffer *gone,
 		      const struct amq_attachment *added)
 {
+	struct buffer old __cleanup(buffer_free) = {}, new __cleanup(buffer_free) = {};
 	const struct amq_attachment *a, *g;
-	struct buffer old = {}, new = {};
-	int err;
 
 	if (f->force)
 		return 0;
-	err = attachments_of_all(f->kernel, &old);
-	for (a = (void *)old.data; !err && (u8 *)a < old.data + old.size; a++) {
-		for (g = (void *)gone->data; (u8 *)g < gone->data + gone->size; g++)
-			if (amq_attachments_alike(a, g))
-				break;
-		if ((u8 *)g == gone->data + gone->size)
-			err = buffer_append(&new, a, sizeof(*a));
+	if (attachments_of_all(f->kernel, &old))
+		return -1;
+	for_each_in(a, &old) {
+		bool goes = false;
+
+		for_each_in(g, gone)
+			goes |= amq_attachments_alike(a, g);
+		if (!goes)
+			buffer_append(&new, a, sizeof(*a));
 	}
-	if (!err && added)
-		err = buffer_append(&new, added, sizeof(*added));
-	if (!err)
-		err = compare(f->kernel, NULL, 0, &old, &new);
-	free(old.data);
-	free(new.data);
-	return err;
+	if (added)
+		buffer_append(&new, added, sizeof(*added));
+	return compare(&old, &(struct world){ f->kernel, .attachments = &new });
 }
 
 int lockout_guard_attach(struct filter *f, const struct amq_attachment *a)

@@ -8,10 +8,11 @@
 /*
  * Returns 0, or -1 with each need reported that the @count @proposals would newly cut off.
  * @attachments, if given, has each &struct amq_attachment that the namespace is to have.
+ * @file, if given, is the one that is being applied, and to which the advice refers.
  * The caller has the turn: see kernel_lock(). A @kernel of NULL is one without filters.
  */
 int lockout_check(struct kernel *kernel, const struct proposal *proposals, size_t count,
-		  const struct buffer *attachments);
+		  const struct buffer *attachments, const char *file);
 
 /* The same for one open filter, unless it has --force. It costs little where it cannot matter. */
 int lockout_guard(struct filter *f, struct proposal p);

@@ -6,39 +6,30 @@
 /* A sound feed of fewer addresses than this can halve at any time. */
 #define FEW_ADDRESSES 100
 
-static double addresses_in(const struct amq_ranges *r, enum amq_family family)
+static int count_addresses(const struct entry *e, void *ctx)
 {
-	size_t i, len = amq_addr_len(family);
-	struct amq_range range;
-	double size, sum = 0;
+	const u8 *first = e->key, *last = e->last ?: first;
+	struct cover *cover = ctx;
+	double size = 0;
 
-	for (range = (struct amq_range){}; amq_ranges_next(r, len, &range);) {
-		for (i = 0, size = 0; i < len; i++)
-			size = 256 * size + (range.last[i] - range.first[i]);
-		sum += size + 1;
-	}
-	return sum;
+	for (size_t i = 0; i < e->len; i++)
+		size = 256 * size + (last[i] - first[i]);
+	cover->addresses[amq_family_of(e->len)] += size + 1;
+	return 0;
 }
 
 int cover_of(const struct amq_contents *c, struct cover *cover)
 {
+	struct keyset *listed __cleanup(keyset_free) = keyset_new();
 	const struct amq_table *t = c->table;
-	bool lists = t && t->ops->expires && amq_key_types[t->head.shape.key_type].has_families;
-	struct keyset *listed = lists ? keyset_of_table(t) : NULL;
-	enum amq_family family;
-	size_t len;
 
-	if (lists && !listed)
+	*cover = (struct cover){ { t ? amq_head_count(&t->head) : 0 } };
+	if (!t || !t->ops->expires || !amq_key_types[t->head.shape.key_type].has_families)
+		return ranges_each(c->ranges, count_addresses, cover);
+	if (keyset_take_table(listed, t))
 		return -1;
-	for (family = 0; family < AMQ_FAMILIES; family++) {
-		len = amq_addr_len(family);
-		cover->addresses[family] = addresses_in(lists ? listed->merged : c->ranges, family);
-		cover->addresses[family] += lists ? listed->keys[len].size / len : 0;
-	}
-	if (t && !lists)
-		cover->addresses[AMQ_IPV4] += amq_head_count(&t->head);
-	keyset_free(listed);
-	return 0;
+	*cover = (struct cover){ { listed->keys[4].size / 4, listed->keys[16].size / 16 } };
+	return ranges_each(listed->merged, count_addresses, cover);
 }
 
 /* One lost prefix hardly changes the number of entries, and a stray one neither. */

@@ -21,11 +21,11 @@ typedef int answer_fn(struct nlmsghdr *reply, void *ctx);
 static int ask(struct nl_msg *msg, answer_fn *fn, void *ctx)
 {
 	int len, ret = 0, fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
-	struct nlmsghdr *h = msg ? nlmsg_hdr(msg) : NULL;
+	struct nlmsghdr *h = nlmsg_hdr(msg);
 	u32 room[8192];
 	bool more = true;
 
-	if (!msg || fd < 0 || send(fd, h, h->nlmsg_len, 0) < 0)
+	if (fd < 0 || send(fd, h, h->nlmsg_len, 0) < 0)
 		ret = fail("cannot read the host's routes: %m");
 	while (!ret && more && (len = recv(fd, room, sizeof(room), 0)) > 0) {
 		for (h = (void *)room; !ret && nlmsg_ok(h, len); h = nlmsg_next(h, &len)) {
@@ -41,10 +41,9 @@ static int ask(struct nl_msg *msg, answer_fn *fn, void *ctx)
 
 static struct nl_msg *message(int type, int flags, void *header, size_t size)
 {
-	struct nl_msg *msg = nlmsg_alloc_simple(type, NLM_F_REQUEST | flags);
+	struct nl_msg *msg = checked(nlmsg_alloc_simple(type, NLM_F_REQUEST | flags));
 
-	if (msg)
-		nlmsg_append(msg, header, size, NLMSG_ALIGNTO);
+	nlmsg_append(msg, header, size, NLMSG_ALIGNTO);
 	return msg;
 }
 
@@ -98,16 +97,17 @@ static int on_route(struct nlmsghdr *reply, void *ctx)
 		return 1;
 	if ((route->rtm_dst_len && !walk->takes_all) || !read_route(reply, &way))
 		return 0;
-	if (!paths)
-		return walk->fn(&way, walk->ctx);
+	if (!paths) {
+		walk->fn(&way, walk->ctx);
+		return 0;
+	}
 	for (hop = nla_data(paths), size = nla_len(paths);
 	     size >= (int)sizeof(*hop) && RTNH_OK(hop, size);
 	     size -= RTNH_ALIGN(hop->rtnh_len), hop = RTNH_NEXT(hop)) {
 		way.ifindex = hop->rtnh_ifindex;
 		way.gateway_len = 0;
 		read_way((void *)RTNH_DATA(hop), hop->rtnh_len - sizeof(*hop), &way);
-		if (walk->fn(&way, walk->ctx))
-			return -1;
+		walk->fn(&way, walk->ctx);
 	}
 	return 0;
 }
@@ -139,8 +139,7 @@ bool route_to(const u8 *address, size_t len, struct way *way)
 	struct rtmsg route = { len == 4 ? AF_INET : AF_INET6, 8 * len };
 	struct nl_msg *msg = message(RTM_GETROUTE, 0, &route, sizeof(route));
 
-	if (msg)
-		nla_put(msg, RTA_DST, len, address);
+	nla_put(msg, RTA_DST, len, address);
 	return ask(msg, read_route, way) > 0;
 }
 

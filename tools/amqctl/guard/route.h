@@ -17,8 +17,9 @@ struct way {
 	unsigned int bits;	/* of @target */
 };
 
-/* Returns 0, or -1 with the error reported; as does this with them. */
-typedef int way_fn(const struct way *way, void *ctx);
+typedef void way_fn(const struct way *way, void *ctx);
+
+/* These return 0, or -1 with the error reported. */
 int route_defaults(way_fn *fn, void *ctx);
 int route_each(way_fn *fn, void *ctx);
 

@@ -6,60 +6,35 @@
 
 struct gathering {
 	struct keyset *set;
-	const struct need *needs;
-	int count;
+	const struct buffer *needs;
 	bool whole;
 };
 
-static int gather(struct gathering *g, const u8 *first, const u8 *last, size_t len)
+static int gather(const struct entry *e, void *ctx)
 {
+	const struct entry range = { e->key, e->last ?: e->key, e->len };
+	struct gathering *g = ctx;
 	const struct need *n;
 
-	for (n = g->needs; !g->whole && n < g->needs + g->count; n++)
-		if (n->kind != NEED_FAMILY && n->len == len && memcmp(first, n->last, len) <= 0 &&
-		    memcmp(last, n->first, len) >= 0)
-			break;
-	if (!g->whole && n == g->needs + g->count)
-		return 0;
-	return keyset_take(&(struct entry){ first, last, len }, g->set);
-}
-
-static int gather_ranges(struct gathering *g, const struct amq_ranges *r)
-{
-	enum amq_family family;
-	struct amq_range range;
-
-	for (family = 0; family < AMQ_FAMILIES; family++)
-		for (range = (struct amq_range){};
-		     amq_ranges_next(r, amq_addr_len(family), &range);)
-			if (gather(g, range.first, range.last, amq_addr_len(family)))
-				return -1;
+	if (g->whole)
+		return keyset_take(&range, g->set);
+	for_each_in(n, g->needs)
+		if (need_overlaps(n, e))
+			return keyset_take(&range, g->set);
 	return 0;
-}
-
-static int gather_keyset(struct gathering *g, const struct keyset *set)
-{
-	struct amq_keys keys = {};
-	unsigned int i;
-
-	while (keyset_next(set, &keys))
-		for (i = 0; i < keys.count; i++)
-			if (gather(g, amq_key_at(keys, i), amq_key_at(keys, i), keys.len))
-				return -1;
-	return gather_ranges(g, set->merged);
 }
 
 /* Of a family, nothing is known but that it may be there: that shows as its first address. */
 static int gather_guesses(struct gathering *g, const struct amq_table *t, const struct need *n)
 {
-	int asked = 0;
 	u8 at[16];
+	const struct entry e = { memcpy(at, n->first, n->len), NULL, n->len };
+	int asked = 0;
 
 	if (n->kind == NEED_FAMILY)
-		return amq_head_count(&t->head) ? gather(g, n->first, n->first, n->len) : 0;
-	memcpy(at, n->first, n->len);
+		return amq_head_count(&t->head) ? gather(&e, g) : 0;
 	do {
-		if (amq_table_answer(t, at, n->len) && gather(g, at, at, n->len))
+		if (amq_table_answer(t, at, n->len) && gather(&e, g))
 			return -1;
 	} while (++asked < MOST_ASKED && memcmp(at, n->last, n->len) && amq_addr_next(at, n->len));
 	return 0;
@@ -67,42 +42,36 @@ static int gather_guesses(struct gathering *g, const struct amq_table *t, const 
 
 static int gather_table(struct gathering *g, const struct amq_table *t)
 {
-	struct keyset *keys;
-	int i, err = 0;
+	struct keyset *keys __cleanup(keyset_free) = keyset_new();
+	const struct need *n;
 
-	if (!t->ops->exact) {
-		for (i = 0; i < g->count && !err; i++)
-			err = gather_guesses(g, t, &g->needs[i]);
-		return err;
-	}
-	keys = keyset_of_table(t);
-	err = keys ? gather_keyset(g, keys) : -1;
-	keyset_free(keys);
-	return err;
+	if (t->ops->exact)
+		return keyset_take_table(keys, t) ? -1 : keyset_each(keys, gather, g);
+	for_each_in(n, g->needs)
+		if (gather_guesses(g, t, n))
+			return -1;
+	return 0;
 }
 
 static int gather_contents(struct gathering *g, const struct amq_contents *c)
 {
 	if (!c)
 		return 0;
-	return (c->table && gather_table(g, c->table)) || gather_ranges(g, c->ranges) ? -1 : 0;
+	return c->table && gather_table(g, c->table) ? -1 : ranges_each(c->ranges, gather, g);
 }
 
 /* Makes @out, which is NULL, of the tables and ranges of @a and @b, and @keys. Any may be NULL. */
 static int ranges_of(struct amq_ranges **out, const struct amq_contents *a,
 		     const struct amq_contents *b, const struct keyset *keys, bool whole)
 {
-	struct gathering g = { keyset_new(), .whole = whole };
-	int err = 0;
+	struct keyset *set __cleanup(keyset_free) = keyset_new();
+	struct gathering g = { set, host_needs(), whole };
 
-	g.count = host_needs(&g.needs);
-	if (!g.set || g.count < 0 || gather_contents(&g, a) || gather_contents(&g, b) ||
-	    (keys && gather_keyset(&g, keys)) || keyset_merge(g.set, "the entries"))
-		err = -1;
-	else
-		swap(*out, g.set->merged);
-	keyset_free(g.set);
-	return err;
+	if (!g.needs || gather_contents(&g, a) || gather_contents(&g, b) ||
+	    (keys && keyset_each(keys, gather, &g)) || keyset_merge(set, "the entries"))
+		return -1;
+	swap(*out, set->merged);
+	return 0;
 }
 
 static int subtract(struct amq_ranges **from, const struct keyset *keys)

@@ -59,8 +59,7 @@ static int keep(struct parser *ps, const char *text, size_t len, uint32_t *place
 		return lines_past_limit(ps->in, "128 MiB of JSON");
 	if (texts->size + len >= UINT32_MAX)
 		return fail("%s is past the limit of 4 GiB of JSON; split it", ps->in->name);
-	if (buffer_reserve(texts, len + 1))
-		return -1;
+	buffer_reserve(texts, len + 1);
 	*place = texts->size;
 	*(char *)mempcpy(texts->data + texts->size, text, len) = '\0';
 	texts->size += len + 1;
@@ -70,14 +69,11 @@ static int keep(struct parser *ps, const char *text, size_t len, uint32_t *place
 static int keep_decoded(struct parser *ps, const char *quoted, size_t len, uint32_t *place)
 {
 	json_error_t error;
-	json_t *string = json_loadb(quoted, len, JSON_DECODE_ANY, &error);
-	int err;
+	json_auto_t *string = json_loadb(quoted, len, JSON_DECODE_ANY, &error);
 
 	if (!string)
 		return malformed(ps, error.text);
-	err = keep(ps, json_string_value(string), json_string_length(string), place);
-	json_decref(string);
-	return err;
+	return keep(ps, json_string_value(string), json_string_length(string), place);
 }
 
 static int parse_string(struct parser *ps, uint32_t *place)
@@ -215,8 +211,7 @@ static int parse_value(struct parser *ps, uint32_t name, int depth)
 		return lines_past_limit(ps->in, "3,000,000 values of JSON");
 	if (ps->count == UINT32_MAX)
 		return malformed(ps, "it has too many values");
-	if (buffer_reserve(&ps->doc->values, sizeof(*v)))
-		return -1;
+	buffer_reserve(&ps->doc->values, sizeof(*v));
 	ps->doc->values.size += sizeof(*v);
 	v = value_at(ps, ps->count++);
 	*v = (struct value){ .name = name, .size = 1, .type = VALUE_STRING,
@@ -235,7 +230,6 @@ struct value *document_read(struct document *doc, struct lines *in)
 
 	doc->values.size = 0;
 	doc->texts.size = 0;
-	if (buffer_append(&doc->texts, "", 1) || parse_value(&ps, 0, 0))
-		return NULL;
-	return value_at(&ps, 0);
+	buffer_append(&doc->texts, "", 1);
+	return parse_value(&ps, 0, 0) ? NULL : value_at(&ps, 0);
 }

@@ -3,7 +3,7 @@
 #define AMQCTL_ENTRY_H
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 #include "amq_key.h"
 
@@ -16,6 +16,11 @@ struct entry {
 	size_t text_len;
 	bool port;		/* one followed the address, and is no part of the key */
 };
+
+static inline struct entry entry_between(const void *first, const void *last, size_t len)
+{
+	return (struct entry){ first, memcmp(first, last, len) ? last : NULL, len };
+}
 
 /* @entry is valid only during the call. -1, with the error reported, ends the reading. */
 typedef int entry_fn(const struct entry *entry, void *ctx);

@@ -224,23 +224,23 @@ static bool copy_simple(const char *p, char separator, unsigned int column, char
 }
 
 /* Copies a cell to @out, or "" if there is none. */
-int column_copy(const char *line, char separator, unsigned int column, char *out)
+void column_copy(const char *line, char separator, unsigned int column, char *out)
 {
 	struct pick pick = { column, out };
 	size_t len = strlen(line);
 	struct csv_parser csv;
 
 	if (separator != ' ' && copy_simple(line, separator, column, out))
-		return 0;
+		return;
 	while (separator == ' ' && *(line = skip_blanks(line)) && --column)
 		line += strcspn(line, BLANKS);
 	*stpncpy(out, line, separator == ' ' ? strcspn(line, BLANKS) : 0) = '\0';
 	if (separator == ' ' || csv_init(&csv, CSV_APPEND_NULL))
-		return 0;
+		return;
 	csv_set_delim(&csv, separator);
 	csv_set_blk_size(&csv, len + 2);
-	len -= csv_parse(&csv, line, len, pick_cell, NULL, &pick);
-	csv_fini(&csv, len ? NULL : pick_cell, NULL, &pick);
+	if (csv_parse(&csv, line, len, pick_cell, NULL, &pick) < len)
+		out_of_memory();
+	csv_fini(&csv, pick_cell, NULL, &pick);
 	csv_free(&csv);
-	return len ? fail("out of memory") : 0;
 }

@@ -87,6 +87,6 @@ bool fields_clean(const char *line, char *out);
 unsigned int column_of(const char *line, const char *at, char separator);
 char column_separator(const char *line, char usual, bool pipes, bool bytes);
 #define likely_separator(line) column_separator(line, 0, true, false)
-int column_copy(const char *line, char separator, unsigned int column, char *out);
+void column_copy(const char *line, char separator, unsigned int column, char *out);
 
 #endif

@@ -92,16 +92,14 @@ int lines_open(struct lines *in, const char *path)
 	in->size = !fstat(fileno(in->file), &st) && S_ISREG(st.st_mode) ? st.st_size : 0;
 	in->limited = !in->size;
 	/* Only the pages that the longest line reaches are ever touched. */
-	in->buf = malloc(LINES_MAX_LEN + CHUNK + sizeof("\r"));
+	in->buf = checked(malloc(LINES_MAX_LEN + CHUNK + sizeof("\r")));
 	in->next = in->buf;
 	in->end = in->buf;
-	if (!in->buf)
-		return fail("out of memory");
 	if (lines_ahead(in, 1) < 2 || strncmp(in->buf, "\x1f\x8b", 2))
 		return -in->failed;
-	in->packed = malloc(CHUNK);
-	if (!in->packed || inflateInit2(&in->gzip, MAX_WBITS + 16) != Z_OK)
-		return fail("out of memory");
+	in->packed = checked(malloc(CHUNK));
+	if (inflateInit2(&in->gzip, MAX_WBITS + 16) != Z_OK)
+		out_of_memory();
 	in->gzip.avail_in = in->end - in->buf;
 	in->gzip.next_in = memcpy(in->packed, in->buf, in->gzip.avail_in);
 	in->end = in->buf;

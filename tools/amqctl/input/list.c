@@ -213,15 +213,13 @@ static int read_text(struct reader *r, const char *line, const char *text, bool 
 	return all ? 0 : count > 1 ? refuse_several(r, p ? line : text, keys) : emit(r, entry);
 }
 
-/* Copies @text to r->line without its comments. Returns 1 if it had one. */
-static int clean(struct reader *r, const char *text, size_t len)
+/* Copies @text to r->line without its comments. Returns whether it had one. */
+static bool clean(struct reader *r, const char *text, size_t len)
 {
 	if (len + sizeof("/128") > r->room) {
 		free(r->line);
 		r->room = len * 3 / 2 + ENTRY_TEXT_SIZE;
-		r->line = malloc(3 * r->room);
-		if (!r->line)
-			return fail("out of memory");
+		r->line = checked(malloc(3 * r->room));
 		r->cells[0] = r->line + r->room;
 		r->cells[1] = r->line + 2 * r->room;
 	}
@@ -246,8 +244,7 @@ int list_read_string(struct reader *r, const char *text)
 		p++;
 	if (!*p)
 		return 0;
-	if (clean(r, text, strlen(text)) < 0)
-		return -1;
+	clean(r, text, strlen(text));
 	p = field_start(r->line);
 	r->in.text = text;
 	if (scan_field(p, &(struct scanned){}, 1) || (strchr(p, '*') && is_partial(p, 1)))
@@ -260,7 +257,7 @@ int list_read_string(struct reader *r, const char *text)
 }
 
 /* Copies the named columns. "|" is a separator only where the others give no key. */
-static int cut_columns(struct reader *r, const char *line)
+static void cut_columns(struct reader *r, const char *line)
 {
 	const struct list_options *o = r->options;
 	bool bytes = o->type == AMQ_KEY_BYTES, hosts = bytes && formats_hosts_line(line);
@@ -269,9 +266,9 @@ static int cut_columns(struct reader *r, const char *line)
 
 	for (int pipes = r->separator == '|'; pipes < 2; pipes++) {
 		separator = hosts ? ' ' : column_separator(line, r->separator, pipes, bytes);
-		if (column_copy(line, separator, o->column.first, cell) ||
-		    (o->column.last && column_copy(line, separator, o->column.last, last)))
-			return -1;
+		column_copy(line, separator, o->column.first, cell);
+		if (o->column.last)
+			column_copy(line, separator, o->column.last, last);
 		if (!strchr(line, '|') || (bytes && separator != ' ') ||
 		    (!bytes && !strchr(cell, '|') && *last != '|' &&
 		     scan_entry(o->type, field_start(cell), &key)))
@@ -284,7 +281,6 @@ static int cut_columns(struct reader *r, const char *line)
 	if (o->type == AMQ_KEY_IP && separator == ' ' && *cell && !o->column.last &&
 	    scan_ip(strstr(line, cell), &key) && key.entry.text_len > strlen(cell))
 		*stpncpy(cell, key.entry.text, key.entry.text_len) = '\0';
-	return 0;
 }
 
 static int read_pair(struct reader *r, const char *first, const char *last)
@@ -335,8 +331,10 @@ static int read_bytes(struct reader *r, const char *line)
 	r->stats->comments += *line == '#';
 	if (*line == '#' || !line[strspn(line, key == line ? BLANKS : BLANKS ",;\"")])
 		return 0;
-	if (formats_check_markup(r, line) || (key != line && cut_columns(r, line)))
+	if (formats_check_markup(r, line))
 		return -1;
+	if (key != line)
+		cut_columns(r, line);
 	if (!*key || strlen(key) > AMQ_MAX_KEY_LEN)
 		return invalid(r, "", "the key is missing, or over the limit of 4096 bytes");
 	return emit(r, &(struct entry){ key, NULL, strlen(key), key, strlen(key) });
@@ -365,8 +363,10 @@ static int read_line(struct reader *r, const struct list_options *o)
 	}
 	status = formats_check_markup(r, line) ?: formats_reduce(r, line);
 	r->stats->skipped += !*line;
-	if (status < 0 || !*line || (!status && o->column.first && cut_columns(r, r->line)))
+	if (status < 0 || !*line)
 		return *line ? -1 : 0;
+	if (!status && o->column.first)
+		cut_columns(r, r->line);
 	if (!status && o->column.last)
 		return read_pair(r, r->cells[0], field_start(r->cells[1]));
 	line = !status && o->column.first ? r->cells[0] : r->line;

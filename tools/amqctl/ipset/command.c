@@ -149,15 +149,15 @@ static int run_arrived(struct ipset *s, struct script *script)
 {
 	int more, err = 0;
 
-	while (!err && !s->quitting && (more = script_next(script))) {
-		err = more < 0 ? IPSET_FAILED : run_line(s, script);
-		if (s->interactive && more > 0)
+	while (!err && !s->quitting && script_next(script)) {
+		err = run_line(s, script);
+		if (s->interactive)
 			err = 0;
 		prompt(s);
 	}
 	more = ipset_finish(s);
 	if (s->interactive)
-		return err;
+		return 0;
 	err = err ?: more;
 	if (err && !s->reported)
 		ipset_fail(s, "The restore stopped here");
@@ -195,7 +195,7 @@ static int survey_script(const struct ipset *s, struct script *script)
 		reporter.reported = false;
 		if (!more)
 			more = script_wait(script);
-		else if (more > 0 && !script->flaw)
+		else if (!script->flaw)
 			survey_words(&reporter, &survey, script->argv);
 	}
 	json_decref(survey.said);

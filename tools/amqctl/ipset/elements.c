@@ -103,18 +103,13 @@ static int choose_set(struct ipset *s, const char *name, unsigned int mode)
 	return 0;
 }
 
-static int queue(struct ipset *s, const struct ipset_element *e, enum amq_entry_op op, u32 timeout)
+static void queue(struct ipset *s, const struct ipset_element *e, enum amq_entry_op op, u32 timeout)
 {
-	const struct entry range = { e->first, memcmp(e->first, e->last, e->len) ? e->last : NULL,
-				     e->len };
-	size_t before = s->entries.size;
-	int err = timed_append(&s->entries, &range, op, timeout);
+	const struct entry range = entry_between(e->first, e->last, e->len);
 
-	while (!err && s->lines.size / sizeof(s->line) < s->entries.size / sizeof(struct amq_entry))
-		err = buffer_append(&s->lines, &s->line, sizeof(s->line));
-	if (err)
-		s->entries.size = before;
-	return err;
+	timed_append(&s->entries, &range, op, timeout);
+	while (s->lines.size / sizeof(s->line) < s->entries.size / sizeof(struct amq_entry))
+		buffer_append(&s->lines, &s->line, sizeof(s->line));
 }
 
 /* What a hash:ip set stores for @address: itself, or its prefix under the netmask. */
@@ -137,8 +132,8 @@ static int queue_members(struct ipset *s, const struct ipset_element *range,
 	if (!memcmp(e.first, zeros, e.len))
 		return ipset_fail(s, "Null-valued element, cannot be stored in a hash type of set");
 	for (;;) {
-		if (queue(s, &e, op, timeout) ||
-		    (s->entries.size >= MOST_WAITING * sizeof(struct amq_entry) && ipset_send(s)))
+		queue(s, &e, op, timeout);
+		if (s->entries.size >= MOST_WAITING * sizeof(struct amq_entry) && ipset_send(s))
 			return IPSET_FAILED;
 		if (memcmp(e.last, range->last, e.len) >= 0)
 			return 0;
@@ -151,23 +146,20 @@ static int queue_members(struct ipset *s, const struct ipset_element *range,
 static int guard(struct ipset *s, struct ipset_element e, bool adds)
 {
 	const struct entry range = { e.first, e.last, e.len };
-	struct keyset *set;
-	int err;
+	struct keyset *set __cleanup(keyset_free) = NULL;
 
 	if (s->header.type == IPSET_HASH_IP && s->header.netmask)
 		ipset_widen(&e, s->header.netmask);
 	s->set.force = s->opts.force;
 	if (!lockout_may_concern(&s->set, &range, !adds))
 		return 0;
-	set = ipset_send(s) ? NULL : keyset_new();
-	if (!set)
+	set = keyset_new();
+	if (ipset_send(s) || keyset_take(&range, set) || keyset_merge(set, s->set.name))
 		return IPSET_FAILED;
-	err = keyset_take(&range, set) ?: keyset_merge(set, s->set.name);
-	if (!err && lockout_guard_edit(&s->set, set, !adds))
-		err = 1;
-	keyset_free(set);
-	s->refused |= err > 0;
-	return err;
+	if (!lockout_guard_edit(&s->set, set, !adds))
+		return 0;
+	s->refused = true;
+	return 1;
 }
 
 static int edit(struct ipset *s, char **args, enum amq_entry_op op, bool adds)
@@ -188,7 +180,8 @@ static int edit(struct ipset *s, char **args, enum amq_entry_op op, bool adds)
 		return queue_members(s, &e, op, timeout);
 	if (!e.bits && !memcmp(e.first, "\0\0\0\0", 4) && !memcmp(e.last, "\xff\xff\xff\xff", 4))
 		return ipset_fail(s, "The range you specified exceeds the size limit of the set type");
-	return queue(s, &e, op, timeout);
+	queue(s, &e, op, timeout);
+	return 0;
 }
 
 int ipset_add(struct ipset *s, char **args)
@@ -216,8 +209,7 @@ static int ask(struct ipset *s, char **args)
 		e = member_at(s, e.first, e.len);
 	else if (!e.bits)
 		return ipset_fail(s, "FROM-TO IP range is not allowed in command test with set type hash:net and family inet");
-	if (queue(s, &e, memcmp(e.first, e.last, e.len) ? AMQ_ENTRY_GET : AMQ_ENTRY_FIND, 0))
-		return IPSET_FAILED;
+	queue(s, &e, memcmp(e.first, e.last, e.len) ? AMQ_ENTRY_GET : AMQ_ENTRY_FIND, 0);
 	entry = (struct amq_entry *)s->entries.data;
 	s->entries.size = 0;
 	if (apply(s, entry, 1, &done))

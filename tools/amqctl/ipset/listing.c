@@ -102,34 +102,30 @@ static int put_set(struct ipset *s, struct filter *f, size_t index)
 	bool xml = s->opts.format == IPSET_XML, plain = s->opts.format == IPSET_PLAIN;
 	bool whole = s->opts.format == IPSET_SAVE || !s->opts.terse;
 	struct ipset_header h = ipset_header_of(f);
-	struct buffer members = {};
+	struct buffer members __cleanup(buffer_free) = {};
 	struct amq_entry *e;
 	struct timespec now;
-	size_t i, count;
 
 	if (s->opts.names && s->opts.format != IPSET_SAVE) {
 		put_name(s, xml ? "<ipset name=\"" : "", f->name, xml ? "\"/>\n" : "\n");
 		return 0;
 	}
-	if (whole && (!filter_contents(f) || timed_list(filter_contents(f)->table, &members))) {
-		free(members.data);
+	if (whole && !filter_contents(f))
 		return IPSET_FAILED;
-	}
-	e = (struct amq_entry *)members.data;
-	count = members.size / sizeof(*e);
+	if (whole)
+		members = timed_list(filter_contents(f)->table);
 	clock_gettime(CLOCK_REALTIME, &now);
 
 	progress_end();
 	if (plain && index)
 		putchar('\n');
-	put_header(s, f, &h, whole ? count : amq_head_count(&f->info.head));
+	put_header(s, f, &h, whole ? members.size / sizeof(*e) : amq_head_count(&f->info.head));
 	if (whole)
 		fputs(xml ? "<members>\n" : plain ? "Members:\n" : "", stdout);
-	for (i = 0; i < count; i++)
-		put_member(s, f, &h, e[i], now.tv_sec);
+	for_each_in(e, &members)
+		put_member(s, f, &h, *e, now.tv_sec);
 	if (xml)
 		puts(whole ? "</members>\n</ipset>" : "</ipset>");
-	free(members.data);
 	return 0;
 }
 

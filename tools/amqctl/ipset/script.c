@@ -75,7 +75,7 @@ static char *unquote(struct script *s, char *p)
 	return p;
 }
 
-static int split(struct script *s, char *p)
+static void split(struct script *s, char *p)
 {
 	s->words.size = 0;
 	for (s->argc = 0;; s->argc++) {
@@ -83,31 +83,30 @@ static int split(struct script *s, char *p)
 			p++;
 		if (!*p || (*p == '#' && (s->like_shell || !s->argc)))
 			p = NULL;
-		if (buffer_append(&s->words, &p, sizeof(p)))
-			return -1;
+		buffer_append(&s->words, &p, sizeof(p));
 		if (!p)
 			break;
 		p = unquote(s, p);
 	}
 	s->argv = (char **)s->words.data;
-	return 1;
 }
 
-int script_next(struct script *s)
+bool script_next(struct script *s)
 {
 	char *line, *end;
 
 	if (s->at == s->text.size)
-		return 0;
+		return false;
 	line = (char *)s->text.data + s->at;
 	end = memchr(line, '\n', s->text.size - s->at);
 	if (!end)
-		return 0;
+		return false;
 	*end = '\0';
 	s->at += end + 1 - line;
 	s->line++;
 	s->flaw = line + strlen(line) < end ? "the line has a NUL byte" : NULL;
-	return split(s, line);
+	split(s, line);
+	return true;
 }
 
 int script_wait(struct script *s)
@@ -119,8 +118,7 @@ int script_wait(struct script *s)
 		return 0;
 	if (text->size - s->at > MAX_LINE)
 		return fail("%s: line %zu is past the limit of 16 MiB", s->name, s->line + 1);
-	if (buffer_reserve(text, READ_SIZE))
-		return -1;
+	buffer_reserve(text, READ_SIZE);
 	text->size -= s->at;
 	memmove(text->data, text->data + s->at, text->size);
 	s->at = 0;

@@ -44,8 +44,8 @@ void script_close(struct script *s);
 off_t script_start(const struct script *s);
 int script_rewind(struct script *s, off_t start);
 
-/* Moves to the next line that has arrived. Returns 1, 0 if there is none, or -1. */
-int script_next(struct script *s);
+/* Moves to the next line that has arrived, if there is one. */
+bool script_next(struct script *s);
 
 /* Then this waits for more, and ends the life of all words. Returns 1, 0 at the end, or -1. */
 int script_wait(struct script *s);

@@ -85,24 +85,22 @@ int ipset_open(struct ipset *s, const char *name, unsigned int mode, struct filt
 
 int ipset_each(struct ipset *s, const char *name, unsigned int mode, ipset_each_fn *fn)
 {
-	struct buffer all = {};
-	size_t at, index = 0;
+	struct buffer all __cleanup(buffer_free) = {};
+	const struct filter_info *info;
+	size_t index = 0;
 	struct filter f;
 	int err;
 
 	if (name)
 		return filter_close(&f, ipset_open(s, name, mode, &f) ?: fn(s, &f, 0));
 	err = kernel_dump(s->kernel, &all);
-	for (at = 0; at < all.size; at += sizeof(f.info)) {
-		const struct filter_info *info = (struct filter_info *)(all.data + at);
-
+	for_each_in(info, &all) {
 		f = filter_named(s->kernel, info->name);
 		f.info = *info;
 		if (!err && ipset_header_of(&f).type)
 			err = fn(s, &f, index++);
 		filter_close(&f, 0);
 	}
-	free(all.data);
 	return err;
 }
 

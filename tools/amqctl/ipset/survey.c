@@ -12,7 +12,6 @@ static void lacks(struct ipset *s, struct survey *survey, const char *set, const
 		return;
 	ipset_fail(s, "%s", text);
 	survey->failed = true;
-	/* Without memory, it is only said again. */
 	json_object_set_new_nocheck(survey->said, text, json_true());
 }
 

@@ -120,19 +120,17 @@ static bool solve(struct amq_table *t, const struct keyset *set, size_t count, u
 	return true;
 }
 
-/* Returns 0, 1 if this seed will not do, or -1. */
-static int try_seed(struct amq_table *t, const struct keyset *set, size_t count)
+static bool try_seed(struct amq_table *t, const struct keyset *set, size_t count)
 {
 	size_t cells = t->size / (t->head.shape.width / 8);
-	struct uses uses = { calloc(cells, 1), calloc(cells, sizeof(u64)) };
-	u64 *list = calloc(count + 1, sizeof(u64));
-	int ret = list && uses.count && uses.hash ? !solve(t, set, count, cells, uses, list) :
-						    fail("out of memory");
+	struct uses uses = { checked(calloc(cells, 1)), checked(calloc(cells, sizeof(u64))) };
+	u64 *list = checked(calloc(count + 1, sizeof(u64)));
+	bool solved = solve(t, set, count, cells, uses, list);
 
 	free(uses.count);
 	free(uses.hash);
 	free(list);
-	return ret;
+	return solved;
 }
 
 int fuse_build(const char *name, struct amq_shape shape, const struct keyset *set,
@@ -140,22 +138,22 @@ int fuse_build(const char *name, struct amq_shape shape, const struct keyset *se
 {
 	size_t count = keyset_count(set);
 	struct amq_why why;
-	int try, ret = 1;
+	int try;
 
 	shape.capacity = clamp_t(u64, count, 1, U32_MAX);
 	fuse_size(&shape);
-	for (try = 1; try <= TRIES && ret > 0; try++, shape.seed++) {
+	for (try = 1; try <= TRIES; try++, shape.seed++) {
 		struct amq_table *t = amq_table_new(&shape, &why);
 
 		if (IS_ERR(t))
 			return refusal(name, PTR_ERR(t), &why);
-		ret = try_seed(t, set, count);
-		if (ret)
-			amq_table_free(t);
-		else
+		if (try_seed(t, set, count)) {
 			*table = t;
+			return 0;
+		}
+		amq_table_free(t);
 		/* A few sizes fall just short of what the formula means them to have. */
 		shape.cells += try % 4 ? 0 : shape.cells / 64 + 1;
 	}
-	return ret > 0 ? fail("%s: no seed gave a fuse filter; name another kind", name) : ret;
+	return fail("%s: no seed gave a fuse filter; name another kind", name);
 }

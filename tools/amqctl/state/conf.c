@@ -103,7 +103,8 @@ static int read_attachment(const char *name, const char *line, struct conf *conf
 	c.a.is = attachment_place(&opts, name);
 	if (opts.given & OPT(ADD))
 		c.a.is.action = AMQ_ACTION_ADD;
-	return buffer_append(&conf->attachments, &c, sizeof(c));
+	buffer_append(&conf->attachments, &c, sizeof(c));
+	return 0;
 }
 
 int conf_read(const char *name, struct conf *conf)

@@ -71,7 +71,7 @@ static int restore_filter(struct state *s, char *name, struct buffer *attachment
 	}
 	if (made) {
 		err |= mark_set(s, name, MADE);
-		err |= buffer_append(attachments, conf.attachments.data, conf.attachments.size);
+		buffer_append(attachments, conf.attachments.data, conf.attachments.size);
 	}
 	free(conf.attachments.data);
 	return err ? err : mark_set(s, name, WHOLE);
@@ -99,34 +99,20 @@ static int by_position(const void *left, const void *right)
 	return (l->a.position > r->a.position) - (l->a.position < r->a.position);
 }
 
-static int restore_all(const struct filter_info *infos, size_t count, void *ctx)
-{
-	struct buffer attachments = {};
-	struct conf_attachment *c;
-	int i, waited = 0, err = 0;
-	struct state *s = ctx;
-
-	if (marks_open(s))
-		return -1;
-	for (i = 0; i < s->saved_count; i++)
-		err |= restore_filter(s, s->saved[i]->d_name, &attachments);
-	c = (struct conf_attachment *)attachments.data;
-	count = attachments.size / sizeof(*c);
-	if (count)
-		qsort(c, count, sizeof(*c), by_position);
-	while (count--)
-		err |= attach(s, c++, &waited);
-	free(attachments.data);
-	return !!err;
-}
-
 int state_restore(struct state *s)
 {
-	int status;
+	struct buffer attachments __cleanup(buffer_free) = {};
+	const struct conf_attachment *c;
+	int i, waited = 0, err = 0;
 
 	if (!s->saved_count)
 		return 0;
-	/* Asking for the filters proves that there is a module which takes our requests. */
-	status = filters_describe(s->kernel, (char *[]){ NULL }, restore_all, s);
-	return status < 0 ? fail("NO FILTER IS RESTORED from %s", s->folder) : status;
+	if (kernel_try(s->kernel) || marks_open(s))
+		return fail("NO FILTER IS RESTORED from %s", s->folder);
+	for (i = 0; i < s->saved_count; i++)
+		err |= restore_filter(s, s->saved[i]->d_name, &attachments);
+	buffer_sort(&attachments, sizeof(*c), by_position);
+	for_each_in(c, &attachments)
+		err |= attach(s, c, &waited);
+	return !!err;
 }

@@ -33,18 +33,6 @@ static int set_aside(struct state *s, const char *name)
 	return 0;
 }
 
-static int replace_file(const char *path, const struct buffer *contents)
-{
-	struct disk_file file;
-	int err;
-
-	if (disk_init(&file, path))
-		return -1;
-	err = disk_open(&file, true) < 0 || disk_stage(&file, contents) || disk_publish(&file);
-	disk_close(&file);
-	return -err;
-}
-
 /* Only one that is known to be sound takes the place of the copy before it. */
 static void keep_previous(const char *name)
 {
@@ -60,7 +48,7 @@ static int save_snapshot(struct state *s, const struct filter_info *info)
 {
 	struct filter f = filter_named(s->kernel, info->name);
 	enum freshness freshness = mark_freshness(s, info);
-	struct buffer snapshot = {};
+	struct buffer snapshot __cleanup(buffer_free) = {};
 	int err;
 
 	if (freshness == CURRENT)
@@ -70,17 +58,16 @@ static int save_snapshot(struct state *s, const struct filter_info *info)
 	if (!err && freshness == OUTDATED)
 		keep_previous(f.name);
 	if (!err)
-		err = replace_file(TEXT("%s.amq", f.name), &snapshot);
+		err = disk_replace(TEXT("%s.amq", f.name), &snapshot);
 	if (!err)
 		mark_saved(s, info);
-	free(snapshot.data);
 	return filter_close(&f, err);
 }
 
 static bool has_contents(const char *path, const struct buffer *text)
 {
-	char *old = malloc(text->size + 1);
-	FILE *in = old ? fopen(path, "re") : NULL;
+	char *old = checked(malloc(text->size + 1));
+	FILE *in = fopen(path, "re");
 	bool same = in && fread(old, 1, text->size + 1, in) == text->size &&
 		    !memcmp(old, text->data, text->size);
 
@@ -94,33 +81,28 @@ static int save_conf(struct state *s, const struct filter_info *info)
 {
 	const char *path = TEXT("%s.conf", info->name);
 	const struct conf_attachment *c;
-	struct buffer text = {};
+	struct buffer text __cleanup(buffer_free) = {};
+	FILE *out = checked(open_memstream((char **)&text.data, &text.size));
+	const struct attachment *a;
 	struct conf old = {};
 	int err = 0;
-	FILE *out;
-	size_t i;
 
-	out = checked(open_memstream((char **)&text.data, &text.size));
-	if (!out)
-		return -1;
 	conf_print(out, info);
-	for (i = 0; i < info->attachment_count; i++)
-		err |= mark_set(s, info->name, mark_of(&info->attachments[i]));
+	for_each_attachment(a, info)
+		err |= mark_set(s, info->name, mark_of(a));
 	if (!access(path, F_OK))
 		conf_read(info->name, &old);
-	c = (struct conf_attachment *)old.attachments.data;
-	for (i = old.attachments.size / sizeof(*c); i; i--, c++) {
+	for_each_in(c, &old.attachments) {
 		if (mark_is_set(s, c->name, mark_of(&c->a)))
 			continue;
 		fprintf(out, "%u %s\n", c->a.position, c->command);
 		warning("this of %s was not restored, so it stays saved: %s", c->name, c->command);
 	}
 	if (fclose(out))
-		err = fail("out of memory");
+		out_of_memory();
 	if (!err && !has_contents(path, &text))
-		err = replace_file(path, &text);
+		err = disk_replace(path, &text);
 	free(old.attachments.data);
-	free(text.data);
 	return err;
 }
 
@@ -142,13 +124,9 @@ static int save_filter(struct state *s, const struct filter_info *info)
 	return mark_set(s, name, WHOLE);
 }
 
-static int forget_if_destroyed(struct state *s, const char *name,
-			       const struct filter_info *infos, size_t count)
+static int forget_if_destroyed(struct state *s, const char *name, const struct buffer *infos)
 {
-	while (count--)
-		if (!strcmp(infos[count].name, name))
-			return 0;
-	if (!mark_is_set(s, name, MADE))
+	if (infos_find(infos, name) || !mark_is_set(s, name, MADE))
 		return 0;
 	if ((!mark_is_set(s, name, WHOLE) && set_aside(s, name)) ||
 	    (unlink(TEXT("%s.amq", name)) && errno != ENOENT) ||
@@ -162,44 +140,26 @@ static int forget_if_destroyed(struct state *s, const char *name,
 	return 0;
 }
 
-static int save_all(const struct filter_info *infos, size_t count, void *ctx)
-{
-	struct state *s = ctx;
-	int i, err = 0;
-
-	if (marks_open(s))
-		return -1;
-	for (i = 0; i < (int)count; i++)
-		if (save_filter(s, &infos[i]))
-			err = fail("filter %s is NOT SAVED", infos[i].name);
-	/* A filter that is gone may have been renamed to one that was not saved. */
-	if (err)
-		return 1;
-	for (i = 0; i < s->saved_count; i++)
-		err |= forget_if_destroyed(s, s->saved[i]->d_name, infos, count);
-	return !!err;
-}
-
-static int save_unapplied(const struct filter_info *infos, size_t count, void *ctx)
-{
-	struct buffer kept = {};
-	int status = applied_leave_out(infos, count, &kept);
-
-	if (!status)
-		status = save_all((void *)kept.data, kept.size / sizeof(*infos), ctx);
-	free(kept.data);
-	return status;
-}
-
 int state_save(struct state *s)
 {
-	int status;
+	struct buffer all __cleanup(infos_free) = {}, kept __cleanup(buffer_free) = {};
+	const struct filter_info *info;
+	int i, err = 0;
 
 	if (access("/sys/module/amq", F_OK)) {
 		warning("the module is not loaded, so %s is left alone", s->folder);
 		return 0;
 	}
 	/* This fails for a module of another release, whose filters we might not all see. */
-	status = filters_describe(s->kernel, (char *[]){ NULL }, save_unapplied, s);
-	return status < 0 ? fail("NO FILTER IS SAVED in %s", s->folder) : status;
+	if (kernel_dump(s->kernel, &all) || applied_leave_out(&all, &kept) || marks_open(s))
+		return fail("NO FILTER IS SAVED in %s", s->folder);
+	for_each_in(info, &kept)
+		if (save_filter(s, info))
+			err = fail("filter %s is NOT SAVED", info->name);
+	/* A filter that is gone may have been renamed to one that was not saved. */
+	if (err)
+		return 1;
+	for (i = 0; i < s->saved_count; i++)
+		err |= forget_if_destroyed(s, s->saved[i]->d_name, &kept);
+	return !!err;
 }

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "state.h"
+#include "store/disk.h"
 
 char *text_in(char *room, const char *fmt, ...)
 {
@@ -30,14 +31,12 @@ static int stands_for_filter(const struct dirent *entry)
 
 int state_run(struct kernel *kernel, const char *command)
 {
-	struct state s = { kernel, getenv("STATE_DIRECTORY") };
+	struct state s = { kernel, state_directory() };
 	bool saves = !strcmp(command, "save");
 	int i, lock, status;
 
 	if (!saves && strcmp(command, "restore"))
 		return fail("usage: amq-state save|restore");
-	if (!s.folder || !*s.folder)
-		s.folder = "/var/lib/amq";
 	umask(077);
 	mkdir(s.folder, 0700);
 	lock = open(s.folder, O_RDONLY | O_CLOEXEC);

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "request.h"
 
-int attachment_parse(struct nlattr *nest, struct attachment *a)
+int attachment_append(struct nlattr *nest, struct buffer *all)
 {
 	struct nlattr *attrs[AMQ_ATTACH_A_MAX + 1];
+	struct attachment a;
 	int type;
 
 	if (nla_parse_nested(attrs, AMQ_ATTACH_A_MAX, nest, NULL))
 		return -1;
-	*a = (struct attachment){
+	a = (struct attachment){
 		.running	= attrs[AMQ_ATTACH_A_RUNNING],
 		.position	= u32_of(attrs[AMQ_ATTACH_A_POSITION]),
 		.packets	= u64_of(attrs[AMQ_ATTACH_A_PACKETS]),
@@ -17,22 +18,12 @@ int attachment_parse(struct nlattr *nest, struct attachment *a)
 	};
 	for (type = 0; type <= AMQ_ATTACH_A_MAX; type++)
 		if (attrs[type] &&
-		    !amq_attachment_set(&a->is, type, nla_data(attrs[type]), nla_len(attrs[type])))
+		    !amq_attachment_set(&a.is, type, nla_data(attrs[type]), nla_len(attrs[type])))
 			return -1;
-	if (a->is.hook == AMQ_HOOK_XDP)
-		a->xdp = xdp_mode_of(a->is.dev);
+	if (a.is.hook == AMQ_HOOK_XDP)
+		a.xdp = xdp_mode_of(a.is.dev);
+	buffer_append(all, &a, sizeof(a));
 	return 0;
-}
-
-const struct attachment *attachment_like(const struct filter_info *info,
-					 const struct attachment *a)
-{
-	const struct attachment *old;
-
-	for_each_attachment(old, info)
-		if (amq_attachments_alike(&old->is, &a->is))
-			return old;
-	return NULL;
 }
 
 /* Puts the member @type of @a, if it has it, as the attribute @as. */
@@ -58,60 +49,48 @@ static void put_attachment(struct nl_msg *msg, const struct amq_attachment *a, b
 
 static int send_attach(struct filter *f, const struct amq_attachment *a)
 {
-	struct request req;
+	struct request req = request_new(f, AMQ_CMD_ATTACH);
 
-	if (request_start(&req, f, AMQ_CMD_ATTACH))
-		return -1;
 	put_attachment(req.msg, a, false);
-	return request_finish(&req, NULL, NULL);
+	return request_send(&req, NULL, NULL);
 }
 
 int attachments_replace(struct kernel *kernel, const struct buffer *all)
 {
-	struct filter none = filter_named(kernel, NULL);
-	struct request req;
-	size_t at;
+	struct request req = request_new(&(struct filter){ .kernel = kernel }, AMQ_CMD_REPLACE);
+	const struct amq_attachment *a;
 
-	if (request_start(&req, &none, AMQ_CMD_REPLACE))
-		return -1;
 	/* No attachment's attributes take twice its size. */
-	if (nlmsg_expand(req.msg, nlmsg_get_max_size(req.msg) + 2 * all->size + 1)) {
-		nlmsg_free(req.msg);
-		return fail("out of memory");
-	}
-	for (at = 0; at < all->size; at += sizeof(struct amq_attachment))
-		put_attachment(req.msg, (struct amq_attachment *)(all->data + at), true);
-	return request_finish(&req, NULL, NULL);
+	if (nlmsg_expand(req.msg, nlmsg_get_max_size(req.msg) + 2 * all->size + 1))
+		out_of_memory();
+	for_each_in(a, all)
+		put_attachment(req.msg, a, true);
+	return request_send(&req, NULL, NULL);
 }
 
 static int send_detach(struct filter *f, const struct amq_attachment *like, bool by_hook)
 {
-	struct request req;
+	struct request req = request_new(f, AMQ_CMD_DETACH);
 
-	if (request_start(&req, f, AMQ_CMD_DETACH))
-		return -1;
 	if (by_hook)
 		nla_put_u32(req.msg, AMQ_A_HOOK, like->hook);
 	put_member(req.msg, AMQ_A_DEV, like, AMQ_ATTACH_A_DEV);
 	put_member(req.msg, AMQ_A_MATCH, like, AMQ_ATTACH_A_MATCH);
 	put_member(req.msg, AMQ_A_PORTS, like, AMQ_ATTACH_A_PORTS);
-	return request_finish(&req, NULL, NULL);
-}
-
-static int remove_idle_program(const struct filter_info *info, size_t count, void *dev)
-{
-	const struct attachment *a;
-
-	for (; count; count--, info++)
-		for_each_attachment(a, info)
-			if (a->is.hook == AMQ_HOOK_XDP && !strcmp(a->is.dev, dev))
-				return 0;
-	return xdp_remove(dev);
+	return request_send(&req, NULL, NULL);
 }
 
 int attachment_tidy_device(struct kernel *kernel, const char *dev)
 {
-	return filters_describe(kernel, (char *[]){ NULL }, remove_idle_program, (void *)dev);
+	struct buffer all __cleanup(buffer_free) = {};
+	const struct amq_attachment *a;
+
+	if (attachments_of_all(kernel, &all))
+		return -1;
+	for_each_in(a, &all)
+		if (a->hook == AMQ_HOOK_XDP && !strcmp(a->dev, dev))
+			return 0;
+	return xdp_remove(dev);
 }
 
 /* The program comes first. Alone it passes everything, and so a failure has changed nothing. */
@@ -140,18 +119,15 @@ int attachment_remove(struct filter *f, const struct amq_attachment *like, bool 
 	return err;
 }
 
-static int gather(const struct filter_info *info, size_t count, void *all)
-{
-	const struct attachment *a;
-
-	for (; count; count--, info++)
-		for_each_attachment(a, info)
-			if (buffer_append(all, &a->is, sizeof(a->is)))
-				return -1;
-	return 0;
-}
-
 int attachments_of_all(struct kernel *kernel, struct buffer *all)
 {
-	return filters_describe(kernel, (char *[]){ NULL }, gather, all);
+	struct buffer infos __cleanup(infos_free) = {};
+	const struct filter_info *info;
+	const struct attachment *a;
+	int err = kernel_dump(kernel, &infos);
+
+	for_each_in(info, &infos)
+		for_each_attachment(a, info)
+			buffer_append(all, &a->is, sizeof(a->is));
+	return err;
 }

@@ -24,15 +24,11 @@ struct attachment {
 
 struct buffer;
 struct filter;
-struct filter_info;
 struct kernel;
 struct nlattr;
 
-int attachment_parse(struct nlattr *nest, struct attachment *a);
-
-/* The attachment that @a would replace, or NULL. */
-const struct attachment *attachment_like(const struct filter_info *info,
-					 const struct attachment *a);
+/* Appends the &struct attachment that @nest describes. */
+int attachment_append(struct nlattr *nest, struct buffer *all);
 
 /* Appends each &struct amq_attachment of the namespace, filter by filter. */
 int attachments_of_all(struct kernel *kernel, struct buffer *all);

@@ -22,7 +22,7 @@
 /* Not NAME.amq, which a filter named .amq-ab would be in amq-state's folder. */
 #define TEMPORARY ".amq-[!.][!.][!.][!.][!.][!.]"
 
-int disk_init(struct disk_file *file, const char *name)
+void disk_init(struct disk_file *file, const char *name)
 {
 	*file = (struct disk_file){
 		.name	= name,
@@ -30,7 +30,6 @@ int disk_init(struct disk_file *file, const char *name)
 		.fd	= -1,
 	};
 	sigprocmask(SIG_BLOCK, NULL, &file->signals);
-	return file->path ? 0 : -1;
 }
 
 static bool is_current(const struct disk_file *file)
@@ -194,4 +193,12 @@ int disk_publish(struct disk_file *file)
 	unstage(file);
 	sync_directory(file);
 	return 0;
+}
+
+int disk_replace(const char *name, const struct buffer *contents)
+{
+	struct disk_file file __cleanup(disk_close);
+
+	disk_init(&file, name);
+	return -(disk_open(&file, true) < 0 || disk_stage(&file, contents) || disk_publish(&file));
 }

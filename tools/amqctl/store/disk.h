@@ -30,7 +30,7 @@ struct disk_file {
 	sigset_t signals;
 };
 
-int disk_init(struct disk_file *file, const char *name);
+void disk_init(struct disk_file *file, const char *name);
 void disk_close(struct disk_file *file);
 
 /*
@@ -44,5 +44,15 @@ int disk_stage(struct disk_file *file, const struct buffer *contents);
 
 /* Puts them in place, or returns 1 if a file that was missing has appeared. */
 int disk_publish(struct disk_file *file);
+
+/* All of that in one. */
+int disk_replace(const char *name, const struct buffer *contents);
+
+static inline const char *state_directory(void)
+{
+	const char *named = getenv("STATE_DIRECTORY");
+
+	return named && *named ? named : "/var/lib/amq";
+}
 
 #endif

@@ -51,7 +51,7 @@ static int decode(struct filter *f, unsigned int mode)
 		.expired	= count - amq_head_count(&parts.table->head),
 		.strangers	= amq_table_try_strangers(parts.table),
 	};
-	return f->info.name ? 0 : -1;
+	return 0;
 }
 
 /* A slip of the operands must not cost the user a list. */
@@ -81,11 +81,9 @@ static int inspect(struct filter *f, unsigned int mode)
 
 static int stage(struct filter *f)
 {
-	struct buffer snapshot;
-	int err = set_encode(&f->set, &snapshot) ?: disk_stage(&f->file->disk, &snapshot);
+	struct buffer snapshot __cleanup(buffer_free) = set_encode(&f->set);
 
-	free(snapshot.data);
-	return err;
+	return disk_stage(&f->file->disk, &snapshot);
 }
 
 int file_close(struct filter *f)
@@ -109,8 +107,7 @@ static int file_open(struct filter *f, unsigned int mode)
 
 	if (!f->file) {
 		f->file = checked(calloc(1, sizeof(*f->file)));
-		if (!f->file || disk_init(&f->file->disk, f->name))
-			return -1;
+		disk_init(&f->file->disk, f->name);
 	}
 	replaced = disk_open(&f->file->disk, mode & FILTER_WRITE);
 	if (replaced <= 0)
@@ -200,7 +197,8 @@ static int file_commit(struct filter *f, enum amq_op op, const struct buffer *da
 
 static int file_save(struct filter *f, struct buffer *snapshot)
 {
-	return set_encode(&f->set, snapshot);
+	*snapshot = set_encode(&f->set);
+	return 0;
 }
 
 static int file_flush(struct filter *f)

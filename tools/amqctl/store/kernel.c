@@ -10,7 +10,6 @@ static int on_description(struct nlattr **attrs, struct nlmsghdr *reply, void *c
 	struct nlattr *attr, *header = attrs[AMQ_A_HEADER];
 	struct filter_info *info = ctx;
 	struct buffer all = {};
-	struct attachment a;
 	int rest, err = 0;
 	struct amq_why why;
 
@@ -38,41 +37,31 @@ static int on_description(struct nlattr **attrs, struct nlmsghdr *reply, void *c
 	};
 	nlmsg_for_each_attr(attr, reply, GENL_HDRLEN, rest)
 		if (!err && nla_type(attr) == AMQ_A_ATTACHMENT)
-			err = attachment_parse(attr, &a) ?: buffer_append(&all, &a, sizeof(a));
+			err = attachment_append(attr, &all);
 	info->attachments = (struct attachment *)all.data;
-	info->attachment_count = all.size / sizeof(a);
+	info->attachment_count = all.size / sizeof(struct attachment);
 
 	if (amq_head_decode(nla_data(header), &info->head, &why))
 		return -1;
 	info->head.shape.note = u64_of(attrs[AMQ_A_NOTE]);
-	return info->name ? err : -1;
-}
-
-static int describe(const struct filter *f, reply_fn *on_reply, void *ctx, bool *exists)
-{
-	struct request req;
-
-	if (request_start(&req, f, AMQ_CMD_GET))
-		return -1;
-	if (!f->name)
-		nlmsg_hdr(req.msg)->nlmsg_flags |= NLM_F_DUMP;
-	req.expected = ENOENT;
-	if (request_finish(&req, on_reply, ctx))
-		return -1;
-	*exists = !req.error;
-	return 0;
+	return err;
 }
 
 static int kernel_open(struct filter *f, unsigned int mode)
 {
+	struct request req;
+
 	filter_forget(f);
 	if (mode & FILTER_WRITE && !f->is_locked) {
 		if (request_check_name(f->name) || kernel_lock(f->kernel))
 			return -1;
 		f->is_locked = true;
 	}
-	if (describe(f, on_description, &f->info, &f->exists))
+	req = request_new(f, AMQ_CMD_GET);
+	req.expected = ENOENT;
+	if (request_send(&req, on_description, &f->info))
 		return -1;
+	f->exists = !req.error;
 	if (!f->exists && !(mode & FILTER_OPTIONAL))
 		return fail("%s: no such filter; 'amqctl list' shows those that exist, and a file needs a slash, as in ./%s",
 			    f->name, f->name);
@@ -83,29 +72,38 @@ static int on_dumped(struct nlattr **attrs, struct nlmsghdr *reply, void *infos)
 {
 	struct filter_info info;
 
-	return on_description(attrs, reply, &info) ?: buffer_append(infos, &info, sizeof(info));
+	if (on_description(attrs, reply, &info))
+		return -1;
+	buffer_append(infos, &info, sizeof(info));
+	return 0;
 }
 
 int kernel_dump(struct kernel *kernel, struct buffer *infos)
 {
-	struct filter all = filter_named(kernel, NULL);
+	struct request req = request_new(&(struct filter){ .kernel = kernel }, AMQ_CMD_GET);
 
-	return describe(&all, on_dumped, infos, &all.exists);
+	nlmsg_hdr(req.msg)->nlmsg_flags |= NLM_F_DUMP;
+	return request_send(&req, on_dumped, infos);
+}
+
+int kernel_try(struct kernel *kernel)
+{
+	struct buffer infos __cleanup(infos_free) = {};
+
+	return kernel_dump(kernel, &infos);
 }
 
 static int kernel_create(struct filter *f, const struct amq_shape *shape,
 			 bool may_exist)
 {
+	struct request req = request_new(f, AMQ_CMD_CREATE);
 	struct amq_snapshot_shape wire;
-	struct request req;
 
-	if (request_start(&req, f, AMQ_CMD_CREATE))
-		return -1;
 	amq_shape_encode(shape, &wire);
 	nla_put(req.msg, AMQ_A_SHAPE, sizeof(wire), &wire);
 	nla_put_u64(req.msg, AMQ_A_NOTE, shape->note);
 	req.expected = may_exist ? EEXIST : 0;
-	return request_finish(&req, NULL, NULL);
+	return request_send(&req, NULL, NULL);
 }
 
 /* What the replies to a run of keys come to. */
@@ -137,13 +135,12 @@ static int send_keys(struct filter *f, enum amq_cmd cmd, struct amq_keys keys,
 	struct request req;
 
 	for (i = 0; i < keys.count; i += out->asked) {
-		if (request_start(&req, f, cmd))
-			return -1;
+		req = request_new(f, cmd);
 		out->asked = min(keys.count - i, most);
 		nla_put_u32(req.msg, AMQ_A_KEY_LEN, keys.len);
 		nla_put(req.msg, AMQ_A_KEYS, out->asked * keys.len,
 			amq_key_at(keys, i));
-		if (request_finish(&req, on_keys, out))
+		if (request_send(&req, on_keys, out))
 			return -1;
 		if (cmd != AMQ_CMD_TEST)
 			progress("sending keys", i, keys.count);
@@ -196,10 +193,9 @@ static int kernel_entries(struct filter *f, struct amq_entry *entries, size_t co
 	for (*done = 0; *done < count && r.done == most && !err; *done += r.done) {
 		r = (struct records){ AMQ_A_ENTRIES, entries + *done,
 				      min(count - *done, most) * sizeof(*entries) };
-		if (request_start(&req, f, AMQ_CMD_ENTRIES))
-			return -1;
+		req = request_new(f, AMQ_CMD_ENTRIES);
 		nla_put(req.msg, AMQ_A_ENTRIES, r.size, r.data);
-		err = request_finish(&req, on_records, &r);
+		err = request_send(&req, on_records, &r);
 	}
 	return err;
 }
@@ -208,15 +204,13 @@ static int kernel_explain(struct filter *f, const void *first, const void *last,
 			  struct amq_reason *reason)
 {
 	struct records r = { AMQ_A_REASONS, reason, sizeof(*reason) };
-	struct request req;
+	struct request req = request_new(f, AMQ_CMD_EXPLAIN);
 	u8 pair[2 * 16];
 
-	if (request_start(&req, f, AMQ_CMD_EXPLAIN))
-		return -1;
 	memcpy(mempcpy(pair, first, len), last, len);
 	nla_put_u32(req.msg, AMQ_A_KEY_LEN, len);
 	nla_put(req.msg, AMQ_A_KEYS, 2 * len, pair);
-	return request_finish(&req, on_records, &r);
+	return request_send(&req, on_records, &r);
 }
 
 static int kernel_commit(struct filter *f, enum amq_op op, const struct buffer *data)
@@ -226,19 +220,17 @@ static int kernel_commit(struct filter *f, enum amq_op op, const struct buffer *
 	size_t at;
 
 	for (at = 0; uploads && at < data->size; at += AMQ_MAX_DATA) {
-		if (request_start(&req, f, AMQ_CMD_UPLOAD))
-			return -1;
+		req = request_new(f, AMQ_CMD_UPLOAD);
 		if (!at)
 			nla_put_u32(req.msg, AMQ_A_SIZE, min(data->size, U32_MAX));
 		nla_put_u32(req.msg, AMQ_A_OFFSET, at);
 		nla_put(req.msg, AMQ_A_DATA, min(data->size - at, AMQ_MAX_DATA), data->data + at);
-		if (request_finish(&req, NULL, NULL))
+		if (request_send(&req, NULL, NULL))
 			return -1;
 		progress("uploading", at, data->size);
 	}
 
-	if (request_start(&req, f, AMQ_CMD_COMMIT))
-		return -1;
+	req = request_new(f, AMQ_CMD_COMMIT);
 	nla_put_u32(req.msg, AMQ_A_OP, op);
 	if (!uploads)
 		nla_put(req.msg, AMQ_A_DATA, data->size, data->data);
@@ -246,7 +238,7 @@ static int kernel_commit(struct filter *f, enum amq_op op, const struct buffer *
 		nla_put_u64(req.msg, AMQ_A_LOADED, f->loaded);
 	if (f->changed)
 		nla_put_u64(req.msg, AMQ_A_CHANGED, f->changed);
-	return request_finish(&req, NULL, NULL);
+	return request_send(&req, NULL, NULL);
 }
 
 /* The reply to a save sets the room, and each piece fills some of it. */
@@ -256,8 +248,12 @@ static int on_snapshot(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx)
 	struct buffer *snapshot = ctx;
 
 	if (attrs[AMQ_A_SIZE])
-		return buffer_reserve(snapshot, nla_get_u32(attrs[AMQ_A_SIZE]));
-	return data && nla_len(data) ? buffer_append(snapshot, nla_data(data), nla_len(data)) : -1;
+		buffer_reserve(snapshot, nla_get_u32(attrs[AMQ_A_SIZE]));
+	else if (data && nla_len(data))
+		buffer_append(snapshot, nla_data(data), nla_len(data));
+	else
+		return -1;
+	return 0;
 }
 
 static int download(struct filter *f, struct buffer *snapshot, bool only_exemptions)
@@ -265,13 +261,12 @@ static int download(struct filter *f, struct buffer *snapshot, bool only_exempti
 	struct request req;
 
 	do {
-		if (request_start(&req, f, snapshot->room ? AMQ_CMD_DOWNLOAD : AMQ_CMD_SAVE))
-			return -1;
+		req = request_new(f, snapshot->room ? AMQ_CMD_DOWNLOAD : AMQ_CMD_SAVE);
 		if (snapshot->room)
 			nla_put_u32(req.msg, AMQ_A_OFFSET, snapshot->size);
 		else if (only_exemptions)
 			nla_put_u32(req.msg, AMQ_A_OP, AMQ_OP_EXEMPT);
-		if (request_finish(&req, on_snapshot, snapshot))
+		if (request_send(&req, on_snapshot, snapshot))
 			return -1;
 		progress("downloading", snapshot->size, snapshot->room);
 	} while (snapshot->size < snapshot->room);
@@ -285,49 +280,43 @@ static int kernel_save(struct filter *f, struct buffer *snapshot)
 
 int kernel_exemptions(struct filter *f)
 {
-	struct buffer list = {};
-	int err = download(f, &list, true);
+	struct buffer list __cleanup(buffer_free) = {};
 
-	if (!err)
-		err = ranges_decode(f->name, &list, &f->exempt);
-	free(list.data);
-	return err;
+	return download(f, &list, true) ? -1 : ranges_decode(f->name, &list, &f->exempt);
 }
 
 static int on_talkers(struct nlattr **attrs, struct nlmsghdr *reply, void *talkers)
 {
 	struct nlattr *attr = attrs[AMQ_A_TALKERS];
 
-	return attr ? buffer_append(talkers, nla_data(attr), nla_len(attr)) : -1;
+	if (attr)
+		buffer_append(talkers, nla_data(attr), nla_len(attr));
+	return attr ? 0 : -1;
 }
 
 int kernel_top(struct filter *f, struct buffer *talkers)
 {
-	struct request req;
+	struct request req = request_new(f, AMQ_CMD_TOP);
 
-	return request_start(&req, f, AMQ_CMD_TOP) ? -1 : request_finish(&req, on_talkers, talkers);
+	return request_send(&req, on_talkers, talkers);
 }
 
 static int kernel_flush(struct filter *f)
 {
-	struct request req;
-
-	return request_start(&req, f, AMQ_CMD_FLUSH) ?: request_finish(&req, NULL, NULL);
+	return request_plain(f, AMQ_CMD_FLUSH);
 }
 
 static int kernel_compress(struct filter *f, unsigned int percent)
 {
-	struct request req;
+	struct request req = request_new(f, AMQ_CMD_COMPRESS);
 
-	return request_start(&req, f, AMQ_CMD_COMPRESS) ?:
-	       nla_put_u32(req.msg, AMQ_A_PERCENT, percent) ?: request_finish(&req, NULL, NULL);
+	nla_put_u32(req.msg, AMQ_A_PERCENT, percent);
+	return request_send(&req, NULL, NULL);
 }
 
 static int kernel_destroy(struct filter *f)
 {
-	struct request req;
-
-	return request_start(&req, f, AMQ_CMD_DESTROY) ?: request_finish(&req, NULL, NULL);
+	return request_plain(f, AMQ_CMD_DESTROY);
 }
 
 static int two_names(enum amq_cmd cmd, struct filter *f, struct filter *other)
@@ -335,13 +324,14 @@ static int two_names(enum amq_cmd cmd, struct filter *f, struct filter *other)
 	char subject[2 * AMQ_MAX_NAME_LEN + sizeof(" and ")];
 	struct request req;
 
-	if (request_check_name(other->name) || request_start(&req, f, cmd))
+	if (request_check_name(other->name))
 		return -1;
+	req = request_new(f, cmd);
 	nla_put_string(req.msg, AMQ_A_OTHER, other->name);
 	snprintf(subject, sizeof(subject), "%s %s %s", f->name,
 		 cmd == AMQ_CMD_RENAME ? "to" : "and", other->name);
 	req.subject = subject;
-	return request_finish(&req, NULL, NULL);
+	return request_send(&req, NULL, NULL);
 }
 
 static int kernel_rename(struct filter *from, struct filter *to)

@@ -25,13 +25,78 @@ void kernel_close(struct kernel *kernel)
 	*kernel = (struct kernel){};
 }
 
-static int message_start(struct request *req, struct kernel *kernel, int family, u8 cmd)
+struct request request_new(const struct filter *f, enum amq_cmd cmd)
 {
-	*req = (struct request){ checked(nlmsg_alloc_size(MESSAGE_SIZE)), kernel, "the kernel" };
-	if (!req->msg)
-		return -1;
-	genlmsg_put(req->msg, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, 0, cmd, AMQ_GENL_VERSION);
-	return 0;
+	struct nl_msg *msg = checked(nlmsg_alloc_size(MESSAGE_SIZE));
+
+	genlmsg_put(msg, NL_AUTO_PORT, NL_AUTO_SEQ, 0, 0, 0, cmd, AMQ_GENL_VERSION);
+	if (f->name && cmd != AMQ_CMD_UPLOAD && cmd != AMQ_CMD_DOWNLOAD)
+		nla_put_string(msg, AMQ_A_NAME, f->name);
+	return (struct request){ msg, f->kernel, f->name, f->name ?: "the kernel" };
+}
+
+static int on_valid(struct nl_msg *msg, void *ctx)
+{
+	struct nlattr *attrs[AMQ_A_MAX + 1];
+	struct exchange *x = ctx;
+
+	if (genlmsg_parse(nlmsg_hdr(msg), 0, attrs, AMQ_A_MAX, NULL) ||
+	    !x->on_reply || x->on_reply(attrs, nlmsg_hdr(msg), x->ctx))
+		x->malformed = true;
+	return NL_OK;
+}
+
+/* An ack and the end of a dump both start with an error number. */
+static int on_end(struct nl_msg *msg, void *ctx)
+{
+	struct exchange *x = ctx;
+
+	x->req->error = -*(int *)nlmsg_data(nlmsg_hdr(msg));
+	x->over = true;
+	return NL_STOP;
+}
+
+/* libnl would fold the error number, and does not read the message. */
+static int on_error(struct sockaddr_nl *from, struct nlmsgerr *err, void *ctx)
+{
+	struct nlmsghdr *nlh = (struct nlmsghdr *)err - 1;
+	struct nlattr *text = nlmsg_find_attr(nlh, sizeof(*err), NLMSGERR_ATTR_MSG);
+	struct exchange *x = ctx;
+
+	if (text && nlh->nlmsg_flags & NLM_F_ACK_TLVS)
+		nla_strlcpy(x->text, text, sizeof(x->text));
+	x->cause = u32_of(nlmsg_find_attr(nlh, sizeof(*err), NLMSGERR_ATTR_COOKIE));
+	x->req->error = -err->error;
+	x->over = true;
+	return NL_SKIP;
+}
+
+static int exchange(struct request *req, int family, reply_fn *on_reply, void *ctx)
+{
+	struct nl_cb *cb = checked(nl_cb_alloc(NL_CB_DEFAULT));
+	struct exchange x = { req, on_reply, ctx };
+	struct amq_why why;
+	int err;
+
+	nl_cb_set(cb, NL_CB_VALID, NL_CB_CUSTOM, on_valid, &x);
+	nl_cb_set(cb, NL_CB_ACK, NL_CB_CUSTOM, on_end, &x);
+	nl_cb_set(cb, NL_CB_FINISH, NL_CB_CUSTOM, on_end, &x);
+	nl_cb_err(cb, NL_CB_CUSTOM, on_error, &x);
+	nlmsg_hdr(req->msg)->nlmsg_type = family;
+	err = nl_send_auto(req->kernel->sock, req->msg);
+	while (err >= 0 && !x.over)
+		err = nl_recvmsgs(req->kernel->sock, cb);
+	nl_cb_put(cb);
+	nlmsg_free(req->msg);
+
+	if (err < 0)
+		return fail("%s: netlink failed: %s", req->subject, nl_geterror(err));
+	if (x.malformed)
+		return fail("%s: the module's reply makes no sense", req->subject);
+	if (req->error == EPERM)
+		return fail("permission denied: filters in the kernel need CAP_NET_ADMIN; run amqctl as root, or use a snapshot file");
+	why = (struct amq_why){ *x.text ? x.text : strerror(req->error), x.cause };
+	return req->error == req->expected ? 0 : refusal(req->subject, -req->error, &why);
 }
 
 static int on_family(struct nlattr **attrs, struct nlmsghdr *reply, void *ctx)
@@ -54,8 +119,6 @@ int kernel_connect(struct kernel *kernel)
 		return 0;
 	kernel_close(kernel);
 	kernel->sock = checked(nl_socket_alloc());
-	if (!kernel->sock)
-		return -1;
 	err = genl_connect(kernel->sock);
 	if (err)
 		return fail("cannot open a netlink socket: %s", nl_geterror(err));
@@ -66,11 +129,10 @@ int kernel_connect(struct kernel *kernel)
 	setsockopt(fd, SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
 
 	/* Asking for the family loads the module, if it is installed. */
-	if (message_start(&req, kernel, GENL_ID_CTRL, CTRL_CMD_GETFAMILY))
-		return -1;
+	req = request_new(&(struct filter){ .kernel = kernel }, (enum amq_cmd)CTRL_CMD_GETFAMILY);
 	nla_put_string(req.msg, CTRL_ATTR_FAMILY_NAME, AMQ_GENL_NAME);
 	req.expected = ENOENT;
-	return request_finish(&req, on_family, kernel);
+	return exchange(&req, GENL_ID_CTRL, on_family, kernel);
 }
 
 static bool file_has(const char *path, const char *word)
@@ -115,101 +177,25 @@ int request_check_name(const char *name)
 	return fail("%.20s...: the name is past the limit of %d bytes", name, AMQ_MAX_NAME_LEN);
 }
 
-int request_start(struct request *req, const struct filter *f, enum amq_cmd cmd)
+int request_send(struct request *req, reply_fn *on_reply, void *ctx)
 {
-	if (request_check_name(f->name) || kernel_check(f->kernel, f->name) ||
-	    message_start(req, f->kernel, f->kernel->family, cmd))
-		return -1;
-	req->subject = f->name ?: req->subject;
-	if (f->name && cmd != AMQ_CMD_UPLOAD && cmd != AMQ_CMD_DOWNLOAD)
-		nla_put_string(req->msg, AMQ_A_NAME, f->name);
-	return 0;
-}
-
-static int on_valid(struct nl_msg *msg, void *ctx)
-{
-	struct nlattr *attrs[AMQ_A_MAX + 1];
-	struct exchange *x = ctx;
-
-	if (genlmsg_parse(nlmsg_hdr(msg), 0, attrs, AMQ_A_MAX, NULL) ||
-	    !x->on_reply || x->on_reply(attrs, nlmsg_hdr(msg), x->ctx))
-		x->malformed = true;
-	return NL_OK;
-}
-
-/* An ack and the end of a dump both start with an error number. */
-static int on_end(struct nl_msg *msg, void *ctx)
-{
-	struct exchange *x = ctx;
-
-	x->req->error = -*(int *)nlmsg_data(nlmsg_hdr(msg));
-	x->over = true;
-	return NL_STOP;
-}
-
-/* libnl would fold the error number, and does not read the message. */
-static int on_error(struct sockaddr_nl *from, struct nlmsgerr *err, void *ctx)
-{
-	struct nlmsghdr *nlh = (struct nlmsghdr *)err - 1;
-	struct nlattr *text = nlmsg_find_attr(nlh, sizeof(*err), NLMSGERR_ATTR_MSG);
-	struct exchange *x = ctx;
-
-	if (text && nlh->nlmsg_flags & NLM_F_ACK_TLVS)
-		nla_strlcpy(x->text, text, sizeof(x->text));
-	x->cause = u32_of(nlmsg_find_attr(nlh, sizeof(*err), NLMSGERR_ATTR_COOKIE));
-	x->req->error = -err->error;
-	x->over = true;
-	return NL_SKIP;
-}
-
-static int exchange(struct exchange *x)
-{
-	struct nl_cb *cb = nl_cb_alloc(NL_CB_DEFAULT);
-	struct nl_sock *sock = x->req->kernel->sock;
-	int err;
-
-	if (!cb)
-		return -NLE_NOMEM;
-	nl_cb_set(cb, NL_CB_VALID, NL_CB_CUSTOM, on_valid, x);
-	nl_cb_set(cb, NL_CB_ACK, NL_CB_CUSTOM, on_end, x);
-	nl_cb_set(cb, NL_CB_FINISH, NL_CB_CUSTOM, on_end, x);
-	nl_cb_err(cb, NL_CB_CUSTOM, on_error, x);
-	err = nl_send_auto(sock, x->req->msg);
-	while (err >= 0 && !x->over)
-		err = nl_recvmsgs(sock, cb);
-	nl_cb_put(cb);
-	return err;
-}
-
-int request_finish(struct request *req, reply_fn *on_reply, void *ctx)
-{
-	struct exchange x = { req, on_reply, ctx };
-	int err = exchange(&x);
-	struct amq_why why = { *x.text ? x.text : strerror(req->error), x.cause };
-
+	if (!request_check_name(req->name) && !kernel_check(req->kernel, req->name))
+		return exchange(req, req->kernel->family, on_reply, ctx);
 	nlmsg_free(req->msg);
-	if (err < 0)
-		return fail("%s: netlink failed: %s", req->subject, nl_geterror(err));
-	if (x.malformed)
-		return fail("%s: the module's reply makes no sense", req->subject);
-	if (req->error == EPERM)
-		return fail("permission denied: filters in the kernel need CAP_NET_ADMIN; run amqctl as root, or use a snapshot file");
-	return req->error == req->expected ? 0 : refusal(req->subject, -req->error, &why);
+	return -1;
 }
 
 int kernel_lock(struct kernel *kernel)
 {
-	struct filter none = filter_named(kernel, NULL);
 	struct request req = { .error = kernel->locks ? 0 : EBUSY };
 	int waited;
 
 	for (waited = 0; req.error; waited += LOCK_PAUSE_MS) {
 		if (waited)
 			usleep(1000 * LOCK_PAUSE_MS);
-		if (request_start(&req, &none, AMQ_CMD_LOCK))
-			return -1;
+		req = request_new(&(struct filter){ .kernel = kernel }, AMQ_CMD_LOCK);
 		req.expected = waited < LOCK_PATIENCE_MS ? EBUSY : 0;
-		if (request_finish(&req, NULL, NULL))
+		if (request_send(&req, NULL, NULL))
 			return -1;
 	}
 	kernel->locks++;
@@ -218,9 +204,6 @@ int kernel_lock(struct kernel *kernel)
 
 void kernel_unlock(struct kernel *kernel)
 {
-	struct filter none = filter_named(kernel, NULL);
-	struct request req;
-
-	if (!--kernel->locks && !request_start(&req, &none, AMQ_CMD_UNLOCK))
-		request_finish(&req, NULL, NULL);
+	if (!--kernel->locks)
+		request_plain(&(struct filter){ .kernel = kernel }, AMQ_CMD_UNLOCK);
 }

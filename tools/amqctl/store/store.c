@@ -107,25 +107,22 @@ int ranges_decode(const char *name, const struct buffer *list, struct amq_ranges
 	return 0;
 }
 
-int ranges_encode(const struct amq_ranges *ranges, struct buffer *list)
+struct buffer ranges_encode(const struct amq_ranges *ranges)
 {
-	if (buffer_reserve(list, amq_range_list_size(ranges)))
-		return -1;
-	list->size = (u8 *)amq_range_list_encode(ranges, list->data) - list->data;
-	return 0;
+	struct buffer list = {};
+
+	buffer_reserve(&list, amq_range_list_size(ranges));
+	list.size = (u8 *)amq_range_list_encode(ranges, list.data) - list.data;
+	return list;
 }
 
 int ranges_change(const char *name, struct amq_ranges **ranges, const struct amq_ranges *by,
 		  bool subtracts)
 {
-	struct amq_ranges *next;
-	struct buffer list = {};
+	struct buffer list __cleanup(buffer_free) = ranges_encode(by);
 	struct amq_why why;
+	struct amq_ranges *next = amq_ranges_edit(*ranges, list.data, subtracts, &why);
 
-	if (ranges_encode(by, &list))
-		return -1;
-	next = amq_ranges_edit(*ranges, list.data, subtracts, &why);
-	free(list.data);
 	if (IS_ERR(next))
 		return refusal(name, PTR_ERR(next), &why);
 	amq_ranges_succeed(next, *ranges);
@@ -134,24 +131,37 @@ int ranges_change(const char *name, struct amq_ranges **ranges, const struct amq
 	return 0;
 }
 
-int set_encode(struct amq_set *set, struct buffer *snapshot)
+struct buffer set_encode(struct amq_set *set)
 {
 	size_t size = amq_snapshot_size(set);
+	struct buffer snapshot = { checked(amq_alloc(size)), size, size };
 
-	*snapshot = (struct buffer){ checked(amq_alloc(size)), size, size };
-	if (snapshot->data)
-		amq_snapshot_encode(set, snapshot->data);
-	return snapshot->data ? 0 : -1;
+	amq_snapshot_encode(set, snapshot.data);
+	return snapshot;
+}
+
+int filter_commit_ranges(struct filter *f, enum amq_op op, const struct amq_ranges *ranges)
+{
+	struct buffer list __cleanup(buffer_free) = ranges_encode(ranges);
+
+	return f->store->commit(f, op, &list);
+}
+
+int filter_commit_contents(struct filter *f, enum amq_op op, struct amq_contents *parts)
+{
+	struct amq_set set = { .contents = parts };
+	struct buffer snapshot __cleanup(buffer_free) = set_encode(&set);
+
+	return f->store->commit(f, op, &snapshot);
 }
 
 const struct amq_contents *filter_contents(struct filter *f)
 {
-	struct buffer snapshot = {};
+	struct buffer snapshot __cleanup(buffer_free) = {};
 
 	if (!f->has_set)
 		f->has_set = !f->store->save(f, &snapshot) &&
 			     !set_decode(f->name, snapshot.data, snapshot.size, &f->set);
-	free(snapshot.data);
 	return f->has_set ? amq_set_locked(&f->set) : NULL;
 }
 
@@ -163,29 +173,39 @@ int filter_exemptions(struct filter *f, struct amq_ranges **exempt)
 	return 0;
 }
 
-int filters_describe(struct kernel *kernel, char **names, show_fn *show, void *ctx)
+int filters_describe(struct kernel *kernel, char **names, struct buffer *infos)
 {
-	struct filter_info *infos;
-	struct buffer all = {};
-	int err = *names ? 0 : kernel_dump(kernel, &all);
-	size_t count;
-
-	for (; *names && !err; names++) {
+	if (!*names)
+		return kernel_dump(kernel, infos);
+	for (; *names; names++) {
 		struct filter f = filter_named(kernel, *names);
 
-		err = f.store->open(&f, FILTER_READ) ?:
-		      buffer_append(&all, &f.info, sizeof(f.info));
-		if (!err)
-			f.info = (struct filter_info){};
+		if (filter_open(&f, FILTER_READ))
+			return filter_close(&f, -1);
+		buffer_append(infos, &f.info, sizeof(f.info));
+		f.info = (struct filter_info){};
 		filter_close(&f, 0);
 	}
-	infos = (struct filter_info *)all.data;
-	count = all.size / sizeof(*infos);
-	err = err ?: show(infos, count, ctx);
-	while (count--)
-		info_free(&infos[count]);
-	free(infos);
-	return err;
+	return 0;
+}
+
+const struct filter_info *infos_find(const struct buffer *infos, const char *name)
+{
+	const struct filter_info *info;
+
+	for_each_in(info, infos)
+		if (!strcmp(info->name, name))
+			return info;
+	return NULL;
+}
+
+void infos_free(struct buffer *infos)
+{
+	struct filter_info *info;
+
+	for_each_in(info, infos)
+		info_free(info);
+	buffer_free(infos);
 }
 
 /* The formula is the finer measure, unless the trial plainly contradicts it. */

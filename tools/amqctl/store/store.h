@@ -118,10 +118,14 @@ int kernel_exemptions(struct filter *f);
 /* The false-positive rate at the present fill. */
 double filter_rate(const struct filter_info *info);
 
-/* Passes @show the named filters or, given none, all in the kernel. */
-typedef int show_fn(const struct filter_info *infos, size_t count, void *ctx);
-int filters_describe(struct kernel *kernel, char **names, show_fn *show, void *ctx);
+/* These append a &struct filter_info for the named filters or, given none, all in the kernel. */
+int filters_describe(struct kernel *kernel, char **names, struct buffer *infos);
 int kernel_dump(struct kernel *kernel, struct buffer *infos);
+const struct filter_info *infos_find(const struct buffer *infos, const char *name);
+void infos_free(struct buffer *infos);
+
+/* Fails unless there is a module which takes our requests. */
+int kernel_try(struct kernel *kernel);
 int kernel_connect(struct kernel *kernel);
 int kernel_top(struct filter *f, struct buffer *talkers);
 
@@ -133,8 +137,10 @@ void kernel_close(struct kernel *kernel);
 /* Between sets and snapshots. @name is for the error. */
 int set_decode(const char *name, const void *data, size_t size, struct amq_set *set);
 int ranges_decode(const char *name, const struct buffer *list, struct amq_ranges **ranges);
-int ranges_encode(const struct amq_ranges *ranges, struct buffer *list);
-int set_encode(struct amq_set *set, struct buffer *snapshot);
+struct buffer ranges_encode(const struct amq_ranges *ranges);
+struct buffer set_encode(struct amq_set *set);
+int filter_commit_ranges(struct filter *f, enum amq_op op, const struct amq_ranges *ranges);
+int filter_commit_contents(struct filter *f, enum amq_op op, struct amq_contents *parts);
 
 /* Adds @by to @ranges, or takes it away. After an error they are as they were. */
 int ranges_change(const char *name, struct amq_ranges **ranges, const struct amq_ranges *by,

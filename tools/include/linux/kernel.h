@@ -52,7 +52,6 @@
 #define cpu_to_le16	htole16
 #define cpu_to_le32	htole32
 #define cpu_to_le64	htole64
-#define cpu_to_be16	htobe16
 #define cpu_to_be32	htobe32
 #define le16_to_cpu	le16toh
 #define le32_to_cpu	le32toh

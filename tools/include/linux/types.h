@@ -16,6 +16,5 @@ typedef __u64 u64;
 typedef __s64 s64;
 
 #define __rcu
-#define __force
 
 #endif

@@ -23,10 +23,9 @@ static void check_lookups(struct amq_set *set, struct amq_keys keys,
 /* What an edit leaves can be saved and restored. */
 static void check_restores(struct amq_set *set)
 {
-	struct buffer saved;
+	struct buffer saved = set_encode(set);
 	struct amq_why why;
 
-	assert(!set_encode(set, &saved));
 	assert(!amq_set_commit(set, AMQ_OP_RESTORE, saved.data, saved.size, &why));
 	free(saved.data);
 }
@@ -75,7 +74,7 @@ static void exercise(const struct amq_contents *parts, const u8 *data, size_t si
 	struct buffer again;
 
 	assert(!amq_set_init(&set, parts));
-	set_encode(&set, &again);
+	again = set_encode(&set);
 	/* A timed table's clock is kept within bounds, and its sections are optional. */
 	assert(ops->expires || (again.size == size && !memcmp(again.data, data, size)));
 	free(again.data);

@@ -19,7 +19,7 @@ static struct amq_set *fuse_of(u32 count, u8 width)
 	shape.width = width;
 	assert_ok(fuse_build("fuse", shape, keys, &parts.table));
 	assert_ok(amq_set_init(set, &parts));
-	keyset_free(keys);
+	keyset_free(&keys);
 	return set;
 }
 

@@ -35,7 +35,8 @@ int main(int argc, char **argv)
 	if (options_parse(argc, argv, OPT(OFFLINE) | OPT(REFRESH) | OPT(FORCE) | OPT(LAST), &opts))
 		return 2;
 	run_take_options(&r, &opts);
-	err = notes_open(&r.notes, NOTES_WRITE) || config_read(opts.args[0], &r.config) ||
+	err = notes_open(&r.notes, state_directory(), NOTES_WRITE) ||
+	      config_read(opts.args[0], &r.config) ||
 	      lists_update(&r) || notes_save(&r.notes, NOTE_LISTS);
 	notes_sweep(&r.notes);
 	if (!err && opts.args[1])

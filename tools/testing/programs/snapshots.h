@@ -65,7 +65,7 @@ static inline struct blob make_snapshot(struct amq_shape shape, u32 count,
 		free(b.data);
 	}
 	check(!amq_set_init(&set, &parts));
-	check(!set_encode(&set, &saved));
+	saved = set_encode(&set);
 	amq_set_destroy(&set);
 	return (struct blob){ (char *)saved.data, saved.size };
 }
