@@ -413,11 +413,11 @@ static bool entry_valid(const struct amq_set *set, const struct amq_entry *e)
 	    (e->op <= AMQ_ENTRY_ADD_NEW && e->time > AMQ_MAX_LIFETIME &&
 	     e->time != AMQ_DEFAULT_TIMEOUT))
 		return false;
-	if (!amq_key_types[set->key_type].has_families)
+	if (!amq_key_types[set->key_type].has_families || e->prefix_len == 8 * e->key_len)
 		return true;
 	memcpy(first, e->key, e->key_len);
 	amq_addr_fill(first, e->key_len, e->prefix_len, 0);
-	return e->prefix_len <= 8 * e->key_len && !memcmp(first, e->key, e->key_len);
+	return e->prefix_len < 8 * e->key_len && !memcmp(first, e->key, e->key_len);
 }
 
 /* Returns 0, 1 if the entry says to stop, -ENOSPC, -EBUSY, -EINVAL or -EOPNOTSUPP. */

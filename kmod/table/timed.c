@@ -134,14 +134,15 @@ static void slot_write(struct amq_table *t, struct slot s, const u8 *key, size_t
 /* Returns how many slots of @s->bucket are free, and makes @s one of them. */
 static unsigned int free_slots(struct slot *s, u32 now)
 {
-	unsigned int i, count = 0;
+	unsigned int i, first = 0, count = 0;
 
 	for (i = SLOTS; i--;) {
-		if (stamp_of((struct slot){ s->bucket, i }) / 2 <= now) {
-			s->i = i;
-			count++;
-		}
+		bool is_free = stamp_of((struct slot){ s->bucket, i }) / 2 <= now;
+
+		first = is_free ? i : first;
+		count += is_free;
 	}
+	s->i = first;
 	return count;
 }
 
@@ -172,13 +173,14 @@ static bool make_room(struct amq_table *t, const struct item *item, u32 spare, s
 {
 	u32 *crowded = &timed_of(t)->crowded[amq_family_of(item->len)];
 	struct slot other = { bucket_for(t, item->len, item->hash) };
-	u32 room, now = now_of(t);
+	u32 room, other_room, now = now_of(t);
 
 	s->bucket = bucket_for(t, item->len, item->hash >> 32);
 	room = free_slots(s, now);
-	if (free_slots(&other, now) > room)
+	other_room = free_slots(&other, now);
+	if (other_room > room)
 		swap(*s, other);
-	if (free_slots(s, now) > spare)
+	if (max(room, other_room) > spare)
 		return true;
 
 	/* A flood must not cost sixteen more hashes for each packet. */
@@ -402,7 +404,7 @@ static bool tag_slot(const struct amq_table *t, struct slot s, size_t len)
 	if (find_key(t, key, len, is_prefix, hash, &found))
 		return false;
 	*tag = hash;
-	return find_key(t, key, len, is_prefix, hash, &found);
+	return s.bucket == bucket_for(t, len, hash) || s.bucket == bucket_for(t, len, hash >> 32);
 }
 
 /* Makes the tags and the writer's counts as well. */

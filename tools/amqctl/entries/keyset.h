@@ -40,8 +40,9 @@ int ranges_each(const struct amq_ranges *ranges, entry_fn *fn, void *ctx);
 /* @last is room for the last address. */
 static inline struct entry entry_of_prefix(const u8 *key, size_t len, unsigned int bits, u8 *last)
 {
-	amq_addr_fill(memcpy(last, key, len), len, bits, 0xff);
-	return entry_between(key, last, len);
+	if (bits < 8 * len)
+		amq_addr_fill(memcpy(last, key, len), len, bits, 0xff);
+	return (struct entry){ key, bits < 8 * len ? last : NULL, len };
 }
 
 /* Keeps the first of each key. Without @keep_order, IPv4 ends up sorted. */
