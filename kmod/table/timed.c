@@ -34,11 +34,11 @@
 
 #define SWEPT_BUCKETS	256
 
-static u32 expiry_after(const struct amq_table *t, u32 timeout)
+static u32 expiry_after(const struct amq_table *t, u32 now, u32 timeout)
 {
 	if (timeout == AMQ_DEFAULT_TIMEOUT)
 		timeout = t->head.shape.lifetime;
-	return timeout ? now_of(t) + timeout + 1 : NEVER;
+	return timeout ? now + timeout + 1 : NEVER;
 }
 
 static u32 unix_time(const struct amq_table *t, u32 expiry)
@@ -169,11 +169,12 @@ static bool move_one(struct amq_table *t, struct slot *s, size_t len, u32 now, u
 }
 
 /* Finds a slot in the emptier bucket, which must be left with @spare free ones. */
-static bool make_room(struct amq_table *t, const struct item *item, u32 spare, struct slot *s)
+static bool make_room(struct amq_table *t, const struct item *item, u32 now, u32 spare,
+		      struct slot *s)
 {
 	u32 *crowded = &timed_of(t)->crowded[amq_family_of(item->len)];
 	struct slot other = { bucket_for(t, item->len, item->hash) };
-	u32 room, other_room, now = now_of(t);
+	u32 room, other_room;
 
 	s->bucket = bucket_for(t, item->len, item->hash >> 32);
 	room = free_slots(s, now);
@@ -201,7 +202,7 @@ static bool senders_are_done(const struct amq_table *t, size_t len)
 }
 
 /* @spare is 1 for a sender, and otherwise 0. */
-static int store(struct amq_table *t, const struct item *item, u32 expiry, u32 spare)
+static int store(struct amq_table *t, const struct item *item, u32 now, u32 expiry, u32 spare)
 {
 	struct slot s;
 	u32 old = find_key(t, item->key, item->len, item->is_prefix, item->hash, &s);
@@ -209,11 +210,12 @@ static int store(struct amq_table *t, const struct item *item, u32 expiry, u32 s
 	if (t->frozen)
 		return -ENOSPC;
 	/* A key's expired slot may be the spare one, which a sender must not take. */
-	if (old && spare && old <= now_of(t)) {
+	if (old && spare && old <= now) {
 		slot_write(t, s, NULL, item->len, 0, 0, false);
 		old = 0;
 	}
-	if (!old && ((spare && senders_are_done(t, item->len)) || !make_room(t, item, spare, &s)))
+	if (!old && ((spare && senders_are_done(t, item->len)) ||
+		     !make_room(t, item, now, spare, &s)))
 		return -ENOSPC;
 	slot_write(t, s, item->key, item->len, 2 * expiry + item->is_prefix, item->hash,
 		   spare && (!old || is_senders(t, s, item->len)));
@@ -234,12 +236,12 @@ static int erase(struct amq_table *t, const struct item *item)
 
 static int timed_add(struct amq_table *t, struct amq_keys keys, unsigned int *done)
 {
-	u32 expiry = expiry_after(t, AMQ_DEFAULT_TIMEOUT);
+	u32 now = now_of(t), expiry = expiry_after(t, now, AMQ_DEFAULT_TIMEOUT);
 	struct item item;
 
 	for (*done = 0; *done < keys.count; ++*done) {
 		item_init(t, &item, amq_key_at(keys, *done), keys.len, 8 * keys.len);
-		if (store(t, &item, expiry, 0))
+		if (store(t, &item, now, expiry, 0))
 			return -ENOSPC;
 	}
 	return 0;
@@ -256,21 +258,21 @@ static int timed_del(struct amq_table *t, const void *key, size_t len)
 static int timed_entry(struct amq_table *t, struct amq_entry *e)
 {
 	unsigned int prefix_len = e->prefix_len;
+	u32 expiry, now = now_of(t);
 	struct item item;
-	u32 expiry;
 	int ret = 0;
 
 	item_init(t, &item, e->key, e->key_len, prefix_len);
 	expiry = amq_timed_expiry(t, &item);
-	if (expiry && expiry <= now_of(t))
+	if (expiry <= now)
 		expiry = 0;
 	if (!expiry && e->op == AMQ_ENTRY_FIND)
 		expiry = amq_timed_find_prefix(t, e->key, e->key_len, &prefix_len);
 	e->found = !!expiry;
 
 	if (e->op == AMQ_ENTRY_ADD || (e->op == AMQ_ENTRY_ADD_NEW && !e->found)) {
-		expiry = expiry_after(t, e->time);
-		ret = store(t, &item, expiry, 0);
+		expiry = expiry_after(t, now, e->time);
+		ret = store(t, &item, now, expiry, 0);
 	} else if (e->op == AMQ_ENTRY_DEL || e->op == AMQ_ENTRY_DEL_OLD) {
 		ret = e->found ? erase(t, &item) : e->op == AMQ_ENTRY_DEL_OLD;
 		/* It may have expired this very moment. */
@@ -309,7 +311,7 @@ static int timed_foresee(const struct amq_table *t, const void *key, size_t len,
 	sender_item(t, &item, key, len);
 	*hash = item.hash;
 	expiry = amq_timed_expiry(t, &item);
-	if (expiry >= expiry_after(t, AMQ_DEFAULT_TIMEOUT))
+	if (expiry >= expiry_after(t, now, AMQ_DEFAULT_TIMEOUT))
 		return 1;
 	if (!expiry && (senders_are_done(t, len) || is_crowded(t, &item, now)))
 		return -ENOSPC;
@@ -319,12 +321,12 @@ static int timed_foresee(const struct amq_table *t, const void *key, size_t len,
 /* It lengthens an entry's life, and never shortens it. */
 static int timed_renew(struct amq_table *t, const void *key, size_t len, u64 hash)
 {
-	u32 old, expiry = expiry_after(t, AMQ_DEFAULT_TIMEOUT);
+	u32 old, now = now_of(t), expiry = expiry_after(t, now, AMQ_DEFAULT_TIMEOUT);
 	struct item item;
 
 	sender_item(t, &item, key, len);
 	old = amq_timed_expiry(t, &item);
-	return old >= expiry ? 1 : store(t, &item, expiry, 1) ?: old > now_of(t);
+	return old >= expiry ? 1 : store(t, &item, now, expiry, 1) ?: old > now;
 }
 
 static bool timed_sweep(struct amq_table *t)
@@ -489,7 +491,7 @@ static int timed_refill(struct amq_table *t, const struct amq_table *from)
 	share_clock(t, from);
 	while (next_slot(from, &cursor, &s, &item.len)) {
 		item.hash = amq_hash(&t->hasher, key_of(s, item.len), item.len);
-		if (!make_room(t, &item, 0, &to))
+		if (!make_room(t, &item, now_of(t), 0, &to))
 			return -ENOSPC;
 		slot_write(t, to, key_of(s, item.len), item.len, stamp_of(s), item.hash,
 			   is_senders(from, s, item.len));
