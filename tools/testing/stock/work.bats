@@ -7,17 +7,19 @@
 load ../helpers
 load ../network
 
-TRACER=/sys/kernel/debug/tracing
+TRACER=/sys/kernel/tracing
 
 teardown()
 {
 	echo nop >$TRACER/current_tracer
+	umount $TRACER
 	common_teardown
 }
 
 # trace FUNCTION...: from now on, $TRACER/trace has a line for each call, with its process.
 trace()
 {
+	mount -t tracefs tracefs $TRACER
 	echo "$@" >$TRACER/set_ftrace_filter
 	echo function >$TRACER/current_tracer
 	: >$TRACER/trace
