@@ -61,14 +61,10 @@ static void warn_of_absent(const struct filter *f, const struct amq_entry *entri
 static int edit_timed(struct filter *f, struct keyset *set, enum amq_entry_op op, u32 timeout)
 {
 	struct buffer list __cleanup(buffer_free) = {};
-	int err = timed_append_all(&list, set);
-	struct amq_entry *e, *entries = (struct amq_entry *)list.data;
+	int err = timed_append_all(&list, set, op, timeout);
+	struct amq_entry *entries = (struct amq_entry *)list.data;
 	size_t done = 0, count = list.size / sizeof(*entries);
 
-	for_each_in(e, &list) {
-		e->op = op;
-		e->time = timeout;
-	}
 	if (err || f->store->entries(f, entries, count, &done))
 		return done ? fail("%s: %zu of %zu entries were applied", f->name, done,
 				   count) : -1;

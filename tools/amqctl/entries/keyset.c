@@ -79,7 +79,7 @@ int keyset_take_table(struct keyset *set, const struct amq_table *t)
 			return -1;
 	}
 	if (!t->ops->list)
-		return keyset_merge(set, "the entries");
+		return 0;
 	set->longest = max(set->longest, sizeof(__be32));
 	buffer_reserve(b, (t->head.count[0] + AMQ_SLOTS) * sizeof(__be32));
 	for (; at < t->head.shape.cells; at++)

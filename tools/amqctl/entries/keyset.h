@@ -30,7 +30,7 @@ struct keyset *keyset_new(void);
 void keyset_free(struct keyset **owner);
 entry_fn keyset_take;
 
-/* Takes the addresses that a table can list. Prefixes end up in @merged. */
+/* Takes the addresses and prefixes that a table can list. */
 int keyset_take_table(struct keyset *set, const struct amq_table *t);
 
 /* These pass each entry to @fn until that fails. A range that follows its like is left out. */

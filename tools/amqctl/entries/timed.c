@@ -31,11 +31,14 @@ void timed_append(struct buffer *entries, const struct entry *e, enum amq_entry_
 	u8 end[16];
 
 	memcpy(one.key, e->key, e->len);
-	do {
-		if (e->last)
-			one.prefix_len = widest_prefix(one.key, e->last, e->len, end);
+	if (!e->last) {
 		buffer_append(entries, &one, sizeof(one));
-	} while (e->last && memcmp(end, e->last, e->len) < 0 &&
+		return;
+	}
+	do {
+		one.prefix_len = widest_prefix(one.key, e->last, e->len, end);
+		buffer_append(entries, &one, sizeof(one));
+	} while (memcmp(end, e->last, e->len) < 0 &&
 		 amq_addr_next(memcpy(one.key, end, e->len), e->len));
 }
 
@@ -67,18 +70,27 @@ static int count_prefixes(const struct entry *e, void *ctx)
 	return -(*count > MOST_EXPANDED);
 }
 
-static int append_one(const struct entry *e, void *entries)
+struct appending {
+	struct buffer *entries;
+	enum amq_entry_op op;
+	u32 timeout;
+};
+
+static int append_one(const struct entry *e, void *ctx)
 {
-	timed_append(entries, e, AMQ_ENTRY_ADD, AMQ_DEFAULT_TIMEOUT);
+	const struct appending *a = ctx;
+
+	timed_append(a->entries, e, a->op, a->timeout);
 	return 0;
 }
 
-int timed_append_all(struct buffer *entries, const struct keyset *set)
+int timed_append_all(struct buffer *entries, const struct keyset *set, enum amq_entry_op op,
+		     u32 timeout)
 {
 	if (keyset_each(set, count_prefixes, &(size_t){ 0 }))
 		return fail("the ranges are past the limit of %d prefixes, as which a timed filter would keep them; use an exact filter, without --timeout",
 			    MOST_EXPANDED);
-	return keyset_each(set, append_one, entries);
+	return keyset_each(set, append_one, &(struct appending){ entries, op, timeout });
 }
 
 static int by_key(const void *x, const void *y)
@@ -124,7 +136,7 @@ int timed_build(const char *name, struct amq_shape shape, const struct keyset *s
 	struct amq_why why;
 	int err;
 
-	if (timed_append_all(&list, set))
+	if (timed_append_all(&list, set, AMQ_ENTRY_ADD, AMQ_DEFAULT_TIMEOUT))
 		return -1;
 	entries = (struct amq_entry *)list.data;
 	count = list.size / sizeof(*entries);

@@ -9,8 +9,9 @@
 void timed_append(struct buffer *entries, const struct entry *e, enum amq_entry_op op,
 		  u32 timeout);
 
-/* Likewise as adds with the default timeout, unless they are too many. Returns 0 or -1. */
-int timed_append_all(struct buffer *entries, const struct keyset *set);
+/* Likewise for all, unless they are too many. Returns 0 or -1. */
+int timed_append_all(struct buffer *entries, const struct keyset *set, enum amq_entry_op op,
+		     u32 timeout);
 
 /* The live entries, sorted. */
 struct buffer timed_list(const struct amq_table *t);

@@ -384,13 +384,17 @@ bool lockout_may_concern(const struct filter *f, const struct entry *e, bool sub
 	return can_harm(f, subtracts) && (subtracts || touches_need(e, NULL));
 }
 
+static bool edit_may_concern(const struct filter *f, const struct keyset *set, bool subtracts)
+{
+	return can_harm(f, subtracts) && (subtracts || keyset_each(set, touches_need, NULL));
+}
+
 int lockout_guard(struct filter *f, struct proposal p)
 {
 	p.name = f->name;
 	if (!can_harm(f, false) && !can_harm(f, true))
 		return 0;
-	if (p.edit && !p.edits_exemptions &&
-	    !(can_harm(f, p.subtracts) && (p.subtracts || keyset_each(p.edit, touches_need, NULL))))
+	if (p.edit && !p.edits_exemptions && !edit_may_concern(f, p.edit, p.subtracts))
 		return 0;
 	return lockout_check(f->kernel, &p, 1, NULL, NULL);
 }

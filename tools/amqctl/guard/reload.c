@@ -26,7 +26,7 @@ int cover_of(const struct amq_contents *c, struct cover *cover)
 	*cover = (struct cover){ { t ? amq_head_count(&t->head) : 0 } };
 	if (!t || !t->ops->expires || !amq_key_types[t->head.shape.key_type].has_families)
 		return ranges_each(c->ranges, count_addresses, cover);
-	if (keyset_take_table(listed, t))
+	if (keyset_take_table(listed, t) || keyset_merge(listed, "the entries"))
 		return -1;
 	*cover = (struct cover){ { listed->keys[4].size / 4, listed->keys[16].size / 16 } };
 	return ranges_each(listed->merged, count_addresses, cover);

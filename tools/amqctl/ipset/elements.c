@@ -154,7 +154,7 @@ static int guard(struct ipset *s, struct ipset_element e, bool adds)
 	if (!lockout_may_concern(&s->set, &range, !adds))
 		return 0;
 	set = keyset_new();
-	if (ipset_send(s) || keyset_take(&range, set) || keyset_merge(set, s->set.name))
+	if (ipset_send(s) || keyset_take(&range, set))
 		return IPSET_FAILED;
 	if (!lockout_guard_edit(&s->set, set, !adds))
 		return 0;
