@@ -129,6 +129,13 @@ load ../helpers
 	refused "cannot write" bash -c 'amqctl keys ./f >/dev/full'
 }
 
+@test "without the memory to read a list, load says so and changes nothing" {
+	amqctl load ./f - <<<192.0.2.1
+	echo 192.0.2.2 >list
+	refused 'out of memory' prlimit --as=50000000 amqctl load ./f list
+	same 192.0.2.1 "$(amqctl keys ./f)"
+}
+
 @test "ranges that would come to too many prefixes are refused, and not expanded" {
 	amqctl create ./f --timeout 1h
 	awk 'BEGIN { for (n = 0; n < 30000; n++)

@@ -200,6 +200,24 @@ static void ban(struct amq_set *set, u32 first, u32 count, u32 timeout)
 	}
 }
 
+/* A packet asks this before it takes the set's lock. */
+static void a_full_trap_refuses_before_the_lock(void **state)
+{
+	struct amq_set *set = timed_new(1000, AMQ_HASH_FAST);
+	const struct amq_table *t = table_of(set);
+	u8 key[4];
+	u64 hash;
+
+	sample_keys(key, 4, SAMPLE_ABSENT, 1);
+	assert_ok(t->ops->foresee(t, key, 4, &hash));
+	assert_int_equal(flood(set, 4, 0, 1000), 1000);
+	for (u32 i = 0; i < 1000; i++) {
+		sample_keys(key, 4, SAMPLE_ABSENT + i, 1);
+		assert_int_equal(t->ops->foresee(t, key, 4, &hash), -ENOSPC);
+	}
+	set_free(set);
+}
+
 static void a_table_gives_back_the_memory_of_bans_that_ended(void **state)
 {
 	struct amq_set *set = timed_new(1000, AMQ_HASH_FAST);
@@ -399,6 +417,7 @@ int main(void)
 		cmocka_unit_test(a_set_without_prefixes_agrees_with_the_model),
 		cmocka_unit_test(a_flood_matches_no_stranger_and_its_room_comes_back),
 		cmocka_unit_test(senders_keep_to_the_capacity_of_a_table_that_grew),
+		cmocka_unit_test(a_full_trap_refuses_before_the_lock),
 		cmocka_unit_test(a_table_gives_back_the_memory_of_bans_that_ended),
 		cmocka_unit_test(a_ban_lasts_what_it_had_left_under_a_clock_that_is_behind),
 		cmocka_unit_test(no_ban_of_an_older_snapshot_outlasts_the_limit),
